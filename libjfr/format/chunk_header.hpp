@@ -1,0 +1,43 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "format/buffer.hpp"
+
+namespace jfr::detail {
+
+inline constexpr std::string_view kChunkMagic{"FLR\0", 4};
+
+inline bool starts_with_magic(Bytes bytes) { return as_text(bytes).starts_with(kChunkMagic); }
+
+/// The 68 big-endian bytes that start a chunk.
+struct ChunkHeader {
+  static constexpr std::size_t kSize = 68;
+  static constexpr std::uint8_t kFinished = 0;            ///< Of `state`.
+  static constexpr std::uint8_t kCompressedIntegers = 1;  ///< Of `flags`.
+  static constexpr std::uint8_t kLastChunk = 2;           ///< Of `flags`.
+
+  std::uint16_t major = 2;
+  std::uint16_t minor = 1;
+  std::uint64_t size = kSize;
+  std::uint64_t checkpoint_offset = 0;
+  std::uint64_t metadata_offset = 0;
+  std::int64_t start_nanos = 0;
+  std::int64_t duration_nanos = 0;
+  std::int64_t start_ticks = 0;
+  std::int64_t ticks_per_second = 0;
+  std::uint8_t state = kFinished;
+  std::uint8_t flags = kCompressedIntegers;
+
+  /// Fields that `bytes` is too short for are zero.
+  static ChunkHeader decode(Bytes bytes);
+  std::array<std::uint8_t, kSize> encode() const;
+
+  bool finished() const { return state == kFinished; }
+  bool readable_version() const { return major == 1 || major == 2; }
+};
+
+}  // namespace jfr::detail

@@ -1,0 +1,55 @@
+// The POSIX file handling that the writer and the reader share.
+#pragma once
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <string>
+#include <system_error>
+#include <utility>
+
+#include <jfr/result.hpp>
+
+#include "format/buffer.hpp"
+
+namespace jfr::detail {
+
+/// "PATH: cannot ACTION: CAUSE", with the cause taken from errno.
+inline Error io_error(const std::string& path, const char* action) {
+  const std::string cause = std::generic_category().message(errno);
+  return {ErrorCode::io, path + ": cannot " + action + ": " + cause};
+}
+
+/// False, with errno set, if a write fails.
+inline bool write_all(int descriptor, Bytes bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) return false;
+    if (written > 0) bytes = bytes.subspan(static_cast<std::size_t>(written));
+  }
+  return true;
+}
+
+/// Owns a file descriptor.
+class File {
+ public:
+  File() = default;
+  explicit File(int descriptor) : descriptor_(descriptor) {}
+  File(const File&) = delete;
+  File& operator=(const File&) = delete;
+  File(File&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)) {}
+  File& operator=(File&& other) noexcept {
+    std::swap(descriptor_, other.descriptor_);
+    return *this;
+  }
+  ~File() { close(); }
+
+  explicit operator bool() const { return descriptor_ >= 0; }
+  int descriptor() const { return descriptor_; }
+  bool close() { return descriptor_ < 0 || ::close(std::exchange(descriptor_, -1)) == 0; }
+
+ private:
+  int descriptor_ = -1;
+};
+
+}  // namespace jfr::detail

@@ -1,0 +1,84 @@
+// Record framing: a size that counts itself, a type id, a payload.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+#include "format/buffer.hpp"
+#include "format/cursor.hpp"
+
+namespace jfr::detail {
+
+using TypeId = std::uint64_t;
+
+inline constexpr TypeId kMetadataRecord = 0;
+inline constexpr TypeId kCheckpointRecord = 1;
+inline constexpr TypeId kFirstTypeId = 2;
+
+/// The bit of a checkpoint's kind byte that tells a follower that a flush ends here.
+inline constexpr std::uint8_t kFlushCheckpoint = 1;
+
+struct Record {
+  TypeId type = 0;
+  const std::uint8_t* begin = nullptr;
+  const std::uint8_t* payload = nullptr;
+  const std::uint8_t* end = nullptr;
+
+  std::size_t size() const { return static_cast<std::size_t>(end - begin); }
+  Cursor cursor() const { return {payload, end}; }
+};
+
+/// The record at `at`, unless its size is too small for its own framing or runs past `limit`.
+inline std::optional<Record> read_record(const std::uint8_t* at, const std::uint8_t* limit) {
+  Cursor cursor(at, limit);
+  const std::uint64_t size = cursor.varint();
+  const TypeId type = cursor.varint();
+  if (!cursor.ok() || size > static_cast<std::uint64_t>(limit - at) ||
+      size < static_cast<std::uint64_t>(cursor.at() - at)) {
+    return std::nullopt;
+  }
+  return Record{.type = type, .begin = at, .payload = cursor.at(), .end = at + size};
+}
+
+constexpr std::size_t varint_size(std::uint64_t value) {
+  std::size_t size = 1;
+  for (; size < wire::kMaxVarintSize && value >= 0x80; value >>= 7) ++size;
+  return size;
+}
+
+inline void append_record(Buffer& out, TypeId type, Bytes payload) {
+  const std::size_t body = varint_size(type) + payload.size();
+  // Counting the size's own bytes can push it into one more.
+  out.encode_varint(body + varint_size(body + varint_size(body)));
+  out.encode_varint(type);
+  out.append(payload);
+}
+
+/// What a checkpoint holds before its pools.
+struct CheckpointHead {
+  std::int64_t start_ticks = 0;
+  std::int64_t previous = 0;  ///< Signed distance to the previous checkpoint; 0 ends the chain.
+  std::uint8_t kind = 0;
+  std::size_t pools = 0;
+
+  static CheckpointHead read(Cursor& cursor) {
+    CheckpointHead head;
+    head.start_ticks = static_cast<std::int64_t>(cursor.varint());
+    cursor.varint();  // duration
+    head.previous = static_cast<std::int64_t>(cursor.varint());
+    head.kind = cursor.byte();
+    head.pools = cursor.count();
+    return head;
+  }
+
+  void write(Buffer& out) const {
+    out.encode(start_ticks);
+    out.encode_varint(0);  // duration
+    out.encode(previous);
+    out.encode(kind);
+    out.encode_varint(pools);
+  }
+};
+
+}  // namespace jfr::detail

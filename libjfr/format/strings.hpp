@@ -1,0 +1,57 @@
+// The format's six string encodings.
+//
+// A Java string may hold half a surrogate pair, and the JDK's JSON shows it. Decoded text is
+// therefore UTF-8 in which a lone surrogate keeps its three bytes; whoever lets text out of the
+// library replaces those.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "format/cursor.hpp"
+
+namespace jfr::detail {
+
+using wire::StringForm;
+
+inline constexpr char32_t kReplacementCharacter = 0xFFFD;
+
+constexpr bool is_surrogate(char32_t point) { return point >= 0xD800 && point <= 0xDFFF; }
+
+bool is_ascii(std::string_view text);
+bool is_valid_utf8(std::string_view text);
+void append_code_point(std::string& out, char32_t point);
+
+/// Removes the first code point from `text`, which is not empty. Malformed bytes give U+FFFD.
+char32_t take_code_point(std::string_view& text);
+
+/// `text` with `replacement` for each lone surrogate: `text` itself, or a view of `scratch`.
+std::string_view without_surrogates(std::string_view text, char32_t replacement,
+                                    std::string& scratch);
+
+/// Reads a string that is stored in place; null and pooled ones give empty text.
+/// The result is a view of the cursor's bytes where it can be, else of `scratch`.
+std::string_view read_string(Cursor& cursor, std::string& scratch);
+
+inline void skip_string(Cursor& cursor) {
+  switch (static_cast<StringForm>(cursor.byte())) {
+    case StringForm::null:
+    case StringForm::empty:
+      return;
+    case StringForm::pooled:
+      cursor.varint();
+      return;
+    case StringForm::utf8:
+    case StringForm::latin1:
+      cursor.take(cursor.count());
+      return;
+    case StringForm::utf16:
+      for (std::size_t left = cursor.count(); left > 0; --left) cursor.varint();
+      return;
+  }
+  cursor.fail(Fault::string_form);
+}
+
+}  // namespace jfr::detail

@@ -1,0 +1,57 @@
+// Recordings as text, JSON and XML. Link with `jfr-read`.
+//
+// Each function makes one pass. It writes what is sound and then, like any pass, leaves damage to
+// Recording::status(). Its own result is a bad filter, or the failure of `output`.
+// Calls on different recordings are thread-safe.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string_view>
+
+#include <jfr/reader.hpp>
+#include <jfr/result.hpp>
+
+namespace jfr {
+
+/// Takes the output piece by piece, in order, on any thread but one call at a time. A piece never
+/// ends inside a character. A failure ends the pass.
+using Output = std::function<Status(std::string_view text)>;
+
+enum class PrintFormat : std::uint8_t {
+  text,        ///< As `jfr print`.
+  exact_text,  ///< As `jfr print --exact`.
+  jdk_json,    ///< As `jfr print --json`.
+  xml,         ///< As `jfr print --xml`, but always well formed.
+  json,        ///< As `jfr2json`: one array, with an event on each line.
+  json_lines,  ///< As `jfr2json --lines`.
+};
+
+struct PrintOptions {
+  PrintFormat format = PrintFormat::text;
+  Filter filter = {};
+  /// Frames of each stack trace. The default is 5 in the JDK's formats, and all in the others.
+  std::optional<std::size_t> stack_depth = std::nullopt;
+  /// In json and json_lines, quotes every long, for readers that keep numbers as doubles.
+  bool int64_as_string = false;
+};
+
+Status print_events(Recording& recording, const PrintOptions& options, const Output& output);
+
+/// As `jfr summary`. Without a filter on threads or times it counts records and decodes none.
+Status print_summary(Recording& recording, const Filter& filter, const Output& output);
+
+/// As `jfr metadata`. Only the filter's events and categories apply.
+Status print_metadata(Recording& recording, const Filter& filter, const Output& output);
+
+struct InspectOptions {
+  bool pools = false;  ///< Lists each constant too.
+  bool hex = false;    ///< Shows the bytes too.
+};
+
+/// Chunks, records and pools, with offsets and sizes. The layout is for people, and may change.
+Status print_structure(Recording& recording, const InspectOptions& options, const Output& output);
+
+}  // namespace jfr

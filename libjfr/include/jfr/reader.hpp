@@ -1,0 +1,115 @@
+// Reads recordings in formats 1.0, 2.0 and 2.1. Link with `jfr-read`.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <iterator>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <jfr/result.hpp>
+#include <jfr/views.hpp>
+
+namespace jfr {
+
+namespace detail {
+class RecordingState;
+}
+
+/// Selects the events that pass every part that is not empty. Patterns may use * and ?.
+struct Filter {
+  std::vector<std::string> events = {};      ///< Full or simple type names.
+  std::vector<std::string> categories = {};  ///< Category names, or their initials.
+  std::vector<std::string> threads = {};     ///< Java or OS thread names.
+  /// Events that start at `from` or later, and before `to`. A time is an ISO 8601 instant, or an
+  /// offset such as "30s" from the recording's start or "-5m" from its end.
+  std::string from = {};
+  std::string to = {};
+};
+
+struct ReadOptions {
+  /// How many threads a job over the recording may use; 0 picks one for each core, up to 8.
+  unsigned threads = 0;
+  /// Told how many uncompressed bytes a pass has reached, after each chunk, one call at a time.
+  std::function<void(std::uint64_t bytes)> progress = {};
+};
+
+/// One pass over a recording's events, in file order. Not thread-safe.
+class Events {
+ public:
+  class Iterator {
+   public:
+    using value_type = Event;
+    using difference_type = std::ptrdiff_t;
+
+    const Event& operator*() const { return *events_->current_; }
+    const Event* operator->() const { return events_->current_; }
+    Iterator& operator++() {
+      events_->advance();
+      return *this;
+    }
+    void operator++(int) { ++*this; }
+    bool operator==(std::default_sentinel_t /*end*/) const { return events_->current_ == nullptr; }
+
+   private:
+    friend class Events;
+    Events* events_ = nullptr;
+  };
+
+  Events(const Events&) = delete;
+  Events& operator=(const Events&) = delete;
+  Events(Events&& other) noexcept;
+  Events& operator=(Events&& other) noexcept;
+  ~Events();
+
+  Iterator begin();
+  static std::default_sentinel_t end() { return {}; }
+
+ private:
+  friend class Recording;
+  struct State;
+  explicit Events(std::unique_ptr<State> state);
+  void advance();
+
+  std::unique_ptr<State> state_;
+  const Event* current_ = nullptr;
+};
+
+/// A recording to make passes over. A pass delivers what is sound and steps over what is not, so
+/// ask status() when it ends. Not thread-safe.
+class Recording {
+ public:
+  /// `path` is a file, which may be compressed with gzip, zip, lz4, xz or zstd; a repository
+  /// folder; or "-" for standard input. A pipe allows one pass only.
+  static Result<Recording> open(const std::string& path, ReadOptions options = {});
+  /// `bytes`, compressed or not, must outlive the recording and its passes.
+  /// Messages call them `name`.
+  static Result<Recording> from_memory(std::span<const std::uint8_t> bytes,
+                                       std::string name = "recording", ReadOptions options = {});
+
+  Recording(const Recording&) = delete;
+  Recording& operator=(const Recording&) = delete;
+  Recording(Recording&&) noexcept = default;
+  Recording& operator=(Recording&&) noexcept = default;
+  ~Recording() = default;
+
+  Events events(const Filter& filter = {});
+  Events events(std::string_view type) { return events(Filter{.events = {std::string(type)}}); }
+
+  /// The first of problems(), if there is one.
+  Status status() const;
+  /// What the passes so far could not read, in file order; at most the first 100.
+  std::vector<Error> problems() const;
+
+ private:
+  friend class detail::RecordingState;
+  explicit Recording(std::shared_ptr<detail::RecordingState> state) : state_(std::move(state)) {}
+
+  std::shared_ptr<detail::RecordingState> state_;
+};
+
+}  // namespace jfr

@@ -1,0 +1,25 @@
+// Admitting a schema to a type table: the rules that keep other readers from crashing.
+#pragma once
+
+#include <string_view>
+
+#include <jfr/model.hpp>
+#include <jfr/result.hpp>
+
+#include "model/type_table.hpp"
+
+namespace jfr::detail {
+
+/// Checks `schema`, then adds its types to `table` with the types of `builtin` that they need.
+/// A type that the table has already must come with the same fields. A failure adds nothing.
+///
+/// It supplies what follows from the format: an event's startTime, the units of startTime and
+/// duration, and `pooled` on fields whose type is one of the JDK's constant types.
+Status declare(TypeTable& table, const Schema& schema, const Schema& builtin);
+
+/// Whether a value of one is encoded, and means, the same as a value of the other.
+bool same_encoding(const Type& one, const Type& other);
+
+const Type* find_type(const Schema& schema, std::string_view name);
+
+}  // namespace jfr::detail

@@ -1,0 +1,8 @@
+model_sources = files(
+  'declare.cpp',
+  'metadata_decoder.cpp',
+  'metadata_encoder.cpp',
+  'names.cpp',
+  'type_rules.cpp',
+  'type_table.cpp',
+)

@@ -1,0 +1,28 @@
+// The metadata record: a string table and a tree of elements that declares a chunk's types.
+#pragma once
+
+#include <cstdint>
+
+#include <jfr/result.hpp>
+
+#include "format/buffer.hpp"
+#include "model/type_table.hpp"
+
+namespace jfr::detail {
+
+inline constexpr std::int64_t kMaxUtcOffsetSeconds = std::int64_t{18} * 3600;
+
+struct Metadata {
+  TypeTable types;
+  /// The producer's offset from UTC, daylight saving included.
+  std::int32_t utc_offset_seconds = 0;
+};
+
+/// Decodes what follows a metadata record's start, duration and id.
+/// An error's message completes the sentence "the metadata ...".
+Result<Metadata> decode_metadata(Bytes body);
+
+/// The reverse, for types whose annotations and settings are of types in the table.
+void encode_metadata(const Metadata& metadata, Buffer& out);
+
+}  // namespace jfr::detail

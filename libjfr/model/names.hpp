@@ -1,0 +1,111 @@
+// The names that the format gives a meaning to.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <jfr/model.hpp>
+
+namespace jfr::detail {
+
+/// How a value is encoded.
+enum class Kind : std::uint8_t {
+  boolean,
+  int8,
+  character,
+  int16,
+  int32,
+  int64,
+  float32,
+  float64,
+  string,
+  structure,
+};
+
+constexpr bool is_integer(Kind kind) {
+  return kind == Kind::int8 || (kind >= Kind::int16 && kind <= Kind::int64);
+}
+
+/// The base types that readers treat as more than their fields.
+enum class Role : std::uint8_t {
+  none,
+  thread,
+  thread_group,
+  java_class,
+  class_loader,
+  package,
+  module,
+  symbol,
+  method,
+  stack_trace,
+  stack_frame,
+  frame_type,
+  thread_state,
+  old_object,
+};
+
+enum class Unit : std::uint8_t {
+  none,
+  timestamp_ticks,
+  timestamp_millis,
+  ticks,
+  nanos,
+  micros,
+  millis,
+  seconds,
+  bytes,
+  bits,
+  percentage,
+  address,
+};
+
+constexpr bool is_timestamp(Unit unit) {
+  return unit == Unit::timestamp_ticks || unit == Unit::timestamp_millis;
+}
+constexpr bool is_timespan(Unit unit) { return unit >= Unit::ticks && unit <= Unit::seconds; }
+
+struct UnitName {
+  Unit unit;
+  std::string_view in_schema;
+  std::string_view annotation;
+  std::string_view value;  ///< Empty if the annotation has none.
+};
+
+inline constexpr std::string_view kStringType = "java.lang.String";
+inline constexpr std::string_view kCategory = "jdk.jfr.Category";
+inline constexpr std::string_view kContentType = "jdk.jfr.ContentType";
+inline constexpr std::string_view kUnsigned = "jdk.jfr.Unsigned";
+inline constexpr std::string_view kFrequency = "jdk.jfr.Frequency";
+inline constexpr std::string_view kStartTime = "startTime";
+inline constexpr std::string_view kDuration = "duration";
+inline constexpr std::string_view kEventThread = "eventThread";
+inline constexpr std::string_view kStackTrace = "stackTrace";
+
+/// The names of the primitives and of String, in the order of Kind.
+std::span<const std::string_view> primitive_names();
+Kind kind_of(std::string_view type_name);
+
+/// Knows the names of format 1.0 too.
+Role role_of(std::string_view type_name);
+/// A base type's name in format 2.
+std::string_view name_of(Role role);
+
+std::span<const UnitName> unit_names();
+/// The unit that an annotation stands for, or null.
+const UnitName* find_unit(const Annotation& annotation);
+Unit unit_of(const std::vector<Annotation>& annotations);
+Annotation annotation_for(Unit unit);
+
+/// The values of an annotation's element "value".
+std::span<const std::string> values_of(const Annotation* annotation);
+
+std::string_view super_type_of(TypeKind kind);
+TypeKind kind_with_super_type(std::string_view super_type);
+
+/// What follows the last dot.
+std::string_view simple_name(std::string_view name);
+
+}  // namespace jfr::detail

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include <jfr/model.hpp>
+
+#include "format/record.hpp"
+#include "model/names.hpp"
+
+namespace jfr::detail {
+
+/// How deep types may contain each other inline, and how many values that may add up to.
+inline constexpr std::size_t kMaxInlineDepth = 32;
+inline constexpr std::size_t kMaxInlineValues = 65536;
+
+struct Layout;
+
+/// A field, with its type and the meaning of its annotations looked up.
+struct Slot {
+  std::string_view name;
+  TypeId type_id = 0;
+  const Layout* type = nullptr;  ///< Null only in a type that has a defect.
+  bool array = false;
+  bool pooled = false;
+  bool is_unsigned = false;
+  bool frequency = false;
+  bool contextual = false;
+  /// One of its annotations is marked ContentType; without that the JDK's text shows no unit.
+  bool has_content_type = false;
+  Unit unit = Unit::none;
+};
+
+/// A type with its id, linked to the types of its fields.
+struct Layout {
+  Type declared;
+  TypeId id = 0;
+  std::size_t index = 0;  ///< Its position in the table.
+  Kind kind = Kind::structure;
+  Role role = Role::none;
+  std::vector<Slot> slots;
+  /// Why its values cannot be decoded; empty if they can.
+  std::string defect;
+  bool has_references = false;   ///< It has a pooled field, itself or inline.
+  bool is_content_type = false;  ///< It is an annotation that gives a unit.
+  bool contextual = false;       ///< It has a contextual field.
+
+  /// The next type of the same name, if there is one.
+  const Layout* namesake = nullptr;
+
+  const std::string& name() const { return declared.name; }
+  bool is_event() const { return declared.kind == TypeKind::event; }
+  /// The position of the first field of that name; slots.size() if there is none.
+  std::size_t position_of(std::string_view field) const;
+};
+
+/// The types of one chunk or one writer. Layouts keep their addresses.
+class TypeTable {
+ public:
+  TypeTable() = default;
+  ~TypeTable() = default;
+  TypeTable(const TypeTable&) = delete;
+  TypeTable& operator=(const TypeTable&) = delete;
+  TypeTable(TypeTable&&) = default;
+  TypeTable& operator=(TypeTable&&) = default;
+
+  /// `field_types` has the id of each field's type. Where ids or names repeat, look-ups give the
+  /// first.
+  void add(Type type, TypeId id, const std::vector<TypeId>& field_types);
+  /// Links the types added since the last call, and finds their defects.
+  void link();
+
+  const std::deque<Layout>& layouts() const { return layouts_; }
+  const Layout* find(std::string_view name) const;
+  const Layout* find(TypeId id) const {
+    return id < by_small_id_.size() ? by_small_id_[id] : find_large(id);
+  }
+
+ private:
+  struct Extent {
+    std::size_t depth = 0;  // 0 until measured
+    std::size_t values = 0;
+    bool open = false;
+  };
+
+  const Layout* find_large(TypeId id) const;
+  void measure(Layout& layout, std::size_t nesting);
+
+  std::deque<Layout> layouts_;
+  std::vector<Extent> extents_;
+  std::vector<const Layout*> by_small_id_;
+  std::unordered_map<TypeId, const Layout*> by_large_id_;
+  struct Namesakes {
+    Layout* first;
+    Layout* last;
+  };
+  std::unordered_map<std::string_view, Namesakes> by_name_;
+};
+
+}  // namespace jfr::detail

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "read/recording_state.hpp"
+
+namespace jfr::detail {
+
+/// The types of all of a recording's chunks, in order. One that an earlier chunk declares in the
+/// same way is left out.
+class AllTypes {
+ public:
+  struct Entry {
+    const Layout* type;
+    const TypeTable* table;
+  };
+
+  explicit AllTypes(RecordingState& recording);
+  const std::vector<Entry>& entries() const { return entries_; }
+
+ private:
+  std::vector<std::shared_ptr<const Plans>> owners_;
+  std::vector<Entry> entries_;
+};
+
+}  // namespace jfr::detail

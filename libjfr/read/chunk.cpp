@@ -1,0 +1,90 @@
+#include "read/chunk.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace jfr::detail {
+
+Chunk::Chunk(const ChunkHeader& header, Block block, ChunkPlace place,
+             std::shared_ptr<ProblemLog> log)
+    : header_(header),
+      block_(std::move(block)),
+      place_(std::move(place)),
+      clock_(header.start_nanos, header.start_ticks,
+             header.ticks_per_second > 0 ? header.ticks_per_second : kNanosPerSecond),
+      log_(std::move(log)) {}
+
+void Chunk::report(const std::string& what, const std::uint8_t* at, const std::string& cause,
+                   ErrorCode code) const {
+  log_->add(position_of(at), {code,
+                              fmt::format("{}: chunk {}: the {} at byte {} {}", place_.file,
+                                          place_.number, what, offset_of(at), cause),
+                              offset_of(at)});
+}
+
+void Chunk::report_bad_size(const std::uint8_t* at) const {
+  if (!whole()) return;  // that is reported already
+  report("record", at,
+         fmt::format("has an impossible size ({}), so the records in the last {} bytes of the "
+                     "chunk cannot be found",
+                     Cursor(at, end()).varint(), end() - at));
+}
+
+std::optional<Record> Chunk::record_of_type(TypeId type, std::uint64_t offset) const {
+  if (offset < ChunkHeader::kSize || offset >= block_.bytes.size()) return std::nullopt;
+  const std::optional<Record> record = read_record(begin() + offset, end());
+  return record && record->type == type ? record : std::nullopt;
+}
+
+std::optional<Record> Chunk::find_metadata() const {
+  std::optional<Record> metadata = record_of_type(kMetadataRecord, header_.metadata_offset);
+  if (metadata) return metadata;
+  for (auto record = read_record(first_record(), end()); record;
+       record = read_record(record->end, end())) {
+    if (record->type == kMetadataRecord) metadata = record;
+  }
+  return metadata;
+}
+
+// The chain from the header is the quick way. Where it is broken, going through the records finds
+// the others; where a record's size is broken, the chain has found those behind it.
+std::vector<Record> Chunk::find_checkpoints() const {
+  std::vector<Record> found;
+  bool chain_ends = false;
+  std::uint64_t offset = header_.checkpoint_offset;
+  while (const std::optional<Record> checkpoint = record_of_type(kCheckpointRecord, offset)) {
+    if (!found.empty() && checkpoint->end > found.back().begin) break;
+    found.push_back(*checkpoint);
+    Cursor cursor = checkpoint->cursor();
+    const std::int64_t previous = CheckpointHead::read(cursor).previous;
+    chain_ends = previous == 0;
+    offset += static_cast<std::uint64_t>(previous);
+  }
+  if (!chain_ends) {
+    std::vector<Record> in_order;
+    const std::uint8_t* reached = first_record();
+    for (auto record = record_at(reached); record; record = record_at(reached)) {
+      if (record->type == kCheckpointRecord) in_order.push_back(*record);
+      reached = record->end;
+    }
+    std::erase_if(found, [&](const Record& checkpoint) { return checkpoint.begin < reached; });
+    found.insert(found.end(), in_order.rbegin(), in_order.rend());
+  }
+  std::ranges::reverse(found);
+  return found;
+}
+
+void Chunk::index_pools() const {
+  const std::scoped_lock lock(indexing_);
+  if (indexed_.load(std::memory_order_relaxed)) return;
+  for (const Record& checkpoint : find_checkpoints()) {
+    const std::string cause = pools_.add(plans(), checkpoint);
+    if (!cause.empty())
+      report("checkpoint", checkpoint.begin, cause + "; its later constants read as null");
+  }
+  indexed_.store(true, std::memory_order_release);
+}
+
+}  // namespace jfr::detail

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <jfr/result.hpp>
+
+#include "format/chunk_header.hpp"
+#include "format/record.hpp"
+#include "format/tick_clock.hpp"
+#include "read/input.hpp"
+#include "read/plans.hpp"
+#include "read/pool_index.hpp"
+#include "read/problem_log.hpp"
+
+namespace jfr::detail {
+
+/// Where a chunk is, for messages.
+struct ChunkPlace {
+  std::string file;
+  std::size_t number = 0;      ///< In the recording, from 1.
+  std::uint64_t offset = 0;    ///< In its file.
+  std::uint64_t position = 0;  ///< Counted through all of a folder's files.
+};
+
+/// One chunk's bytes with its own types, constants and clock. Thread-safe once it has its plans.
+class Chunk {
+ public:
+  /// `block` starts with the header. It is shorter than that says if the chunk is cut.
+  Chunk(const ChunkHeader& header, Block block, ChunkPlace place, std::shared_ptr<ProblemLog> log);
+
+  const ChunkHeader& header() const { return header_; }
+  const ChunkPlace& place() const { return place_; }
+  const TickClock& clock() const { return clock_; }
+  const std::uint8_t* begin() const { return block_.bytes.data(); }
+  const std::uint8_t* end() const { return begin() + block_.bytes.size(); }
+  const std::uint8_t* first_record() const { return begin() + ChunkHeader::kSize; }
+  bool whole() const { return block_.bytes.size() == header_.size; }
+
+  std::uint64_t offset_of(const std::uint8_t* at) const {
+    return place_.offset + static_cast<std::uint64_t>(at - begin());
+  }
+  /// Tells a byte from every other in the recording.
+  std::uint64_t position_of(const std::uint8_t* at) const {
+    return place_.position + static_cast<std::uint64_t>(at - begin());
+  }
+
+  /// The record that the header names or, if that is wrong, the last one that there is.
+  std::optional<Record> find_metadata() const;
+  void set_plans(std::shared_ptr<const Plans> plans) { plans_ = std::move(plans); }
+  /// Null if its metadata could not be read.
+  const std::shared_ptr<const Plans>& shared_plans() const { return plans_; }
+  const Plans& plans() const { return *plans_; }
+
+  /// The record at `at`. Gives nothing at the chunk's end, and at a bad size, which it reports.
+  std::optional<Record> record_at(const std::uint8_t* at) const {
+    std::optional<Record> record = read_record(at, end());
+    if (!record && at != end()) report_bad_size(at);
+    return record;
+  }
+
+  /// Built when first asked for.
+  const PoolIndex& pools() const {
+    if (!indexed_.load(std::memory_order_acquire)) index_pools();
+    return pools_;
+  }
+
+  /// Logs "FILE: chunk N: the WHAT at byte OFFSET CAUSE".
+  void report(const std::string& what, const std::uint8_t* at, const std::string& cause,
+              ErrorCode code = ErrorCode::damaged) const;
+
+ private:
+  std::optional<Record> record_of_type(TypeId type, std::uint64_t offset) const;
+  std::vector<Record> find_checkpoints() const;
+  void index_pools() const;
+  void report_bad_size(const std::uint8_t* at) const;
+
+  ChunkHeader header_;
+  Block block_;
+  ChunkPlace place_;
+  TickClock clock_;
+  std::shared_ptr<ProblemLog> log_;
+  std::shared_ptr<const Plans> plans_;
+
+  mutable std::mutex indexing_;
+  mutable std::atomic<bool> indexed_ = false;
+  mutable PoolIndex pools_;
+};
+
+using ChunkPtr = std::shared_ptr<const Chunk>;
+
+}  // namespace jfr::detail

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include <jfr/result.hpp>
+
+#include "read/chunk.hpp"
+#include "read/input.hpp"
+#include "read/problem_log.hpp"
+
+namespace jfr::detail {
+
+/// A chunk is held in memory, so one that claims more than this is refused.
+inline constexpr std::uint64_t kMaxChunkSize = std::uint64_t{16} << 30;
+
+/// One file of a recording, uncompressed.
+struct Part {
+  std::string name;
+  Input input;
+
+  /// Decompresses `input` unless it starts as a chunk does.
+  static Part open(std::string name, Input input);
+  /// Refuses input that does not start with a chunk in a version that is read.
+  Status check_start();
+};
+
+/// Cuts a recording's files into chunks. It logs what it cannot use, and goes on at the next
+/// chunk that it can find.
+class ChunkStream {
+ public:
+  /// Gives each file in turn, then nothing.
+  using NextPart = std::function<std::optional<Part>()>;
+
+  ChunkStream(NextPart next_part, std::shared_ptr<ProblemLog> log,
+              std::function<void(std::uint64_t)> progress);
+
+  /// The next chunk that is whole and has its types; null at the end.
+  ChunkPtr next();
+  /// The next chunk, in whatever state.
+  ChunkPtr next_in_any_state();
+
+ private:
+  ChunkPtr read_chunk(Part& part);
+  bool accept_header(Part& part, const ChunkHeader& header);
+  void find_plans(Chunk& chunk);
+  void skip_junk(Part& part);
+  void report(const Part& part, std::uint64_t offset, const std::string& text,
+              ErrorCode code = ErrorCode::damaged);
+
+  NextPart next_part_;
+  std::shared_ptr<ProblemLog> log_;
+  std::function<void(std::uint64_t)> progress_;
+  std::optional<Part> part_;
+  std::uint64_t part_position_ = 0;
+  std::size_t number_ = 0;
+  bool expect_junk_ = false;        // what follows belongs to a chunk that has been dealt with
+  std::optional<Error> unflushed_;  // reported only if there is nothing else to read
+  bool any_flushed_ = false;
+
+  std::string metadata_bytes_;
+  std::shared_ptr<const Plans> plans_;
+  std::string ambiguity_;
+};
+
+}  // namespace jfr::detail

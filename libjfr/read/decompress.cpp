@@ -1,0 +1,109 @@
+#include "read/decompress.hpp"
+
+#include <archive.h>
+#include <archive_entry.h>
+
+#include <algorithm>
+#include <memory>
+#include <new>
+#include <utility>
+
+namespace jfr::detail {
+namespace {
+
+constexpr std::size_t kBlockSize = std::size_t{256} << 10;
+
+class ArchiveSource final : public Source {
+ public:
+  ArchiveSource(Input input, std::string name, std::string_view magic)
+      : input_(std::move(input)), name_(std::move(name)), magic_(magic) {
+    if (!archive_) throw std::bad_alloc();
+  }
+
+  Result<std::size_t> read(std::uint8_t* into, std::size_t size) override {
+    if (!std::exchange(opened_, true) && !open()) return failure();
+    while (block_.empty()) {
+      if (!in_entry_) {
+        archive_entry* entry = nullptr;
+        const int found = archive_read_next_header(archive_.get(), &entry);
+        if (found == ARCHIVE_EOF) return end();
+        if (found < ARCHIVE_WARN) return failure();
+        if (!wanted(entry)) continue;
+      }
+      if (!next_block()) return failure();
+    }
+    size = std::min(size, block_.size());
+    std::memcpy(into, block_.data(), size);
+    block_ = block_.subspan(size);
+    return size;
+  }
+
+ private:
+  static la_ssize_t feed(archive* /*reader*/, void* self, const void** data) {
+    Input& input = static_cast<ArchiveSource*>(self)->input_;
+    const Bytes bytes = input.peek(kBlockSize);
+    input.skip(bytes.size());
+    *data = bytes.data();
+    return static_cast<la_ssize_t>(bytes.size());
+  }
+
+  bool open() {
+    // These by name, and only if they are built in: other filters, and these when libarchive
+    // answers with a warning, start programs.
+    for (const auto enable : {archive_read_support_filter_gzip, archive_read_support_filter_lz4,
+                              archive_read_support_filter_xz, archive_read_support_filter_zstd,
+                              archive_read_support_format_zip_streamable,
+                              archive_read_support_format_empty, archive_read_support_format_raw}) {
+      if (enable(archive_.get()) != ARCHIVE_OK) return false;
+    }
+    return archive_read_open(archive_.get(), this, nullptr, feed, nullptr) == ARCHIVE_OK;
+  }
+
+  // macOS adds an entry of its own for each file that it zips.
+  static bool wanted(archive_entry* entry) {
+    const char* path = archive_entry_pathname(entry);
+    return path == nullptr || !std::string_view(path).starts_with("__MACOSX/");
+  }
+
+  bool next_block() {
+    const void* data = nullptr;
+    std::size_t size = 0;
+    la_int64_t offset = 0;
+    const int got = archive_read_data_block(archive_.get(), &data, &size, &offset);
+    if (got != ARCHIVE_OK && got != ARCHIVE_EOF) return false;
+    block_ = {static_cast<const std::uint8_t*>(data), size};
+    const bool foreign = !in_entry_ && archive_format(archive_.get()) == ARCHIVE_FORMAT_ZIP &&
+                         !as_text(block_).starts_with(magic_.substr(0, size));
+    if (foreign) block_ = {};
+    in_entry_ = got == ARCHIVE_OK && !foreign;
+    return true;
+  }
+
+  Result<std::size_t> end() const {
+    return input_.status() ? Result<std::size_t>(0) : input_.status().error();
+  }
+
+  Error failure() const {
+    if (!input_.status()) return input_.status().error();
+    const char* cause = archive_error_string(archive_.get());
+    return {ErrorCode::damaged,
+            name_ + ": cannot decompress: " + (cause != nullptr ? cause : "the data is damaged")};
+  }
+
+  Input input_;
+  std::string name_;
+  std::string_view magic_;
+  std::unique_ptr<archive, decltype(&archive_read_free)> archive_{archive_read_new(),
+                                                                  archive_read_free};
+  Bytes block_;
+  bool opened_ = false;
+  bool in_entry_ = false;
+};
+
+}  // namespace
+
+Input decompress(Input input, std::string name, std::string_view magic) {
+  return Input(std::make_unique<ArchiveSource>(std::move(input), std::move(name), magic));
+}
+
+}  // namespace jfr::detail

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "read/input.hpp"
+
+namespace jfr::detail {
+
+/// The contents of gzip, zip, lz4, xz or zstd input; any other input as it is.
+/// Of a zip file it gives, one after another, the entries that start with `magic`.
+Input decompress(Input input, std::string name, std::string_view magic);
+
+}  // namespace jfr::detail

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "read/chunk.hpp"
+#include "read/node.hpp"
+#include "read/selection.hpp"
+
+namespace jfr::detail {
+
+/// Folds a chunk's unreadable events into one report: the first, and how many there were.
+class LostEvents {
+ public:
+  void add(const Chunk& chunk, const Record& record, Fault fault);
+  void report(const Chunk& chunk);
+
+ private:
+  const std::uint8_t* first_ = nullptr;
+  std::string cause_;
+  std::size_t count_ = 0;
+};
+
+/// Goes through one chunk's events. It delivers those that are selected and whose every field lies
+/// inside their record, and reports the unsound ones when it reaches the end.
+class EventCursor {
+ public:
+  /// With `and_contexts` it also delivers events that have a contextual field and are not selected.
+  EventCursor(const Chunk& chunk, const Selection& selection, bool and_contexts = false);
+
+  std::optional<Node> next();
+
+  /// About the last event delivered.
+  bool selected() const { return selected_; }
+  const Record& record() const { return record_; }
+
+ private:
+  enum class Interest : std::uint8_t { unknown, none, context, selected };
+
+  Interest interest_in(const Layout& type);
+  bool accepts_values(const Node& event);
+
+  const Chunk* chunk_;
+  const Selection* selection_;
+  bool and_contexts_;
+  const std::uint8_t* at_;
+  std::vector<Interest> interests_;  // by Layout::index
+  std::unordered_map<const std::uint8_t*, bool> threads_;
+  LostEvents lost_;
+  bool selected_ = false;
+  Record record_;
+};
+
+}  // namespace jfr::detail

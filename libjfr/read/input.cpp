@@ -1,0 +1,105 @@
+#include "read/input.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <utility>
+
+namespace jfr::detail {
+namespace {
+
+constexpr std::size_t kMaxRead = std::size_t{16} << 20;
+
+class FileSource final : public Source {
+ public:
+  FileSource(std::shared_ptr<const File> file, std::string name, std::optional<off_t> offset)
+      : file_(std::move(file)), name_(std::move(name)), offset_(offset) {}
+
+  Result<std::size_t> read(std::uint8_t* into, std::size_t size) override {
+    for (;;) {
+      const int descriptor = file_->descriptor();
+      const ssize_t got =
+          offset_ ? ::pread(descriptor, into, size, *offset_) : ::read(descriptor, into, size);
+      if (got >= 0) {
+        if (offset_) *offset_ += got;
+        return static_cast<std::size_t>(got);
+      }
+      if (errno != EINTR) return io_error(name_, "read");
+    }
+  }
+
+ private:
+  std::shared_ptr<const File> file_;
+  std::string name_;
+  std::optional<off_t> offset_;
+};
+
+}  // namespace
+
+Bytes Input::peek(std::size_t size) {
+  if (source_ && window_.size() < size) {
+    if (!window_.empty()) std::memmove(buffer_.data(), window_.data(), window_.size());
+    buffer_.truncate(window_.size());
+    while (source_ && buffer_.size() < size) {
+      const std::size_t wanted = std::min(size - buffer_.size(), kMaxRead);
+      std::uint8_t* const room = buffer_.room(wanted);
+      const Result<std::size_t> got = source_->read(room, wanted);
+      if (!got) status_ = got.error();
+      if (!got || *got == 0)
+        source_.reset();
+      else
+        buffer_.commit(room + *got);
+    }
+    window_ = buffer_.bytes();
+  }
+  return window_.first(std::min(size, window_.size()));
+}
+
+Block Input::take(std::size_t size) {
+  const Bytes bytes = peek(size);
+  skip(bytes.size());
+  if (buffer_.empty()) return {bytes};
+  auto owner = std::make_shared<Buffer>();
+  if (bytes.size() == buffer_.size())
+    std::swap(*owner, buffer_);
+  else
+    owner->append(bytes);
+  return {owner->bytes(), owner};
+}
+
+Result<InputFile> InputFile::open(const std::string& path) {
+  InputFile opened;
+  opened.name_ = path == "-" ? "standard input" : path;
+  File file(path == "-" ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                        : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  struct stat facts{};
+  if (!file || ::fstat(file.descriptor(), &facts) != 0) return io_error(opened.name_, "open");
+  if (S_ISREG(facts.st_mode)) opened.start_ = ::lseek(file.descriptor(), 0, SEEK_CUR);
+  opened.file_ = std::make_shared<File>(std::move(file));
+  return opened;
+}
+
+Input InputFile::input() const { return Input(std::make_unique<FileSource>(file_, name_, start_)); }
+
+Result<InputFile> InputFile::spool(Input& input, std::string name) {
+  std::error_code no_folder;
+  std::string path = std::filesystem::temp_directory_path(no_folder) / "jfr-XXXXXX";
+  File file(::mkostemp(path.data(), O_CLOEXEC));
+  if (!file) return io_error(path, "create");
+  ::unlink(path.c_str());
+  for (Bytes bytes = input.peek(kMaxRead); !bytes.empty(); bytes = input.peek(kMaxRead)) {
+    if (!write_all(file.descriptor(), bytes)) return io_error(path, "write");
+    input.skip(bytes.size());
+  }
+  if (!input.status()) return input.status().error();
+  InputFile spooled;
+  spooled.file_ = std::make_shared<File>(std::move(file));
+  spooled.name_ = std::move(name);
+  spooled.start_ = 0;
+  return spooled;
+}
+
+}  // namespace jfr::detail

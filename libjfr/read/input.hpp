@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include <jfr/result.hpp>
+
+#include "format/buffer.hpp"
+#include "format/file.hpp"
+
+namespace jfr::detail {
+
+/// Bytes that come in order.
+class Source {
+ public:
+  Source() = default;
+  Source(const Source&) = delete;
+  Source& operator=(const Source&) = delete;
+  Source(Source&&) = delete;
+  Source& operator=(Source&&) = delete;
+  virtual ~Source() = default;
+
+  /// Gives 0 only at the end.
+  virtual Result<std::size_t> read(std::uint8_t* into, std::size_t size) = 0;
+};
+
+/// Bytes, and what keeps them alive unless they are the caller's.
+struct Block {
+  Bytes bytes;
+  std::shared_ptr<const Buffer> owner = nullptr;
+};
+
+/// A window onto memory or a Source. It reads no further than it is asked to look, and grows only
+/// as bytes arrive, so a size that a header claims costs nothing.
+class Input {
+ public:
+  explicit Input(Bytes memory) : window_(memory) {}
+  explicit Input(std::unique_ptr<Source> source) : source_(std::move(source)) {}
+
+  /// The next `size` bytes, or all that are left. Valid until the next peek() or take().
+  Bytes peek(std::size_t size);
+  /// Moves past bytes that peek() gave.
+  void skip(std::size_t size) {
+    window_ = window_.subspan(size);
+    offset_ += size;
+  }
+  Block take(std::size_t size);
+
+  std::uint64_t offset() const { return offset_; }
+  /// A failure to read, which looks like the end until this is asked.
+  const Status& status() const { return status_; }
+
+ private:
+  std::unique_ptr<Source> source_;
+  Buffer buffer_;
+  Bytes window_;  // with a source, the end of buffer_
+  std::uint64_t offset_ = 0;
+  Status status_;
+};
+
+/// An open file, pipe or standard input ("-").
+class InputFile {
+ public:
+  static Result<InputFile> open(const std::string& path);
+
+  /// For messages.
+  const std::string& name() const { return name_; }
+  bool repeatable() const { return start_.has_value(); }
+  /// From the start if it is repeatable, else from where it is.
+  Input input() const;
+  /// Drains `input` into a temporary file, which is repeatable.
+  static Result<InputFile> spool(Input& input, std::string name);
+
+ private:
+  std::shared_ptr<const File> file_;
+  std::string name_;
+  std::optional<off_t> start_;
+};
+
+}  // namespace jfr::detail

@@ -1,0 +1,17 @@
+read_sources = files(
+  'all_types.cpp',
+  'chunk.cpp',
+  'chunk_stream.cpp',
+  'decompress.cpp',
+  'event_cursor.cpp',
+  'input.cpp',
+  'node.cpp',
+  'plans.cpp',
+  'pool_index.cpp',
+  'reader.cpp',
+  'recording_state.cpp',
+  'selection.cpp',
+  'time.cpp',
+  'varint_skip.cpp',
+  'views.cpp',
+)

@@ -1,0 +1,135 @@
+#include "read/node.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "format/strings.hpp"
+
+namespace jfr::detail {
+namespace {
+
+// Simple types and pooled strings can lead to each other for ever.
+constexpr int kMaxIndirections = 64;
+
+template <class Signed>
+std::int64_t extend(std::uint64_t bits, bool is_unsigned) {
+  if (is_unsigned)
+    return static_cast<std::int64_t>(static_cast<std::make_unsigned_t<Signed>>(bits));
+  return static_cast<Signed>(bits);  // NOLINT(bugprone-signed-char-misuse): Java's byte is signed
+}
+
+}  // namespace
+
+Node resolve(Node node) {
+  bool is_reference = node.pooled;
+  for (int step = 0; step < kMaxIndirections; ++step) {
+    Cursor cursor = cursor_at(node);
+    if (is_reference) {
+      node.key = cursor.varint();
+      node.at = node.chunk->pools().find(*node.type, node.key);
+      node.pooled = true;
+      if (is_null(node)) return node;
+      is_reference = false;
+    } else if (node.type->kind == Kind::string) {
+      const auto form = static_cast<StringForm>(cursor.byte());
+      if (form == StringForm::null) break;
+      if (form != StringForm::pooled) return node;
+      node.at = cursor.at();
+      is_reference = true;
+    } else if (node.type->declared.simple && node.type->slots.size() == 1) {
+      const Slot& inner = node.type->slots[0];
+      node.type = inner.type;
+      node.pooled = is_reference = inner.pooled;
+      node.array = inner.array;
+      if (node.array) return node;
+    } else {
+      return node;
+    }
+  }
+  node.at = nullptr;
+  return node;
+}
+
+Node field_at(const Node& parent, std::size_t position) {
+  const std::vector<Slot>& slots = parent.type->slots;
+  if (position >= slots.size()) return {};
+  Cursor cursor = cursor_at(parent);
+  for (std::size_t i = 0; i < position; ++i) parent.chunk->plans().skip_slot(slots[i], cursor);
+  return node_at(*parent.chunk, slots[position], cursor.at(), slots[position].array);
+}
+
+std::int64_t integer_of(const Node& node) {
+  if (is_null(node) || node.array) return 0;
+  Cursor cursor = cursor_at(node);
+  switch (node.type->kind) {
+    case Kind::int64:
+      return static_cast<std::int64_t>(cursor.varint());
+    case Kind::int32:
+      return extend<std::int32_t>(cursor.varint(), is_unsigned(node));
+    case Kind::int16:
+      return extend<std::int16_t>(cursor.varint(), is_unsigned(node));
+    case Kind::int8:
+      return extend<std::int8_t>(cursor.byte(), is_unsigned(node));
+    case Kind::character:
+      return static_cast<char16_t>(cursor.varint());
+    default:
+      return 0;
+  }
+}
+
+double floating_of(const Node& node) {
+  if (is_a(node, Kind::float32))
+    return std::bit_cast<float>(cursor_at(node).big_endian<std::uint32_t>());
+  if (is_a(node, Kind::float64))
+    return std::bit_cast<double>(cursor_at(node).big_endian<std::uint64_t>());
+  const std::int64_t integer = integer_of(node);
+  return is_unsigned(node) ? static_cast<double>(static_cast<std::uint64_t>(integer))
+                           : static_cast<double>(integer);
+}
+
+std::string_view text_of(const Node& node, std::string& scratch) {
+  if (is_a(node, Kind::string)) {
+    Cursor cursor = cursor_at(node);
+    return read_string(cursor, scratch);
+  }
+  scratch.clear();
+  if (is_a(node, Kind::character))
+    append_code_point(scratch, static_cast<char32_t>(integer_of(node)));
+  return scratch;
+}
+
+std::string class_name_of(const Node& type) {
+  std::string scratch;
+  std::string name(text_of(field(type, "name"), scratch));
+  std::ranges::replace(name, '/', '.');
+  return name;
+}
+
+std::int64_t per_second(Unit unit) {
+  switch (unit) {
+    case Unit::seconds:
+      return 1;
+    case Unit::timestamp_millis:
+    case Unit::millis:
+      return 1'000;
+    case Unit::micros:
+      return 1'000'000;
+    default:
+      return kNanosPerSecond;
+  }
+}
+
+Time time_of(std::int64_t amount, Unit unit, const TickClock& clock) {
+  if (unit == Unit::timestamp_ticks) return Time::of(clock.time(amount));
+  if (unit == Unit::ticks) return Time::of(clock.span(amount));
+  return Time::of(amount, per_second(unit));
+}
+
+EventTicks ticks_of(const Node& event) {
+  const Plans::EventFields& fields = event.chunk->plans().event_fields(*event.type);
+  const Node start = field_at(event, fields.start_time);
+  return {.start = is_null(start) ? event.chunk->header().start_ticks : integer_of(start),
+          .duration = integer_of(field_at(event, fields.duration))};
+}
+
+}  // namespace jfr::detail

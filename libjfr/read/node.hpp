@@ -1,0 +1,133 @@
+// Moving through a chunk's values. The public views and the renderers are both built on this.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include <jfr/views.hpp>
+
+#include "read/chunk.hpp"
+#include "read/time.hpp"
+
+namespace jfr::detail {
+
+inline bool is_null(const Node& node) { return node.at == nullptr; }
+inline bool is_a(const Node& node, Kind kind) {
+  return !is_null(node) && !node.array && node.type->kind == kind;
+}
+inline Role role_of(const Node& node) {
+  return is_null(node) || node.array ? Role::none : node.type->role;
+}
+inline Unit unit_of(const Node& node) {
+  return node.slot != nullptr ? node.slot->unit : Unit::none;
+}
+inline bool is_unsigned(const Node& node) { return node.slot != nullptr && node.slot->is_unsigned; }
+inline bool is_integer(const Node& node) {
+  return !is_null(node) && !node.array && is_integer(node.type->kind);
+}
+inline bool is_time(const Node& node) {
+  return is_integer(node) && (is_timestamp(unit_of(node)) || is_timespan(unit_of(node)));
+}
+inline Cursor cursor_at(const Node& node) { return {node.at, node.chunk->end()}; }
+
+/// Follows what is stored at `node` (a pool reference, a simple type, a pooled string) to the
+/// value.
+Node resolve(Node node);
+
+inline Node node_at(const Chunk& chunk, const Slot& slot, const std::uint8_t* at, bool array) {
+  const Node stored{.chunk = &chunk,
+                    .slot = &slot,
+                    .type = slot.type,
+                    .at = at,
+                    .array = array,
+                    .pooled = slot.pooled};
+  return array || (!slot.pooled && slot.type->kind < Kind::string) ? stored : resolve(stored);
+}
+
+/// Calls visit(slot, node) for each field of a structure.
+template <class Visit>
+void for_each_field(const Node& parent, Visit visit) {
+  Cursor cursor = cursor_at(parent);
+  for (const Slot& slot : parent.type->slots) {
+    visit(slot, node_at(*parent.chunk, slot, cursor.at(), slot.array));
+    parent.chunk->plans().skip_slot(slot, cursor);
+  }
+}
+
+/// The element of `array` that starts at `at`.
+inline Node element_at(const Node& array, const std::uint8_t* at) {
+  return resolve({.chunk = array.chunk,
+                  .slot = array.slot,
+                  .type = array.type,
+                  .at = at,
+                  .pooled = array.pooled});
+}
+
+inline void skip_element(const Node& array, Cursor& cursor) {
+  if (array.pooled)
+    cursor.varint();
+  else
+    array.chunk->plans().skip_value(*array.type, cursor);
+}
+
+/// 0 for what is not an array.
+inline std::size_t length_of(const Node& node) {
+  return node.array && !is_null(node) ? cursor_at(node).count() : 0;
+}
+
+/// Calls visit(index, node) for each element, until that returns false.
+template <class Visit>
+void for_each_element(const Node& array, Visit visit) {
+  if (length_of(array) == 0) return;
+  Cursor cursor = cursor_at(array);
+  const std::size_t count = cursor.count();
+  for (std::size_t i = 0; i < count && visit(i, element_at(array, cursor.at())); ++i)
+    skip_element(array, cursor);
+}
+
+/// These skip only the fields before the one wanted. They give null if there is no such field.
+Node field_at(const Node& parent, std::size_t position);
+inline Node field(const Node& parent, std::string_view name) {
+  return is_a(parent, Kind::structure) ? field_at(parent, parent.type->position_of(name)) : Node{};
+}
+
+/// Extended by sign, or by zeros if the field is unsigned. 0 for what is not an integer or a char.
+std::int64_t integer_of(const Node& node);
+double floating_of(const Node& node);
+inline bool truth_of(const Node& node) {
+  return is_a(node, Kind::boolean) && cursor_at(node).byte() != 0;
+}
+/// A string or a char, as format/strings.hpp decodes them; otherwise empty.
+std::string_view text_of(const Node& node, std::string& scratch);
+/// A class's name with dots.
+std::string class_name_of(const Node& type);
+
+/// The long that stands for an unset time, and the one that stands for "forever".
+inline constexpr std::int64_t kUnset = kMinLong;
+inline constexpr std::int64_t kForever = kMaxLong;
+
+/// How many of a unit make a second; for ticks, once they are converted.
+std::int64_t per_second(Unit unit);
+/// An integer of a timestamp's or a timespan's unit.
+Time time_of(std::int64_t amount, Unit unit, const TickClock& clock);
+
+inline Node event_node(const Chunk& chunk, const Layout& type, const std::uint8_t* payload) {
+  return {.chunk = &chunk, .type = &type, .at = payload};
+}
+
+/// An event's times in ticks. One that has no startTime starts with its chunk.
+struct EventTicks {
+  std::int64_t start = 0;
+  std::int64_t duration = 0;
+  std::int64_t end() const { return wrapping_add(start, duration); }
+};
+EventTicks ticks_of(const Node& event);
+
+inline Node thread_of(const Node& event) {
+  return field_at(event, event.chunk->plans().event_fields(*event.type).thread);
+}
+
+}  // namespace jfr::detail

@@ -1,0 +1,128 @@
+#include "read/plans.hpp"
+
+#include <string_view>
+#include <unordered_set>
+#include <utility>
+
+#include "format/strings.hpp"
+#include "read/varint_skip.hpp"
+
+namespace jfr::detail {
+namespace {
+
+// A longer plan is called, not copied, so that plans stay in proportion to the metadata.
+constexpr std::size_t kMaxFlattenedSteps = 8;
+
+Plans::EventFields find_event_fields(const Layout& type) {
+  const auto single = [&](std::string_view name, auto accept) {
+    const std::size_t position = type.position_of(name);
+    const bool found =
+        position < type.slots.size() && !type.slots[position].array && accept(type.slots[position]);
+    return found ? position : type.slots.size();
+  };
+  const auto integer = [](const Slot& slot) { return is_integer(slot.type->kind); };
+  const auto thread = [](const Slot& slot) { return slot.type->role == Role::thread; };
+  const std::size_t event_thread = single(kEventThread, thread);
+  return {
+      .start_time = single(kStartTime, integer),
+      .duration = single(kDuration, integer),
+      .thread = event_thread < type.slots.size() ? event_thread : single("sampledThread", thread)};
+}
+
+}  // namespace
+
+Plans::Plans(Metadata metadata) : metadata_(std::move(metadata)), plans_(types().layouts().size()) {
+  for (const Layout& type : types().layouts()) {
+    if (!type.defect.empty()) continue;
+    compile(type);
+    if (type.is_event()) plans_[type.index].event = find_event_fields(type);
+  }
+}
+
+const std::vector<Plans::Step>& Plans::compile(const Layout& type) {
+  std::vector<Step>& steps = plans_[type.index].steps;
+  if (!steps.empty()) return steps;
+  const auto add = [&](const Step& step) {
+    if (!steps.empty() && step.op != Op::slot && steps.back().op == step.op)
+      steps.back().count += step.count;
+    else
+      steps.push_back(step);
+  };
+  switch (type.kind) {
+    case Kind::boolean:
+    case Kind::int8:
+      add({Op::bytes, 1});
+      break;
+    case Kind::float32:
+      add({Op::bytes, 4});
+      break;
+    case Kind::float64:
+      add({Op::bytes, 8});
+      break;
+    case Kind::string:
+      add({Op::strings, 1});
+      break;
+    case Kind::structure:
+      break;
+    default:
+      add({Op::varints, 1});
+  }
+  for (const Slot& slot : type.slots) {
+    if (slot.pooled && !slot.array) {
+      add({Op::varints, 1});
+    } else if (slot.array || compile(*slot.type).size() > kMaxFlattenedSteps) {
+      add({Op::slot, 1, &slot});
+    } else {
+      for (const Step& step : compile(*slot.type)) add(step);
+    }
+  }
+  return steps;
+}
+
+void Plans::skip_value(const Layout& type, Cursor& cursor) const {
+  for (const Step& step : plans_[type.index].steps) {
+    switch (step.op) {
+      case Op::varints:
+        skip_varints(cursor, step.count);
+        break;
+      case Op::bytes:
+        cursor.take(step.count);
+        break;
+      case Op::slot:
+        skip_slot(*step.slot, cursor);
+        break;
+      case Op::strings:
+        for (std::size_t left = step.count; left > 0 && cursor.ok(); --left) skip_string(cursor);
+    }
+    if (!cursor.ok()) return;
+  }
+}
+
+void Plans::skip_array(const Slot& slot, Cursor& cursor) const {
+  const std::size_t count = cursor.count();
+  const std::vector<Step>& element = plans_[slot.type->index].steps;
+  if (slot.pooled) {
+    skip_varints(cursor, count);
+  } else if (element.size() == 1 && element[0].op == Op::varints) {  // stack frames are
+    skip_varints(cursor, count * element[0].count);
+  } else {
+    for (std::size_t i = 0; i < count && cursor.ok(); ++i) skip_value(*slot.type, cursor);
+  }
+}
+
+std::string Plans::find_ambiguity() const {
+  for (const Layout& type : types().layouts()) {
+    if (const Layout* first = types().find(type.id); first != &type) {
+      return "gives the id " + std::to_string(type.id) + " to both " + first->name() + " and " +
+             type.name();
+    }
+    std::unordered_set<std::string_view> names;
+    for (const Slot& slot : type.slots) {
+      if (!names.insert(slot.name).second)
+        return "declares " + type.name() + "." + std::string(slot.name) + " twice";
+    }
+  }
+  return {};
+}
+
+}  // namespace jfr::detail

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "format/cursor.hpp"
+#include "model/metadata.hpp"
+
+namespace jfr::detail {
+
+/// A chunk's types, each compiled to a flat list of steps that passes over one value.
+/// Chunks with the same metadata share one.
+class Plans {
+ public:
+  /// The positions of the fields that every pass asks for; slots.size() for one that is missing.
+  struct EventFields {
+    std::size_t start_time = 0;
+    std::size_t duration = 0;
+    std::size_t thread = 0;
+  };
+
+  explicit Plans(Metadata metadata);
+
+  const TypeTable& types() const { return metadata_.types; }
+  std::int32_t utc_offset_seconds() const { return metadata_.utc_offset_seconds; }
+  const EventFields& event_fields(const Layout& type) const { return plans_[type.index].event; }
+  /// A name or an id that the metadata gives twice; empty if there is none.
+  std::string find_ambiguity() const;
+
+  /// For types without a defect.
+  void skip_value(const Layout& type, Cursor& cursor) const;
+  void skip_slot(const Slot& slot, Cursor& cursor) const {
+    if (slot.array)
+      skip_array(slot, cursor);
+    else if (slot.pooled || is_varint(slot.type->kind))
+      cursor.varint();
+    else
+      skip_value(*slot.type, cursor);
+  }
+
+ private:
+  enum class Op : std::uint8_t { varints, bytes, strings, slot };
+  struct Step {
+    Op op;
+    std::size_t count;
+    const Slot* slot = nullptr;  // an array, or a structure too large to flatten
+  };
+  struct Plan {
+    std::vector<Step> steps;
+    EventFields event;
+  };
+
+  static constexpr bool is_varint(Kind kind) {
+    return kind >= Kind::character && kind <= Kind::int64;
+  }
+  const std::vector<Step>& compile(const Layout& type);
+  void skip_array(const Slot& slot, Cursor& cursor) const;
+
+  Metadata metadata_;
+  std::vector<Plan> plans_;  // by Layout::index
+};
+
+}  // namespace jfr::detail

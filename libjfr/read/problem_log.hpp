@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <map>
+#include <mutex>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <jfr/result.hpp>
+
+namespace jfr::detail {
+
+/// What could not be read, in file order whichever thread or pass finds it. Thread-safe.
+class ProblemLog {
+ public:
+  static constexpr std::size_t kMaxProblems = 100;
+
+  /// `position` counts through all of a folder's files.
+  void add(std::uint64_t position, Error error) {
+    const std::scoped_lock lock(mutex_);
+    auto key = std::pair(position, error.message);
+    problems_.emplace(std::move(key), std::move(error));
+    if (problems_.size() > kMaxProblems) problems_.erase(std::prev(problems_.end()));
+  }
+
+  std::vector<Error> list() const {
+    const std::scoped_lock lock(mutex_);
+    std::vector<Error> errors;
+    errors.reserve(problems_.size());
+    for (const auto& problem : problems_) errors.push_back(problem.second);
+    return errors;
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  std::map<std::pair<std::uint64_t, std::string>, Error> problems_;
+};
+
+}  // namespace jfr::detail

@@ -1,0 +1,134 @@
+#include "read/selection.hpp"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+#include <utility>
+
+namespace jfr::detail {
+namespace {
+
+std::string_view trimmed(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
+  return text.substr(0, text.find_last_not_of(' ') + 1);
+}
+
+// Only * and ? are special, since threads have names such as "worker[1]".
+std::vector<std::string> to_globs(const std::vector<std::string>& patterns) {
+  std::vector<std::string> globs;
+  for (const std::string& pattern : patterns) {
+    std::string& glob = globs.emplace_back();
+    for (const char c : trimmed(pattern)) {
+      if (c == '[' || c == '\\') glob += '\\';
+      glob += c;
+    }
+  }
+  return globs;
+}
+
+bool matches(const std::vector<std::string>& globs, std::string_view name) {
+  const std::string terminated(name);
+  return std::ranges::any_of(globs, [&](const std::string& glob) {
+    return ::fnmatch(glob.c_str(), terminated.c_str(), 0) == 0;
+  });
+}
+
+// "JVM" for "Java Virtual Machine".
+std::string initials(std::string_view name) {
+  std::string letters;
+  char before = ' ';
+  for (const char c : name) {
+    if (before == ' ' && c >= 'A' && c <= 'Z') letters += c;
+    before = c;
+  }
+  return letters;
+}
+
+struct Extent {
+  std::int64_t start = kMaxLong;
+  std::int64_t end = kMinLong;
+};
+
+Result<Extent> measure(RecordingState& recording) {
+  if (const Status repeatable = recording.make_repeatable(); !repeatable) return repeatable.error();
+  Extent extent;
+  ChunkStream chunks = recording.chunks();
+  while (const ChunkPtr chunk = chunks.next()) {
+    const ChunkHeader& header = chunk->header();
+    extent.start = std::min(extent.start, header.start_nanos);
+    extent.end = std::max(extent.end, wrapping_add(header.start_nanos, header.duration_nanos));
+  }
+  return extent;
+}
+
+Result<std::int64_t> parse_bound(std::string_view text, RecordingState& recording,
+                                 std::optional<Extent>& extent) {
+  if (const std::optional<Time> instant = parse_instant(text)) return instant->saturated_nanos();
+  const bool from_end = text.starts_with('-');
+  const std::optional<std::int64_t> offset =
+      parse_timespan(text.substr(from_end || text.starts_with('+') ? 1 : 0));
+  if (!offset) {
+    return Error{ErrorCode::invalid_argument,
+                 '"' + std::string(text) +
+                     "\" is not a time; give an instant with its zone "
+                     "(2026-01-01T12:00:00Z), or an offset from the start (30s) or the end (-5m)"};
+  }
+  if (!extent) {
+    const Result<Extent> measured = measure(recording);
+    if (!measured) return measured.error();
+    extent = *measured;
+  }
+  std::int64_t time = 0;
+  if (from_end) return __builtin_sub_overflow(extent->end, *offset, &time) ? kMinLong : time;
+  return __builtin_add_overflow(extent->start, *offset, &time) ? kMaxLong : time;
+}
+
+}  // namespace
+
+TypeSelection::TypeSelection(const Filter& filter)
+    : events_(to_globs(filter.events)), categories_(to_globs(filter.categories)) {}
+
+bool TypeSelection::accepts(const Type& type) const {
+  if (!events_.empty() && !matches(events_, type.name) && !matches(events_, simple_name(type.name)))
+    return false;
+  const auto named = [&](const std::string& category) {
+    const bool has_words = category.find(' ') != std::string::npos;
+    return matches(categories_, category) ||
+           (has_words && matches(categories_, initials(category)));
+  };
+  return categories_.empty() ||
+         std::ranges::any_of(values_of(find_annotation(type.annotations, kCategory)), named);
+}
+
+Selection::Selection(const Filter& filter) : types_(filter), threads_(to_globs(filter.threads)) {}
+
+Result<Selection> Selection::make(const Filter& filter, RecordingState& recording) {
+  Selection selection(filter);
+  std::optional<Extent> extent;
+  for (const auto& [text, bound] :
+       {std::pair(&filter.from, &selection.from_), std::pair(&filter.to, &selection.to_)}) {
+    if (text->empty()) continue;
+    const Result<std::int64_t> time = parse_bound(trimmed(*text), recording, extent);
+    if (!time) return time.error();
+    *bound = *time;
+  }
+  return selection;
+}
+
+bool Selection::accepts_time(const Node& event) const {
+  if (!from_ && !to_) return true;
+  const std::int64_t start = event.chunk->clock().time(ticks_of(event).start);
+  return (!from_ || start >= *from_) && (!to_ || start < *to_);
+}
+
+bool Selection::accepts_thread(const Node& thread) const {
+  std::string scratch;
+  return std::ranges::any_of(std::array{"javaName", "osName"}, [&](const char* name_field) {
+    const Node name = field(thread, name_field);
+    return !is_null(name) && matches(threads_, text_of(name, scratch));
+  });
+}
+
+}  // namespace jfr::detail

@@ -1,0 +1,27 @@
+// Steps over a run of varints without decoding them: each ends at a byte whose top bit is clear,
+// or at its ninth byte.
+#pragma once
+
+#include <cstddef>
+
+#include "format/cursor.hpp"
+
+namespace jfr::detail {
+
+using SkipVarints = void (*)(Cursor& cursor, std::size_t count);
+
+void skip_varints_portable(Cursor& cursor, std::size_t count);
+/// The vector path that this processor can run, or null.
+SkipVarints vector_skip_varints();
+/// Takes the best path that there is.
+void skip_many_varints(Cursor& cursor, std::size_t count);
+
+inline void skip_varints(Cursor& cursor, std::size_t count) {
+  if (count > 2) {
+    skip_many_varints(cursor, count);
+    return;
+  }
+  for (; count > 0; --count) cursor.varint();
+}
+
+}  // namespace jfr::detail

@@ -1,0 +1,90 @@
+#include "render/batches.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "read/event_cursor.hpp"
+
+namespace jfr::detail {
+namespace {
+
+class FileOrder final : public BatchSource {
+ public:
+  FileOrder(ChunkStream chunks, const Selection& selection)
+      : chunks_(std::move(chunks)), selection_(selection) {}
+
+  void fill(Batch& batch, std::size_t count) override {
+    while (batch.items.size() < count) {
+      if (const std::optional<Node> event = cursor_ ? cursor_->next() : std::nullopt) {
+        batch.keep(chunk_);
+        batch.items.push_back({event->chunk, event->type, event->at});
+        continue;
+      }
+      cursor_.reset();
+      if (!batch.items.empty()) return;
+      chunk_ = chunks_.next();
+      if (!chunk_) return;
+      cursor_.emplace(*chunk_, selection_);
+    }
+  }
+
+ private:
+  ChunkStream chunks_;
+  const Selection& selection_;
+  ChunkPtr chunk_;
+  std::optional<EventCursor> cursor_;
+};
+
+class SortedByChunk final : public BatchSource {
+ public:
+  SortedByChunk(ChunkStream chunks, const Selection& selection)
+      : chunks_(std::move(chunks)), selection_(selection) {}
+
+  void fill(Batch& batch, std::size_t count) override {
+    while (next_ == events_.size()) {
+      chunk_ = chunks_.next();
+      if (!chunk_) return;
+      load();
+    }
+    batch.keep(chunk_);
+    for (; next_ < events_.size() && batch.items.size() < count; ++next_) {
+      batch.items.push_back({chunk_.get(), events_[next_].type, events_[next_].payload});
+    }
+  }
+
+ private:
+  struct Entry {
+    std::int64_t end_ticks;
+    const Layout* type;
+    const std::uint8_t* payload;
+  };
+
+  void load() {
+    events_.clear();
+    next_ = 0;
+    EventCursor cursor(*chunk_, selection_);
+    while (const std::optional<Node> event = cursor.next()) {
+      events_.push_back({ticks_of(*event).end(), event->type, event->at});
+    }
+    std::ranges::stable_sort(events_, {}, &Entry::end_ticks);
+  }
+
+  ChunkStream chunks_;
+  const Selection& selection_;
+  ChunkPtr chunk_;
+  std::vector<Entry> events_;
+  std::size_t next_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<BatchSource> in_file_order(ChunkStream chunks, const Selection& selection) {
+  return std::make_unique<FileOrder>(std::move(chunks), selection);
+}
+
+std::unique_ptr<BatchSource> sorted_by_chunk(ChunkStream chunks, const Selection& selection) {
+  return std::make_unique<SortedByChunk>(std::move(chunks), selection);
+}
+
+}  // namespace jfr::detail

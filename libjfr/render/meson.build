@@ -1,0 +1,18 @@
+render_sources = files(
+  'batches.cpp',
+  'escape.cpp',
+  'java_names.cpp',
+  'jdk_json_renderer.cpp',
+  'json_renderer.cpp',
+  'metadata.cpp',
+  'numbers.cpp',
+  'print_events.cpp',
+  'quantities.cpp',
+  'renderer.cpp',
+  'structure.cpp',
+  'summary.cpp',
+  'text_renderer.cpp',
+  'timeline.cpp',
+  'times.cpp',
+  'xml_renderer.cpp',
+)

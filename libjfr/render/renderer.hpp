@@ -1,0 +1,113 @@
+#pragma once
+
+#include <tsl/robin_map.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <jfr/print.hpp>
+
+#include "format/buffer.hpp"
+#include "read/node.hpp"
+#include "render/times.hpp"
+
+namespace jfr::detail {
+
+/// Constants can share and nest, so a small event can stand for any amount of text.
+inline constexpr std::size_t kMaxValueDepth = 1000;
+inline constexpr std::size_t kMaxEventText = std::size_t{64} << 20;
+
+/// Turns events into one format. It draws each constant once and copies the text after that.
+/// One thread uses it.
+class Renderer {
+ public:
+  explicit Renderer(std::size_t stack_depth) : stack_depth_(stack_depth) {}
+  Renderer(const Renderer&) = delete;
+  Renderer& operator=(const Renderer&) = delete;
+  Renderer(Renderer&&) = delete;
+  Renderer& operator=(Renderer&&) = delete;
+  virtual ~Renderer() = default;
+
+  /// Appends an event to out(); or nothing, with the result false, if it is past a limit.
+  /// `contexts` are the contextual events that were going on in its thread.
+  bool render(const Node& event, std::span<const Node> contexts);
+  Buffer& out() { return out_; }
+
+ protected:
+  virtual void draw_event(const Node& event, std::span<const Node> contexts) = 0;
+
+  /// Calls draw() for a structure or an array, unless it is a constant that has been drawn with the
+  /// same `variant` (below 65536). Calls draw_null() instead for a constant met inside itself.
+  template <class Draw, class DrawNull>
+  void nested(const Node& node, std::size_t variant, Draw draw, DrawNull draw_null) {
+    exceeded_ =
+        exceeded_ || open_.size() == kMaxValueDepth || out_.size() - event_start_ > kMaxEventText;
+    if (exceeded_) return;
+    const bool constant = node.pooled && !node.array;
+    const std::uint64_t key = node.chunk->position_of(node.at) << 16 | variant;
+    if (constant && recall(key)) return;
+    if (constant && std::ranges::find(open_, node.at) != open_.end()) {
+      ++cycles_;
+      draw_null();
+      return;
+    }
+    const std::size_t start = out_.size();
+    const std::size_t cycles = cycles_;
+    open_.push_back(constant ? node.at : nullptr);
+    draw();
+    open_.pop_back();
+    // Where a cycle is cut depends on where it was entered.
+    if (constant && cycles == cycles_ && !exceeded_) remember(key, start);
+  }
+
+  void put(std::string_view text) { out_.append(text); }
+  void put(char character) { out_.append(character); }
+  void indent(std::size_t levels) { out_.fill(2 * levels, ' '); }
+  std::string_view text(const Node& node) { return text_of(node, scratch_); }
+  InstantFormatter& instants() { return instants_; }
+  std::size_t stack_depth() const { return stack_depth_; }
+  /// How many of an array's elements are shown.
+  std::size_t shown(const Node& array) const {
+    return array.type->role == Role::stack_frame ? stack_depth_ : SIZE_MAX;
+  }
+
+ private:
+  struct Remembered {
+    std::uint32_t offset;
+    std::uint32_t size;
+  };
+
+  bool recall(std::uint64_t key) {
+    const auto found = remembered_.find(key);
+    if (found == remembered_.end()) return false;
+    out_.append(memory_.bytes().subspan(found->second.offset, found->second.size));
+    return true;
+  }
+  void remember(std::uint64_t key, std::size_t start);
+
+  std::size_t stack_depth_;
+  Buffer out_;
+  std::string scratch_;
+  InstantFormatter instants_;
+
+  tsl::robin_map<std::uint64_t, Remembered, KeyHash> remembered_;
+  Buffer memory_;
+  std::vector<const std::uint8_t*> open_;  // what is being drawn: a constant, or null
+  std::size_t cycles_ = 0;
+  std::size_t event_start_ = 0;
+  bool exceeded_ = false;
+};
+
+std::unique_ptr<Renderer> make_text_renderer(std::size_t stack_depth, bool exact);
+std::unique_ptr<Renderer> make_jdk_json_renderer(std::size_t stack_depth);
+std::unique_ptr<Renderer> make_xml_renderer(std::size_t stack_depth);
+/// It draws any value that it is given as an event, for print_structure().
+std::unique_ptr<Renderer> make_json_renderer(std::size_t stack_depth, bool int64_as_string);
+
+}  // namespace jfr::detail

@@ -1,0 +1,171 @@
+// `jfrdump inspect`: a recording as its bytes are laid out.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <string>
+
+#include <jfr/print.hpp>
+
+#include "read/recording_state.hpp"
+#include "render/renderer.hpp"
+#include "render/times.hpp"
+
+namespace jfr {
+namespace {
+
+using namespace detail;
+
+constexpr std::size_t kFlushSize = std::size_t{256} << 10;
+constexpr std::size_t kHexColumns = 16;
+
+std::string checkpoint_kinds(std::uint8_t kind) {
+  std::string kinds;
+  unsigned bit = 1;
+  for (const char* name : {" flush", " chunk-header", " statics", " threads"}) {
+    if ((kind & bit) != 0) kinds += name;
+    bit <<= 1;
+  }
+  return kinds.empty() ? "" : "," + kinds;
+}
+
+class Inspector {
+ public:
+  Inspector(const InspectOptions& options, const Output& output)
+      : options_(options), output_(output) {}
+
+  Status run(ChunkStream chunks) {
+    while (status_) {
+      const ChunkPtr chunk = chunks.next_in_any_state();
+      if (!chunk) break;
+      header(*chunk);
+      for (auto record = chunk->record_at(chunk->first_record()); record && status_;
+           record = chunk->record_at(record->end)) {
+        describe_record(*chunk, *record);
+      }
+    }
+    flush();
+    return status_;
+  }
+
+ private:
+  void flush() {
+    if (status_ && !text_.empty()) status_ = output_(text_);
+    text_.clear();
+  }
+
+  template <class... Args>
+  void line(fmt::format_string<Args...> format, Args&&... args) {
+    fmt::format_to(std::back_inserter(text_), format, std::forward<Args>(args)...);
+    text_ += '\n';
+    if (text_.size() > kFlushSize) flush();
+  }
+
+  void row(const Chunk& chunk, Bytes bytes, const std::string& what) {
+    line("{:>12} {:>10}  {}", chunk.offset_of(bytes.data()), bytes.size(), what);
+  }
+
+  void hex(const Chunk& chunk, Bytes bytes) {
+    while (options_.hex && !bytes.empty() && status_) {
+      const Bytes part = bytes.first(std::min(bytes.size(), kHexColumns));
+      std::string characters(as_text(part));
+      std::ranges::replace_if(characters, [](char c) { return c < ' ' || c > '~'; }, '.');
+      line("{:>12} {:>10}  {:<48} |{}|", chunk.offset_of(part.data()), "",
+           fmt::format("{:02x}", fmt::join(part, " ")), characters);
+      bytes = bytes.subspan(part.size());
+    }
+  }
+
+  void header(const Chunk& chunk) {
+    const ChunkHeader& header = chunk.header();
+    const ChunkPlace& place = chunk.place();
+    Buffer start;
+    InstantFormatter().utc(start, Time::of(header.start_nanos));
+    line("{}Chunk {} of {} at offset {}: {} bytes{}, format {}.{}, {}{}",
+         place.number > 1 ? "\n" : "", place.number, place.file, place.offset, header.size,
+         chunk.whole() ? "" : " (cut short)", header.major, header.minor,
+         header.finished() ? "finished" : fmt::format("unfinished (state {})", header.state),
+         (header.flags & ChunkHeader::kLastChunk) != 0 ? ", last" : "");
+    line("  start {} (tick {}), duration {} ns, {} ticks a second", start.text(),
+         header.start_ticks, header.duration_nanos, header.ticks_per_second);
+    line("  metadata at {}, last checkpoint at {}", place.offset + header.metadata_offset,
+         place.offset + header.checkpoint_offset);
+    line("{:>12} {:>10}  {}", "Offset", "Size", "Record");
+    row(chunk, {chunk.begin(), chunk.first_record()}, "header");
+    hex(chunk, {chunk.begin(), chunk.first_record()});
+  }
+
+  void describe_record(const Chunk& chunk, const Record& record) {
+    const Bytes bytes(record.begin, record.end);
+    Cursor cursor = record.cursor();
+    if (record.type == kMetadataRecord) {
+      cursor.varint();  // start
+      cursor.varint();  // duration
+      row(chunk, bytes, fmt::format("metadata, id {}", cursor.varint()));
+    } else if (record.type == kCheckpointRecord) {
+      const CheckpointHead head = CheckpointHead::read(cursor);
+      const std::uint64_t previous =
+          chunk.offset_of(record.begin) + static_cast<std::uint64_t>(head.previous);
+      row(chunk, bytes,
+          fmt::format("checkpoint, {} pools{}, {}", head.pools, checkpoint_kinds(head.kind),
+                      head.previous == 0 ? "first" : fmt::format("previous at {}", previous)));
+      if (chunk.shared_plans()) pools(chunk, record);
+    } else {
+      const Layout* type = chunk.shared_plans() ? chunk.plans().types().find(record.type) : nullptr;
+      row(chunk, bytes,
+          fmt::format("event {} (type {})",
+                      type != nullptr ? type->name() : "of an undeclared type", record.type));
+    }
+    hex(chunk, bytes);
+  }
+
+  // A pool has no size of its own, so a first walk measures them.
+  void pools(const Chunk& chunk, const Record& record) {
+    std::vector<Bytes> extents;
+    const std::string cause = walk_checkpoint(
+        chunk.plans(), record,
+        [&](const Layout& /*type*/, std::size_t count, const std::uint8_t* begin) {
+          Cursor cursor(begin, record.end);
+          cursor.varint();
+          extents.emplace_back(begin, cursor.at() + varint_size(count));
+        },
+        [&](const Layout& /*type*/, std::uint64_t /*key*/, const std::uint8_t* /*begin*/,
+            Bytes value) {
+          extents.back() = {extents.back().data(), value.data() + value.size()};
+        });
+    if (!cause.empty())
+      chunk.report("checkpoint", record.begin, cause + "; its later constants read as null");
+    std::size_t next = 0;
+    walk_checkpoint(
+        chunk.plans(), record,
+        [&](const Layout& type, std::size_t count, const std::uint8_t* /*begin*/) {
+          if (next < extents.size())
+            row(chunk, extents[next++],
+                fmt::format("  pool {} (type {}), {} constants", type.name(), type.id, count));
+        },
+        [&](const Layout& type, std::uint64_t key, const std::uint8_t* begin, Bytes value) {
+          if (options_.pools)
+            row(chunk, {begin, value.data() + value.size()},
+                fmt::format("    {} = {}", key, constant(chunk, type, value)));
+        });
+  }
+
+  std::string_view constant(const Chunk& chunk, const Layout& type, Bytes value) {
+    values_->out().clear();
+    const Node node = resolve({.chunk = &chunk, .type = &type, .at = value.data()});
+    return values_->render(node, {}) ? values_->out().text() : "(too large to show)";
+  }
+
+  const InspectOptions& options_;
+  const Output& output_;
+  std::unique_ptr<Renderer> values_ = make_json_renderer(SIZE_MAX, false);
+  std::string text_;
+  Status status_;
+};
+
+}  // namespace
+
+Status print_structure(Recording& recording, const InspectOptions& options, const Output& output) {
+  return Inspector(options, output).run(RecordingState::of(recording).chunks());
+}
+
+}  // namespace jfr

@@ -1,0 +1,178 @@
+// The order of `jfr print`: events wait in a heap, and leave by end time once a million are there.
+#include <algorithm>
+#include <deque>
+#include <optional>
+#include <unordered_map>
+#include <utility>
+
+#include "read/event_cursor.hpp"
+#include "render/batches.hpp"
+
+namespace jfr::detail {
+namespace {
+
+constexpr std::size_t kWindow = 1'000'000;
+
+// A moment at which something happens to an event.
+struct Mark {
+  enum class What : std::uint8_t { context_begins, context_ends, print };
+
+  std::int64_t nanos;
+  const std::uint8_t* record;
+  std::uint32_t chunk;  // counted from the recording's first
+  What what;
+
+  // A context that begins at an event's very time covers that event.
+  bool before(const Mark& other) const {
+    if (nanos != other.nanos) return nanos < other.nanos;
+    return what == What::context_begins && other.what != What::context_begins;
+  }
+};
+
+// Equal times leave a heap in an order that depends on how it moves its elements. The textbook way
+// gives the JDK's order; std::push_heap and std::pop_heap give another.
+class Heap {
+ public:
+  std::size_t size() const { return marks_.size(); }
+
+  void push(const Mark& mark) {
+    std::size_t hole = marks_.size();
+    marks_.push_back(mark);
+    for (; hole > 0 && mark.before(marks_[(hole - 1) / 2]); hole = (hole - 1) / 2)
+      marks_[hole] = marks_[(hole - 1) / 2];
+    marks_[hole] = mark;
+  }
+
+  Mark pop() {
+    const Mark first = marks_.front();
+    const Mark last = marks_.back();
+    const std::size_t size = marks_.size() - 1;
+    std::size_t hole = 0;
+    for (std::size_t child = 1; child < size; child = 2 * hole + 1) {
+      child += child + 1 < size && marks_[child + 1].before(marks_[child]) ? 1 : 0;
+      if (!marks_[child].before(last)) break;
+      marks_[hole] = marks_[child];
+      hole = child;
+    }
+    marks_[hole] = last;
+    marks_.pop_back();
+    return first;
+  }
+
+ private:
+  std::vector<Mark> marks_;
+};
+
+class Timeline final : public BatchSource {
+ public:
+  Timeline(ChunkStream chunks, const Selection& selection)
+      : chunks_(std::move(chunks)), selection_(selection) {}
+
+  void fill(Batch& batch, std::size_t count) override {
+    while (batch.items.size() < count) {
+      while (heap_.size() <= kWindow && !exhausted_) read_event();
+      if (heap_.size() == 0) return;
+      const Mark mark = heap_.pop();
+      Held& held = held_[mark.chunk];
+      act(mark, held.chunk, batch);
+      release(held);
+    }
+  }
+
+ private:
+  // A chunk lives while it is being read or has marks in the heap.
+  struct Held {
+    ChunkPtr chunk;
+    std::size_t users = 1;
+  };
+  struct Context {
+    ChunkPtr chunk;
+    Node event;
+  };
+
+  static void release(Held& held) {
+    if (--held.users == 0) held.chunk.reset();
+  }
+
+  void read_event() {
+    const std::optional<Node> event = cursor_ ? cursor_->next() : std::nullopt;
+    if (!event) {
+      if (!held_.empty()) release(held_.back());
+      held_.push_back({chunks_.next()});
+      exhausted_ = !held_.back().chunk;
+      if (!exhausted_) cursor_.emplace(*held_.back().chunk, selection_, true);
+      return;
+    }
+    const EventTicks ticks = ticks_of(*event);
+    const auto mark = [&](std::int64_t at, Mark::What what) {
+      const std::int64_t nanos = event->chunk->clock().as_the_jdk_rounds().time(at);
+      heap_.push(
+          {nanos, cursor_->record().begin, static_cast<std::uint32_t>(held_.size() - 1), what});
+      ++held_.back().users;
+    };
+    if (event->type->contextual) {
+      mark(ticks.start, Mark::What::context_begins);
+      mark(ticks.end(), Mark::What::context_ends);
+    }
+    if (cursor_->selected()) mark(ticks.end(), Mark::What::print);
+  }
+
+  static std::optional<std::int64_t> thread_id(const Node& event) {
+    const Node thread = thread_of(event);
+    return is_null(thread) ? std::nullopt : std::optional(static_cast<std::int64_t>(thread.key));
+  }
+
+  void act(const Mark& mark, const ChunkPtr& chunk, Batch& batch) {
+    const std::optional<Record> record = read_record(mark.record, chunk->end());
+    const Layout* const found = record ? chunk->plans().types().find(record->type) : nullptr;
+    if (found == nullptr || !found->defect.empty()) return;  // a mapped file changed under us
+    const Layout& type = *found;
+    const Node event = event_node(*chunk, type, record->payload);
+    if (mark.what == Mark::What::print) {
+      batch.keep(chunk);
+      batch.items.push_back({chunk.get(), &type, event.at});
+      if (!contexts_.empty() && !type.contextual) add_contexts(event, batch);
+      return;
+    }
+    const std::optional<std::int64_t> thread = thread_id(event);
+    if (!thread) return;
+    std::vector<Context>& open = contexts_[*thread];
+    if (mark.what == Mark::What::context_begins) {
+      open.push_back({chunk, event});
+      return;
+    }
+    // Contexts nest, so the one that ends is nearly always the last.
+    const auto ended = std::find_if(open.rbegin(), open.rend(),
+                                    [&](const Context& each) { return each.event.at == event.at; });
+    if (ended != open.rend()) open.erase(std::next(ended).base());
+    if (open.empty()) contexts_.erase(*thread);
+  }
+
+  void add_contexts(const Node& event, Batch& batch) {
+    const std::optional<std::int64_t> thread = thread_id(event);
+    const auto open = thread ? contexts_.find(*thread) : contexts_.end();
+    if (open == contexts_.end()) return;
+    batch.items.back().first_context = static_cast<std::uint32_t>(batch.contexts.size());
+    batch.items.back().context_count = static_cast<std::uint32_t>(open->second.size());
+    for (const Context& context : open->second) {
+      batch.keep(context.chunk);
+      batch.contexts.push_back(context.event);
+    }
+  }
+
+  ChunkStream chunks_;
+  const Selection& selection_;
+  std::optional<EventCursor> cursor_;
+  bool exhausted_ = false;
+  std::deque<Held> held_;
+  Heap heap_;
+  std::unordered_map<std::int64_t, std::vector<Context>> contexts_;  // by thread
+};
+
+}  // namespace
+
+std::unique_ptr<BatchSource> along_timeline(ChunkStream chunks, const Selection& selection) {
+  return std::make_unique<Timeline>(std::move(chunks), selection);
+}
+
+}  // namespace jfr::detail

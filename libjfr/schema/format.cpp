@@ -1,0 +1,76 @@
+#include <nlohmann/json.hpp>
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <jfr/schema.hpp>
+
+#include "schema/vocabulary.hpp"
+
+namespace jfr {
+namespace {
+
+using namespace detail;
+using Json = nlohmann::ordered_json;
+
+// False if no shorthand says exactly what the annotation does.
+bool add_shorthand(Json& object, const Annotation& annotation) {
+  const auto add = [&](std::string_view key, Json value) {
+    return object.emplace(std::string(key), std::move(value)).second;
+  };
+  if (const UnitName* unit = find_unit(annotation)) {
+    return annotation == annotation_for(unit->unit) && add("unit", unit->in_schema);
+  }
+  const auto values = values_of(&annotation);
+  for (const auto& [key, type, form] : kShorthands) {
+    if (annotation.type != type) continue;
+    if (form == Shorthand::Form::flag) return annotation.elements.empty() && add(key, true);
+    if (annotation.elements.size() != 1 || values.empty()) return false;
+    if (form == Shorthand::Form::list) return add(key, annotation.elements[0].values);
+    return values.size() == 1 && add(key, values[0]);
+  }
+  return false;
+}
+
+void add_annotations(Json& object, const std::vector<Annotation>& annotations) {
+  Json others = Json::array();
+  for (const Annotation& annotation : annotations) {
+    if (add_shorthand(object, annotation)) continue;
+    Json& other = others.emplace_back(Json{{"type", annotation.type}});
+    for (const auto& [name, values] : annotation.elements) {
+      other["values"][name] = values.size() == 1 ? Json(values[0]) : Json(values);
+    }
+  }
+  if (!others.empty()) object["annotations"] = others;
+}
+
+Json format_type(const Type& type) {
+  Json object = {{"name", type.name}, {"kind", kKindNames.at(static_cast<std::size_t>(type.kind))}};
+  if (type.simple) object["simple"] = true;
+  add_annotations(object, type.annotations);
+  for (const Field& field : type.fields) {
+    Json item = {{"name", field.name}, {"type", field.type}};
+    if (field.array) item["array"] = true;
+    if (field.pooled) item["pooled"] = true;
+    add_annotations(item, field.annotations);
+    object["fields"].push_back(item);
+  }
+  for (const Setting& setting : type.settings) {
+    Json item = {
+        {"name", setting.name}, {"type", setting.type}, {"default", setting.default_value}};
+    add_annotations(item, setting.annotations);
+    object["settings"].push_back(item);
+  }
+  return object;
+}
+
+}  // namespace
+
+std::string format_schema(const Schema& schema) {
+  Json document = {{"version", kSchemaVersion}, {"types", Json::array()}};
+  for (const Type& type : schema) document["types"].push_back(format_type(type));
+  return document.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace jfr

@@ -1,0 +1,4 @@
+schema_sources = files(
+  'format.cpp',
+  'parse.cpp',
+)

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string_view>
+#include <unordered_map>
+
+#include <jfr/result.hpp>
+#include <jfr/writer.hpp>
+
+#include "format/buffer.hpp"
+#include "format/chunk_header.hpp"
+#include "model/metadata.hpp"
+#include "write/constant_pools.hpp"
+#include "write/sink.hpp"
+
+namespace jfr::detail {
+
+Status check_options(const WriterOptions& options);
+
+/// Lays encoded events out as chunks, with the metadata and the constants that they need.
+/// It is single-threaded and deterministic, and holds everything until the next flush.
+class ChunkWriter {
+ public:
+  /// `options` have passed check_options().
+  ChunkWriter(std::unique_ptr<Sink> sink, WriterOptions options);
+
+  Status declare(const Schema& schema);
+  /// A declared type, or a built-in one, which this declares.
+  Result<const Layout*> layout_of(std::string_view name);
+  Result<const Layout*> layout_of(const wire::GeneratedType& type);
+
+  ConstantPools& pools() { return pools_; }
+
+  /// `other_fields` are the encoded fields after startTime.
+  Status write_event(const Layout& type, std::int64_t start_ticks, Bytes other_fields);
+
+  Status rotate();
+  Status close();
+  /// The failure that stopped it, if any.
+  const Status& status() const { return status_; }
+
+ private:
+  enum class Ending : std::uint8_t { chunk, recording };
+
+  void start_chunk(std::int64_t ticks);
+  void cover(const Layout& type, std::int64_t start_ticks, Bytes other_fields);
+  std::uint64_t chunk_size() const { return header_.size + records_.size(); }
+  void append_metadata();
+  void append_checkpoint();
+  Status emit(Ending ending);
+
+  std::unique_ptr<Sink> sink_;
+  WriterOptions options_;
+  Metadata metadata_;
+  std::unordered_map<const wire::GeneratedType*, const Layout*> generated_;
+  ConstantPools pools_;
+  Status status_;
+
+  ChunkHeader header_;  // as the sink has it
+  Buffer records_;      // that the sink does not have yet
+  Buffer payload_;
+  std::int64_t start_ticks_ = 0;
+  std::int64_t end_ticks_ = 0;
+  bool has_events_ = false;
+};
+
+}  // namespace jfr::detail

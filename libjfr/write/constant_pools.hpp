@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include <jfr/result.hpp>
+
+#include "format/buffer.hpp"
+#include "format/cursor.hpp"
+#include "model/type_table.hpp"
+
+namespace jfr::detail {
+
+using Key = std::uint64_t;
+
+/// Interned constants, kept as their encoded bytes, and which of them the current chunk lacks.
+/// A constant can only refer to older ones, so there are no cycles.
+class ConstantPools {
+ public:
+  /// Checks an encoded value, and gives the key that all values with these bytes have.
+  Result<Key> intern(const Layout& type, Bytes value);
+
+  /// Checks an event's fields from position `first` on. If they are sound, the constants that they
+  /// use, directly or not, go into the next checkpoint unless this chunk has them already.
+  Status use(const Layout& type, std::size_t first, Bytes fields);
+
+  std::size_t pending_pools() const { return pending_pools_.size(); }
+  std::size_t pending_size() const { return pending_size_; }
+  /// Appends the pending pools, none of them empty.
+  void write_pending(Buffer& out);
+  void start_chunk() { ++chunk_; }
+
+  /// An estimate of the bytes held.
+  std::size_t memory() const { return memory_; }
+  void forget();
+
+ private:
+  struct Entry {
+    std::string bytes;
+    std::uint64_t chunk = 0;  // the last that got it
+  };
+  struct Pool {
+    const Layout* type = nullptr;
+    // The JDK keeps a key's value from the previous chunk, so keys are never reused.
+    Key first_key = 1;
+    std::deque<Entry> entries;
+    std::unordered_map<std::string_view, Key> keys;
+    Buffer pending;
+    std::size_t pending_count = 0;
+  };
+  struct Reference {
+    const Layout* type;
+    Key key;
+  };
+
+  Pool& pool_of(const Layout& type);
+  Entry* find(const Layout& type, Key key);
+  // These push the references that they pass onto references_, and return a cause or nothing.
+  std::string walk_value(const Layout& type, Cursor& cursor);
+  std::string walk_fields(const Layout& type, std::size_t first, Cursor& cursor);
+  std::string walk_slot(const Slot& slot, Cursor& cursor);
+  bool has_sound_descriptor(const Layout& method, Bytes value);
+
+  std::deque<Pool> pools_;  // by Layout::index
+  std::vector<Pool*> pending_pools_;
+  std::vector<Reference> references_;
+  std::size_t pending_size_ = 0;
+  std::size_t memory_ = 0;
+  std::uint64_t chunk_ = 1;
+};
+
+}  // namespace jfr::detail

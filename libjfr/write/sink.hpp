@@ -1,0 +1,48 @@
+#pragma once
+
+#include <functional>
+#include <utility>
+
+#include <jfr/result.hpp>
+
+#include "format/buffer.hpp"
+#include "format/chunk_header.hpp"
+
+namespace jfr::detail {
+
+/// Where chunks go.
+class Sink {
+ public:
+  Sink() = default;
+  Sink(const Sink&) = delete;
+  Sink& operator=(const Sink&) = delete;
+  Sink(Sink&&) = delete;
+  Sink& operator=(Sink&&) = delete;
+  virtual ~Sink() = default;
+
+  /// Appends `records` to the current chunk, which `header` then describes.
+  /// After a sealed chunk, the next call starts another.
+  virtual Status write(const ChunkHeader& header, Bytes records, bool sealed) = 0;
+};
+
+/// For destinations that cannot go back to a header: hands over each chunk once it is sealed.
+class WholeChunkSink final : public Sink {
+ public:
+  explicit WholeChunkSink(std::function<Status(Bytes)> deliver) : deliver_(std::move(deliver)) {}
+
+  Status write(const ChunkHeader& header, Bytes records, bool sealed) override {
+    if (chunk_.empty()) chunk_.fill(ChunkHeader::kSize, 0);
+    chunk_.append(records);
+    if (!sealed) return {};
+    std::memcpy(chunk_.data(), header.encode().data(), ChunkHeader::kSize);
+    Status delivered = deliver_(chunk_.bytes());
+    chunk_.clear();
+    return delivered;
+  }
+
+ private:
+  std::function<Status(Bytes)> deliver_;
+  Buffer chunk_;
+};
+
+}  // namespace jfr::detail

@@ -1,0 +1,98 @@
+#include "write/stack_interner.hpp"
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <vector>
+
+namespace jfr::detail {
+namespace {
+
+// IntelliJ knows frames by these names. In the order of FrameKind.
+constexpr std::array kFrameKinds = {"Interpreted", "JIT compiled", "Inlined", "Native"};
+
+// Keeps the first failure, so that constants can be written as nested expressions.
+class Interner {
+ public:
+  explicit Interner(ChunkWriter& writer) : writer_(writer) {}
+
+  template <class T>
+  Ref<T> operator()(const T& value) {
+    if (!status_) return {};
+    encoded_.clear();
+    encoded_.encode(value);
+    const Result<const Layout*> type = writer_.layout_of(Encoding<T>::kType);
+    const Result<Key> key = type ? writer_.pools().intern(**type, encoded_.bytes()) : type.error();
+    if (key) return {*key};
+    status_ = key.error();
+    return {};
+  }
+
+  template <class T>
+  Result<Ref<T>> finish(const T& value) {
+    const Ref<T> ref = (*this)(value);
+    return status_ ? Result<Ref<T>>(ref) : status_.error();
+  }
+
+ private:
+  ChunkWriter& writer_;
+  Buffer encoded_;
+  Status status_;
+};
+
+Ref<jdk::Class> intern_class(Interner& intern, const FrameInfo& frame) {
+  // Java classes are stored with slashes. A library's name is not a path of packages.
+  std::string name(frame.class_name);
+  const bool library = frame.kind == FrameKind::native &&
+                       (name.ends_with(".so") || name.find(".so.") != std::string::npos);
+  if (!library) std::ranges::replace(name, '.', '/');
+
+  jdk::Class type;
+  if (!frame.class_loader.empty()) {
+    type.class_loader = intern(jdk::ClassLoader{.name = intern(jdk::Symbol{frame.class_loader})});
+  }
+  type.name = intern(jdk::Symbol{name});
+  if (const std::size_t slash = name.rfind('/'); slash != std::string::npos && !library) {
+    const std::string_view package = std::string_view(name).substr(0, slash);
+    type.package = intern(jdk::Package{.name = intern(jdk::Symbol{package})});
+  }
+  return intern(type);
+}
+
+}  // namespace
+
+Result<Ref<jdk::StackTrace>> intern_stack_trace(ChunkWriter& writer,
+                                                std::span<const FrameInfo> frames, bool truncated) {
+  Interner intern(writer);
+  std::vector<jdk::StackFrame> encoded;
+  encoded.reserve(frames.size());
+  for (const FrameInfo& frame : frames) {
+    const auto kind = static_cast<std::size_t>(frame.kind);
+    if (kind >= kFrameKinds.size()) {
+      return Error{ErrorCode::invalid_value, "jdk.types.StackFrame.type: no such kind of frame"};
+    }
+    const jdk::Method method{.type = intern_class(intern, frame),
+                             .name = intern(jdk::Symbol{frame.method}),
+                             .descriptor = intern(jdk::Symbol{frame.descriptor}),
+                             .modifiers = frame.modifiers};
+    encoded.push_back({.method = intern(method),
+                       .line_number = frame.line,
+                       .bytecode_index = frame.bytecode_index,
+                       .type = intern(jdk::FrameType{kFrameKinds[kind]})});
+  }
+  return intern.finish(jdk::StackTrace{.truncated = truncated, .frames = encoded});
+}
+
+Result<Ref<jdk::Thread>> intern_thread(ChunkWriter& writer, const ThreadInfo& thread) {
+  Interner intern(writer);
+  return intern.finish(jdk::Thread{.os_name = thread.os_name,
+                                   .os_thread_id = thread.os_id,
+                                   .java_name = thread.java_name,
+                                   .java_thread_id = thread.java_id,
+                                   .group = thread.group
+                                                ? intern(jdk::ThreadGroup{.name = thread.group})
+                                                : Ref<jdk::ThreadGroup>(),
+                                   .virtual_ = thread.is_virtual});
+}
+
+}  // namespace jfr::detail

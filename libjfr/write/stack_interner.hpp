@@ -1,0 +1,17 @@
+#pragma once
+
+#include <span>
+
+#include <jfr/jdk.hpp>
+#include <jfr/result.hpp>
+#include <jfr/stack.hpp>
+
+#include "write/chunk_writer.hpp"
+
+namespace jfr::detail {
+
+Result<Ref<jdk::StackTrace>> intern_stack_trace(ChunkWriter& writer,
+                                                std::span<const FrameInfo> frames, bool truncated);
+Result<Ref<jdk::Thread>> intern_thread(ChunkWriter& writer, const ThreadInfo& thread);
+
+}  // namespace jfr::detail

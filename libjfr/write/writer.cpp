@@ -1,0 +1,134 @@
+#include <chrono>
+#include <utility>
+
+#include <jfr/writer.hpp>
+
+#include "format/whole_file.hpp"
+#include "write/chunk_writer.hpp"
+#include "write/datum_encoder.hpp"
+#include "write/stack_interner.hpp"
+#include "write/zstd_frame.hpp"
+
+namespace jfr {
+namespace {
+
+template <class SystemClock>
+std::int64_t nanos_of() {
+  using std::chrono::nanoseconds;
+  return std::chrono::duration_cast<nanoseconds>(SystemClock::now().time_since_epoch()).count();
+}
+
+}  // namespace
+
+Clock Clock::system() {
+  const std::int64_t start = nanos_of<std::chrono::steady_clock>();
+  return {.origin_nanos = nanos_of<std::chrono::system_clock>(),
+          .now = [start] { return nanos_of<std::chrono::steady_clock>() - start; }};
+}
+
+struct Writer::State {
+  State(ChunkCallback callback, WriterOptions options)
+      : chunks(std::make_unique<detail::WholeChunkSink>(std::move(callback)), std::move(options)) {}
+
+  std::unique_ptr<detail::WholeFile> file;
+  detail::ChunkWriter chunks;
+  detail::Buffer scratch;
+};
+
+Result<Writer> Writer::open(ChunkCallback callback, WriterOptions options) {
+  if (!callback) return Error{ErrorCode::invalid_argument, "the chunk callback is empty"};
+  if (const Status checked = detail::check_options(options); !checked) return checked.error();
+  return Writer(std::make_unique<State>(std::move(callback), std::move(options)));
+}
+
+Result<Writer> Writer::open(const std::string& path, WriterOptions options) {
+  auto file = std::make_unique<detail::WholeFile>();
+  const auto write_chunk = [out = file.get(),
+                            compress = detail::names_zstd_file(path)](detail::Bytes chunk) {
+    if (!compress) return out->write(chunk);
+    detail::Buffer frame;
+    const Status compressed = detail::compress_frame(chunk, frame);
+    return compressed ? out->write(frame.bytes()) : compressed;
+  };
+  Result<Writer> writer = open(write_chunk, std::move(options));
+  if (!writer) return writer;
+  if (const Status opened = file->open(path); !opened) return opened.error();
+  writer->state_->file = std::move(file);
+  return writer;
+}
+
+Writer::Writer(std::unique_ptr<State> state) : state_(std::move(state)) {}
+Writer::Writer(Writer&& other) noexcept = default;
+Writer& Writer::operator=(Writer&& other) noexcept = default;
+Writer::~Writer() = default;
+
+Status Writer::declare(const Schema& schema) {
+  return state_->chunks.status() ? state_->chunks.declare(schema) : state_->chunks.status();
+}
+
+Status Writer::write(std::string_view type, const Fields& fields) {
+  const auto layout = state_->chunks.layout_of(type);
+  if (!layout) return layout.error();
+  if (!(*layout)->is_event()) {
+    return Error{ErrorCode::invalid_value, std::string(type) + ": it is not an event type"};
+  }
+  const detail::Layout& shape = shape_for(**layout, fields);
+  detail::Buffer& encoded = state_->scratch;
+  encoded.clear();
+  if (Status valid = encode_fields(shape, fields, state_->chunks.pools(), encoded); !valid) {
+    return valid;
+  }
+  detail::Cursor cursor(encoded.bytes());
+  const auto start_time = static_cast<std::int64_t>(cursor.varint());
+  return state_->chunks.write_event(shape, start_time, cursor.take(cursor.remaining()));
+}
+
+Result<Datum> Writer::intern(std::string_view type, const Datum& value) {
+  const auto layout = state_->chunks.layout_of(type);
+  if (!layout) return layout.error();
+  if ((*layout)->declared.kind != TypeKind::value || (*layout)->kind < detail::Kind::string) {
+    return Error{ErrorCode::invalid_value, std::string(type) + ": it cannot be a constant"};
+  }
+  const auto key = intern_datum(**layout, value, state_->chunks.pools());
+  if (!key) return key.error();
+  return Datum(Datum::Constant{std::string(type), *key});
+}
+
+Result<Ref<jdk::StackTrace>> Writer::stack_trace(std::span<const FrameInfo> frames,
+                                                 bool truncated) {
+  return intern_stack_trace(state_->chunks, frames, truncated);
+}
+
+Result<Ref<jdk::Thread>> Writer::thread(const ThreadInfo& thread) {
+  return intern_thread(state_->chunks, thread);
+}
+
+void Writer::forget_constants() { state_->chunks.pools().forget(); }
+
+Status Writer::rotate() { return state_->chunks.rotate(); }
+
+Status Writer::close() {
+  Status closed = state_->chunks.close();
+  if (closed && state_->file) closed = state_->file->commit();
+  state_->file.reset();
+  return closed;
+}
+
+std::uint8_t* Writer::scratch(std::size_t size) {
+  state_->scratch.clear();
+  return state_->scratch.room(size);
+}
+
+Status Writer::write_encoded(const wire::GeneratedType& type, std::int64_t start_time,
+                             std::span<const std::uint8_t> other_fields) {
+  const auto layout = state_->chunks.layout_of(type);
+  return layout ? state_->chunks.write_event(**layout, start_time, other_fields) : layout.error();
+}
+
+Result<std::uint64_t> Writer::intern_encoded(const wire::GeneratedType& type,
+                                             std::span<const std::uint8_t> value) {
+  const auto layout = state_->chunks.layout_of(type);
+  return layout ? state_->chunks.pools().intern(**layout, value) : layout.error();
+}
+
+}  // namespace jfr

@@ -1,0 +1,42 @@
+project(
+  'libjfr', 'cpp',
+  version: '0.1.0',
+  meson_version: '>=0.61',
+  default_options: ['cpp_std=c++20', 'warning_level=3', 'optimization=2', 'debug=false'],
+)
+
+cpp = meson.get_compiler('cpp')
+fs = import('fs')
+pkgconfig = import('pkgconfig')
+
+common_args = ['-D_FILE_OFFSET_BITS=64', '-DJFR_VERSION="@0@"'.format(meson.project_version())]
+add_project_arguments(common_args, language: 'cpp', native: false)
+if meson.is_cross_build()
+  add_languages('cpp', native: true)
+endif
+add_project_arguments(common_args, language: 'cpp', native: true)
+add_project_arguments(
+  cpp.get_supported_arguments('-Wconversion', '-Wshadow', '-fno-semantic-interposition'),
+  language: 'cpp', native: false,
+)
+
+public_includes = include_directories('libjfr/include')
+library_includes = include_directories('libjfr')
+tool_includes = include_directories('tools')
+
+# The order of the layers. jfrgen comes between them, since the writer needs its output.
+subdir('schemas')
+subdir('libjfr/format')
+subdir('libjfr/model')
+subdir('libjfr/schema')
+subdir('tools/cli')
+subdir('tools/jfrgen')
+subdir('libjfr/include/jfr')
+subdir('libjfr')
+if get_option('tools').allowed()
+  subdir('tools')
+  subdir('docs/examples')
+  if not meson.is_subproject()
+    subdir('tests')
+  endif
+endif

@@ -1,0 +1,2 @@
+builtin_schemas = files('base-types.json', 'profiling.json')
+install_data(builtin_schemas, 'schema-language.json', install_dir: get_option('datadir') / 'jfr')

@@ -1,0 +1,105 @@
+#include "cli/command_line.hpp"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include <algorithm>
+#include <charconv>
+#include <filesystem>
+#include <utility>
+
+#include "cli/messages.hpp"
+
+namespace cli {
+namespace {
+
+std::size_t parse_count(const std::string& names, const std::string& text) {
+  std::size_t count = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
+  if (error != std::errc() || end != text.data() + text.size()) {
+    throw CLI::ValidationError(names, "\"" + text + "\" is not zero or a positive integer");
+  }
+  return count;
+}
+
+CLI::Option* add_by_target(CLI::App& app, const Option& option) {
+  if (const auto* flag = std::get_if<bool*>(&option.target))
+    return app.add_flag(option.names, **flag, option.help);
+  if (const auto* text = std::get_if<std::string*>(&option.target))
+    return app.add_option(option.names, **text, option.help);
+  if (const auto* count = std::get_if<std::optional<std::size_t>*>(&option.target)) {
+    const auto store = [names = option.names, target = *count](const std::string& text) {
+      *target = parse_count(names, text);
+    };
+    return app.add_option_function<std::string>(option.names, store, option.help);
+  }
+  // A list takes one argument each time, so that it does not swallow the file after it.
+  if (const auto* commas = std::get_if<Option::Commas>(&option.target)) {
+    return app.add_option(option.names, *commas->items, option.help)
+        ->delimiter(',')
+        ->allow_extra_args(false);
+  }
+  return app
+      .add_option(option.names, *std::get<std::vector<std::string>*>(option.target), option.help)
+      ->allow_extra_args(!option.names.starts_with('-'));
+}
+
+void describe(CLI::App& app, const Command& command) {
+  app.footer("Example:\n  " + command.example);
+  for (const Option& option : command.options) {
+    CLI::Option* added = add_by_target(app, option)->required(option.required);
+    added->option_text(option.value_name.empty() ? " " : option.value_name);
+    if (option.help.empty()) added->group("");
+  }
+}
+
+// `help COMMAND` and `version` are the JDK tool's spellings.
+void supply_command(const std::vector<Command>& commands, std::vector<std::string>& arguments) {
+  if (arguments.empty()) return;
+  const std::string first = arguments[0];
+  std::error_code missing;
+  if (std::ranges::count(commands, first, &Command::name) > 0 || first == "-h" ||
+      first == "--help" || first == "--version")
+    return;
+  if (first == "help" || first == "version") {
+    arguments.erase(arguments.begin());
+    arguments.push_back("--" + first);
+  } else if (arguments.size() == 1 || first.starts_with('-') ||
+             std::filesystem::exists(first, missing)) {
+    arguments.insert(arguments.begin(), commands.front().name);
+  } else {
+    throw CLI::ValidationError("\"" + first + "\" is neither a command nor a file");
+  }
+}
+
+}  // namespace
+
+int run(const Command& program, const std::vector<Command>& commands,
+        std::vector<std::string> arguments) {
+  CLI::App app(program.description, program.name);
+  app.set_version_flag("--version", program.name + " " JFR_VERSION);
+  describe(app, program);
+  for (const Command& command : commands)
+    describe(*app.add_subcommand(command.name, command.description), command);
+  try {
+    if (!commands.empty()) {
+      app.require_subcommand(1);
+      supply_command(commands, arguments);
+    }
+    std::ranges::reverse(arguments);
+    app.parse(arguments);
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    const auto chosen = app.get_subcommands();
+    const std::string name = program.name + (chosen.empty() ? "" : " " + chosen[0]->get_name());
+    return finish(usage_error(error.what() + (". See " + name + " --help")));
+  }
+  for (const Command& command : commands) {
+    if (app.got_subcommand(command.name)) return command.run();
+  }
+  return program.run();
+}
+
+}  // namespace cli

@@ -1,0 +1,43 @@
+// Commands and their options. Only command_line.cpp sees the parser, which is slow to compile.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace cli {
+
+struct Option {
+  /// A comma-separated list; the option may also be repeated.
+  struct Commas {
+    std::vector<std::string>* items;
+  };
+
+  /// "-o,--output", or "FILE" for a positional argument.
+  std::string names;
+  std::variant<bool*, std::string*, std::vector<std::string>*, Commas, std::optional<std::size_t>*>
+      target;
+  /// Empty for an option that is not part of the interface.
+  std::string help;
+  std::string value_name = {};
+  bool required = false;
+};
+
+struct Command {
+  std::string name;
+  std::string description;
+  std::string example;
+  std::vector<Option> options = {};
+  /// Runs with the options filled in, and gives the exit code. It owns what they point to.
+  std::function<int()> run = {};
+};
+
+/// Parses the arguments and runs `program`, or the one of `commands` that they name.
+/// If they name none, the first is meant.
+int run(const Command& program, const std::vector<Command>& commands,
+        std::vector<std::string> arguments);
+
+}  // namespace cli

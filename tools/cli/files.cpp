@@ -1,0 +1,57 @@
+#include "cli/files.hpp"
+
+#include <cerrno>
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <system_error>
+
+#include <jfr/schema.hpp>
+
+#include "cli/messages.hpp"
+
+namespace cli {
+namespace {
+
+// Reads one block more than parse_schema() accepts, at most.
+jfr::Result<std::string> read_schema_text(const std::string& path) {
+  constexpr std::size_t kBlock = std::size_t{64} << 10;
+  const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
+  std::string text;
+  while (file && std::feof(file.get()) == 0 && std::ferror(file.get()) == 0 &&
+         text.size() <= jfr::kMaxSchemaSize) {
+    const std::size_t size = text.size();
+    text.resize(size + kBlock);
+    text.resize(size + std::fread(&text[size], 1, kBlock, file.get()));
+  }
+  if (file && std::ferror(file.get()) == 0) return text;
+  return jfr::Error{jfr::ErrorCode::io,
+                    path + ": cannot read: " + std::generic_category().message(errno)};
+}
+
+}  // namespace
+
+jfr::Result<jfr::Schema> read_schemas(const std::vector<std::string>& paths) {
+  jfr::Schema all;
+  for (const std::string& path : paths) {
+    const jfr::Result<std::string> text = read_schema_text(path);
+    if (!text) return text.error();
+    const jfr::Result<jfr::Schema> schema = jfr::parse_schema(*text);
+    if (!schema) return jfr::Error{schema.error().code, path + ": " + schema.error().message};
+    all.insert(all.end(), schema->begin(), schema->end());
+  }
+  return all;
+}
+
+jfr::Status refuse_overwrite(const std::vector<std::string>& inputs, const std::string& output) {
+  std::error_code missing;
+  if (!std::filesystem::is_regular_file(output, missing)) return {};
+  for (const std::string& input : inputs) {
+    if (std::filesystem::equivalent(input == "-" ? "/dev/stdin" : input, output, missing)) {
+      return usage_error(output + ": the output would replace an input; give it another name");
+    }
+  }
+  return {};
+}
+
+}  // namespace cli

@@ -1,0 +1,50 @@
+#include "cli/mapped_file.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <cstddef>
+#include <utility>
+
+#include "cli/messages.hpp"
+
+namespace cli {
+namespace {
+
+std::array<char, 512> shrink_message;
+std::size_t shrink_message_size = 0;
+
+extern "C" void on_bus_error(int /*signal*/) {
+  [[maybe_unused]] const ssize_t written =
+      ::write(STDERR_FILENO, shrink_message.data(), shrink_message_size);
+  ::_exit(kExitBadInput);
+}
+
+}  // namespace
+
+std::optional<std::span<const std::uint8_t>> map_file(const std::string& path) {
+  // Opening a named pipe only to close it again would cost its writer a SIGPIPE.
+  struct stat facts{};
+  if (path == "-" || ::stat(path.c_str(), &facts) != 0 || !S_ISREG(facts.st_mode) ||
+      !std::in_range<std::size_t>(facts.st_size)) {
+    return std::nullopt;
+  }
+  const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return std::nullopt;
+  const auto size = static_cast<std::size_t>(facts.st_size);
+  void* const address = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+  ::close(descriptor);
+  if (address == MAP_FAILED) return std::nullopt;
+
+  const std::string message = program_name() + (": " + without_controls(path).substr(0, 400)) +
+                              ": the file shrank, or its disk failed, while it was being read\n";
+  shrink_message_size = message.copy(shrink_message.data(), shrink_message.size());
+  static_cast<void>(std::signal(SIGBUS, on_bus_error));
+  return std::span(static_cast<const std::uint8_t*>(address), size);
+}
+
+}  // namespace cli

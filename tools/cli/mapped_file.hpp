@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+
+namespace cli {
+
+/// Maps a regular file until the program ends, which is quicker than reading it. If the file
+/// shrinks meanwhile, the program ends with a message. Gives nothing for what cannot be mapped.
+std::optional<std::span<const std::uint8_t>> map_file(const std::string& path);
+
+}  // namespace cli

@@ -1,0 +1,1 @@
+jfr2json = executable('jfr2json', 'main.cpp', kwargs: tool_options)

@@ -1,0 +1,48 @@
+#include <unistd.h>
+
+#include <memory>
+
+#include <jfr/rewrite.hpp>
+
+#include "cli/files.hpp"
+#include "cli/messages.hpp"
+#include "commands.hpp"
+
+namespace jfrdump {
+namespace {
+
+struct Arguments {
+  std::string events;
+  std::vector<std::string> schemas;
+  std::string output;
+};
+
+jfr::Status run(const Arguments& arguments) {
+  if (arguments.output == "-" && ::isatty(STDOUT_FILENO) != 0) {
+    return cli::usage_error("a recording is not text; send standard output to a file or a pipe");
+  }
+  const std::string output = arguments.output == "-" ? "/dev/stdout" : arguments.output;
+  std::vector<std::string> inputs = arguments.schemas;
+  inputs.push_back(arguments.events);
+  if (jfr::Status distinct = cli::refuse_overwrite(inputs, output); !distinct) return distinct;
+  const jfr::Result<jfr::Schema> schema = cli::read_schemas(arguments.schemas);
+  return schema ? jfr::encode_json(arguments.events, *schema, arguments.output) : schema.error();
+}
+
+}  // namespace
+
+cli::Command encode_command() {
+  const auto arguments = std::make_shared<Arguments>();
+  return {.name = "encode",
+          .description = "Writes a recording from the JSON that jfr2json prints",
+          .example = "jfrdump encode --schema shop.json events.jsonl -o shop.jfr",
+          .options = {{"EVENTS", &arguments->events,
+                       "A JSON array or JSON Lines; - for standard input", "", true},
+                      {"--schema", &arguments->schemas,
+                       "Declares the types that are not built in; may be repeated", "FILE"},
+                      {"-o,--output", &arguments->output,
+                       "The recording; compressed if it ends in .zst", "FILE", true}},
+          .run = [arguments] { return cli::finish(run(*arguments)); }};
+}
+
+}  // namespace jfrdump

@@ -1,0 +1,17 @@
+#include "cli/messages.hpp"
+#include "commands.hpp"
+
+int main(int argc, char** argv) {
+  return cli::guarded("jfrdump", [&] {
+    using namespace jfrdump;
+    const cli::Command program{
+        .name = "jfrdump",
+        .description =
+            "Reads and writes Java Flight Recorder files. `jfrdump FILE` gives a summary.",
+        .example = "jfrdump print --events ExecutionSample --stack-depth 20 app.jfr"};
+    return cli::run(program,
+                    {summary_command(), print_command(), metadata_command(), inspect_command(),
+                     encode_command()},
+                    {argv + 1, argv + argc});
+  });
+}

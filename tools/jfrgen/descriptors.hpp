@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include <jfr/model.hpp>
+
+namespace jfrgen {
+
+/// The body of a function that returns `schema`.
+std::string schema_function_body(const jfr::Schema& schema);
+
+}  // namespace jfrgen
