@@ -27,6 +27,8 @@ Type completed(Type type) {
     }
   }
   for (Field& field : type.fields) {
+    // The JDK overflows its stack on a constant that refers to the pool of strings.
+    if (field.pooled && field.type == kStringType) field.type = name_of(Role::symbol);
     const Role role = role_of(field.type);
     field.pooled |= role != Role::none && role != Role::stack_frame;
   }

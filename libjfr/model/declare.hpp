@@ -14,7 +14,8 @@ namespace jfr::detail {
 /// A type that the table has already must come with the same fields. A failure adds nothing.
 ///
 /// It supplies what follows from the format: an event's startTime, the units of startTime and
-/// duration, and `pooled` on fields whose type is one of the JDK's constant types.
+/// duration, and `pooled` on fields whose type is one of the JDK's constant types. A pooled string
+/// becomes a jdk.types.Symbol.
 Status declare(TypeTable& table, const Schema& schema, const Schema& builtin);
 
 /// Whether a value of one is encoded, and means, the same as a value of the other.

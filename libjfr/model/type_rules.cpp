@@ -148,7 +148,7 @@ Cause check_field(const Type& owner, std::size_t position, const FindType& find)
   if (type == nullptr) return "its type \"" + field.type + "\" is not declared";
   if (type->kind != TypeKind::value) return field.type + " is not a value type";
   const Kind kind = kind_of(field.type);
-  if (field.pooled && kind < Kind::string) return "a primitive cannot be pooled";
+  if (field.pooled && kind != Kind::structure) return "a primitive cannot be pooled";
   if (owner.kind == TypeKind::annotation) {
     if (kind == Kind::structure || field.pooled) return "it must be a primitive or a string";
     if (!is_java_name(field.name)) return "an element's name must be a Java name";

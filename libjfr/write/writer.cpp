@@ -86,7 +86,7 @@ Status Writer::write(std::string_view type, const Fields& fields) {
 Result<Datum> Writer::intern(std::string_view type, const Datum& value) {
   const auto layout = state_->chunks.layout_of(type);
   if (!layout) return layout.error();
-  if ((*layout)->declared.kind != TypeKind::value || (*layout)->kind < detail::Kind::string) {
+  if ((*layout)->declared.kind != TypeKind::value || (*layout)->kind != detail::Kind::structure) {
     return Error{ErrorCode::invalid_value, std::string(type) + ": it cannot be a constant"};
   }
   const auto key = intern_datum(**layout, value, state_->chunks.pools());

@@ -125,11 +125,4 @@ std::uint8_t* put(std::uint8_t* out, const T& value) noexcept {
 
 }  // namespace wire
 
-/// A pooled string field is a Ref<Text>.
-template <>
-struct Encoding<Text> {
-  static constexpr wire::GeneratedType kType{"java.lang.String", nullptr};
-  static constexpr bool kEvent = false;
-};
-
 }  // namespace jfr

@@ -1,0 +1,10 @@
+shop_header = custom_target(
+  input: 'shop.json',
+  output: 'shop.hpp',
+  command: [jfrgen, '--namespace', 'shop', '@INPUT@', '-o', '@OUTPUT@'],
+)
+examples = [
+  executable('write_requests', 'write_requests.cpp', dependencies: jfr_dep),
+  executable('write_orders', 'write_orders.cpp', shop_header, dependencies: jfr_dep),
+  executable('top_methods', 'top_methods.cpp', dependencies: jfr_read_dep),
+]

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "support/jdks.hpp"
+#include "support/shell.hpp"
+
+namespace test {
+
+/// summary, metadata, and the four forms of print.
+std::vector<std::string> every_form();
+
+/// Expects `jfrdump ARGUMENTS` to succeed, and to give the bytes of `jfr ARGUMENTS` if that
+/// succeeds too. Returns whether it did.
+bool expect_same_output(const Scratch& scratch, const Jdk& jdk, const std::string& arguments);
+
+/// Writes each chunk of a recording, which may be compressed, to a file, and returns their names.
+std::vector<std::string> split_into_chunks(const Scratch& scratch, const std::string& path);
+
+/// Expects jfr2json, encode and jfr2json to give the same text.
+void expect_json_round_trip(const Scratch& scratch, const std::string& path);
+
+}  // namespace test

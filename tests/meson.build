@@ -1,0 +1,68 @@
+wanted = get_option('tests')
+gtest = dependency('gmock', required: wanted, include_type: 'system')
+rapidcheck = cpp.find_library('rapidcheck', has_headers: 'rapidcheck/gtest.h', required: wanted)
+if not (gtest.found() and rapidcheck.found())
+  subdir_done()
+endif
+
+sanitize = get_option('b_sanitize') == 'none' ? [] : ['-fsanitize=' + get_option('b_sanitize')]
+test_options = {
+  'include_directories': [library_includes, include_directories('.')],
+  'cpp_args': [
+    '-DJFR_SOURCE_DIR="@0@"'.format(meson.project_source_root()),
+    '-DJFR_BUILD_DIR="@0@"'.format(meson.project_build_root()),
+    '-DJFR_CXX="@0@"'.format(' '.join(cpp.cmd_array() + sanitize)),
+  ],
+  'dependencies': [jfr_read_dep, gtest, rapidcheck, json],
+  # Compiling the tests takes far longer than running their own code.
+  'override_options': ['optimization=0'],
+  'build_by_default': false,
+}
+
+support = static_library(
+  'support',
+  'support/checks.cpp',
+  'support/jdks.cpp',
+  'support/random_recording.cpp',
+  'support/shell.cpp',
+  kwargs: test_options,
+)
+test_main = static_library('test-main', 'support/main.cpp', kwargs: test_options)
+everything = custom_target(
+  input: 'write/everything.json',
+  output: 'everything.hpp',
+  command: [jfrgen, '--namespace', 'all', '@INPUT@', '-o', '@OUTPUT@'],
+)
+
+suites = {
+  'library': [
+    'format/format_test.cpp',
+    'read/reader_test.cpp',
+    'render/print_test.cpp',
+    'rewrite/encode_test.cpp',
+    'schema/schema_test.cpp',
+    'write/writer_test.cpp',
+    everything,
+  ],
+  'tools': ['tools/install_test.cpp', 'tools/tools_test.cpp'],
+  'interop': ['interop/comparison.cpp', 'interop/corpus_test.cpp', 'interop/jdk_test.cpp'],
+}
+foreach name, sources : suites
+  program = executable(name + '-tests', sources, link_with: [test_main, support],
+                       kwargs: test_options)
+  # The slow suite runs in shards, and first, to keep every core busy.
+  shards = name == 'interop' ? 4 : 1
+  foreach shard : range(shards)
+    test(
+      shards == 1 ? name : '@0@ @1@'.format(name, shard + 1), program,
+      env: {'GTEST_TOTAL_SHARDS': shards.to_string(), 'GTEST_SHARD_INDEX': shard.to_string()},
+      depends: [jfrdump, jfr2json, jfr_read_shared, examples],
+      protocol: 'gtest',
+      priority: shards,
+      suite: name,
+      timeout: 1200,
+    )
+  endforeach
+endforeach
+
+executable('bench', 'bench/bench.cpp', link_with: support, kwargs: test_options)
