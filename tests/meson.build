@@ -66,3 +66,5 @@ foreach name, sources : suites
 endforeach
 
 executable('bench', 'bench/bench.cpp', link_with: support, kwargs: test_options)
+
+subdir('runtime')

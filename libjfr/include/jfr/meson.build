@@ -6,6 +6,3 @@ jdk_header = custom_target(
 )
 install_headers('datum.hpp', 'encoding.hpp', 'model.hpp', 'result.hpp', 'stack.hpp', 'writer.hpp',
                 subdir: 'jfr')
-if get_option('tools').allowed()
-  install_headers('print.hpp', 'reader.hpp', 'rewrite.hpp', 'schema.hpp', 'views.hpp', subdir: 'jfr')
-endif

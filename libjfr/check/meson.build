@@ -1,0 +1,22 @@
+cpp.has_header('tsl/robin_map.h', required: true)
+jfr_read_needs = [threads, fmt, dependency('libarchive')]
+jfr_read_static = static_library(
+  'jfr-read', read_sources, render_sources, rewrite_sources, jdk_header,
+  objects: schema_objects.extract_all_objects(recursive: false),
+  dependencies: [jfr_read_needs, json],
+  kwargs: static_options,
+)
+jfr_read_shared = shared_library(
+  'jfr-read',
+  objects: jfr_read_static.extract_all_objects(recursive: true),
+  link_with: jfr_shared,
+  dependencies: jfr_read_needs,
+  kwargs: shared_options,
+)
+pkgconfig.generate(jfr_read_shared, requires: 'jfr',
+                   description: 'Reads Java Flight Recorder files')
+jfr_read_dep = declare_dependency(link_with: jfr_read_static,
+                                  dependencies: [jfr_dep, jfr_read_needs])
+meson.override_dependency('jfr-read', jfr_read_dep)
+install_headers('../include/jfr/print.hpp', '../include/jfr/reader.hpp', '../include/jfr/rewrite.hpp',
+                '../include/jfr/schema.hpp', '../include/jfr/views.hpp', subdir: 'jfr')
