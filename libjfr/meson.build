@@ -8,7 +8,7 @@ static_options = {
 shared_options = {
   'link_args': cpp.get_supported_link_arguments(
     '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'),
-  'link_depends': 'exports.map',
+  'link_depends': files('exports.map'),
   'version': meson.project_version(),
   'install': true,
 }

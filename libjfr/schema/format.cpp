@@ -12,11 +12,11 @@ namespace jfr {
 namespace {
 
 using namespace detail;
-using Json = nlohmann::ordered_json;
+using OrderedJson = nlohmann::ordered_json;
 
 // False if no shorthand says exactly what the annotation does.
-bool add_shorthand(Json& object, const Annotation& annotation) {
-  const auto add = [&](std::string_view key, Json value) {
+bool add_shorthand(OrderedJson& object, const Annotation& annotation) {
+  const auto add = [&](std::string_view key, OrderedJson value) {
     return object.emplace(std::string(key), std::move(value)).second;
   };
   if (const UnitName* unit = find_unit(annotation)) {
@@ -33,31 +33,31 @@ bool add_shorthand(Json& object, const Annotation& annotation) {
   return false;
 }
 
-void add_annotations(Json& object, const std::vector<Annotation>& annotations) {
-  Json others = Json::array();
+void add_annotations(OrderedJson& object, const std::vector<Annotation>& annotations) {
+  OrderedJson others = OrderedJson::array();
   for (const Annotation& annotation : annotations) {
     if (add_shorthand(object, annotation)) continue;
-    Json& other = others.emplace_back(Json{{"type", annotation.type}});
+    OrderedJson& other = others.emplace_back(OrderedJson{{"type", annotation.type}});
     for (const auto& [name, values] : annotation.elements) {
-      other["values"][name] = values.size() == 1 ? Json(values[0]) : Json(values);
+      other["values"][name] = values.size() == 1 ? OrderedJson(values[0]) : OrderedJson(values);
     }
   }
   if (!others.empty()) object["annotations"] = others;
 }
 
-Json format_type(const Type& type) {
-  Json object = {{"name", type.name}, {"kind", kKindNames.at(static_cast<std::size_t>(type.kind))}};
+OrderedJson format_type(const Type& type) {
+  OrderedJson object = {{"name", type.name}, {"kind", kKindNames.at(static_cast<std::size_t>(type.kind))}};
   if (type.simple) object["simple"] = true;
   add_annotations(object, type.annotations);
   for (const Field& field : type.fields) {
-    Json item = {{"name", field.name}, {"type", field.type}};
+    OrderedJson item = {{"name", field.name}, {"type", field.type}};
     if (field.array) item["array"] = true;
     if (field.pooled) item["pooled"] = true;
     add_annotations(item, field.annotations);
     object["fields"].push_back(item);
   }
   for (const Setting& setting : type.settings) {
-    Json item = {
+    OrderedJson item = {
         {"name", setting.name}, {"type", setting.type}, {"default", setting.default_value}};
     add_annotations(item, setting.annotations);
     object["settings"].push_back(item);
@@ -68,9 +68,9 @@ Json format_type(const Type& type) {
 }  // namespace
 
 std::string format_schema(const Schema& schema) {
-  Json document = {{"version", kSchemaVersion}, {"types", Json::array()}};
+  OrderedJson document = {{"version", kSchemaVersion}, {"types", OrderedJson::array()}};
   for (const Type& type : schema) document["types"].push_back(format_type(type));
-  return document.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  return document.dump(2, ' ', false, OrderedJson::error_handler_t::replace) + "\n";
 }
 
 }  // namespace jfr

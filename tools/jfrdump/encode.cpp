@@ -11,13 +11,13 @@
 namespace jfrdump {
 namespace {
 
-struct Arguments {
+struct EncodeArguments {
   std::string events;
   std::vector<std::string> schemas;
   std::string output;
 };
 
-jfr::Status run(const Arguments& arguments) {
+jfr::Status run(const EncodeArguments& arguments) {
   if (arguments.output == "-" && ::isatty(STDOUT_FILENO) != 0) {
     return cli::usage_error("a recording is not text; send standard output to a file or a pipe");
   }
@@ -32,7 +32,7 @@ jfr::Status run(const Arguments& arguments) {
 }  // namespace
 
 cli::Command encode_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<EncodeArguments>();
   return {.name = "encode",
           .description = "Writes a recording from the JSON that jfr2json prints",
           .example = "jfrdump encode --schema shop.json events.jsonl -o shop.jfr",

@@ -15,13 +15,13 @@
 namespace jfrdump {
 namespace {
 
-struct Arguments {
+struct MetadataArguments {
   std::string path;
   jfr::Filter filter;
   bool schema = false;
 };
 
-jfr::Status print(const Arguments& arguments, jfr::Recording& recording) {
+jfr::Status print(const MetadataArguments& arguments, jfr::Recording& recording) {
   if (!arguments.schema)
     return jfr::print_metadata(recording, arguments.filter, cli::write_standard_output);
   return cli::write_standard_output(
@@ -29,7 +29,7 @@ jfr::Status print(const Arguments& arguments, jfr::Recording& recording) {
 }
 
 // Reads them from an empty recording that declares them.
-jfr::Status print_builtin_types(const Arguments& arguments) {
+jfr::Status print_builtin_types(const MetadataArguments& arguments) {
   std::vector<std::uint8_t> bytes;
   jfr::Result<jfr::Writer> writer = jfr::Writer::open([&](std::span<const std::uint8_t> chunk) {
     bytes.assign(chunk.begin(), chunk.end());
@@ -42,7 +42,7 @@ jfr::Status print_builtin_types(const Arguments& arguments) {
   return recording ? print(arguments, *recording) : recording.error();
 }
 
-int run(const Arguments& arguments) {
+int run(const MetadataArguments& arguments) {
   if (arguments.path.empty()) return cli::finish(print_builtin_types(arguments));
   return cli::with_recording(
       arguments.path, [&](jfr::Recording& recording) { return print(arguments, recording); });
@@ -51,7 +51,7 @@ int run(const Arguments& arguments) {
 }  // namespace
 
 cli::Command metadata_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<MetadataArguments>();
   cli::Command command{
       .name = "metadata",
       .description = "Prints the types of a recording, or without one the built-in types",

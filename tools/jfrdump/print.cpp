@@ -10,7 +10,7 @@
 namespace jfrdump {
 namespace {
 
-struct Arguments {
+struct PrintArguments {
   std::string path;
   jfr::PrintOptions options;
   bool exact = false;
@@ -18,7 +18,7 @@ struct Arguments {
   bool xml = false;
 };
 
-int run(Arguments& arguments) {
+int run(PrintArguments& arguments) {
   if (arguments.exact ? arguments.json || arguments.xml : arguments.json && arguments.xml) {
     return cli::finish(cli::usage_error("give only one of --exact, --json and --xml"));
   }
@@ -33,7 +33,7 @@ int run(Arguments& arguments) {
 }  // namespace
 
 cli::Command print_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<PrintArguments>();
   cli::Command command{
       .name = "print",
       .description = "Prints events as the JDK's jfr tool does",
