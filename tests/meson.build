@@ -67,4 +67,5 @@ endforeach
 
 executable('bench', 'bench/bench.cpp', link_with: support, kwargs: test_options)
 
+subdir('fuzz')
 subdir('runtime')

@@ -1,7 +1,23 @@
-cpp.has_header('tsl/robin_map.h', required: true)
+check_sources = files(
+  'comparison.cpp',
+  'findings.cpp',
+  'layout_checks.cpp',
+  'pieces.cpp',
+  'record_checks.cpp',
+  'repair.cpp',
+  'report.cpp',
+  'requirements.cpp',
+  'salvage.cpp',
+  'validate.cpp',
+  'value_checks.cpp',
+)
+
+foreach header : ['protozero/pbf_writer.hpp', 'tsl/robin_map.h', 'xxhash.h']
+  cpp.has_header(header, required: true)
+endforeach
 jfr_read_needs = [threads, fmt, dependency('libarchive')]
 jfr_read_static = static_library(
-  'jfr-read', read_sources, render_sources, rewrite_sources, jdk_header,
+  'jfr-read', read_sources, render_sources, rewrite_sources, check_sources, jdk_header,
   objects: schema_objects.extract_all_objects(recursive: false),
   dependencies: [jfr_read_needs, json],
   kwargs: static_options,
@@ -18,5 +34,6 @@ pkgconfig.generate(jfr_read_shared, requires: 'jfr',
 jfr_read_dep = declare_dependency(link_with: jfr_read_static,
                                   dependencies: [jfr_dep, jfr_read_needs])
 meson.override_dependency('jfr-read', jfr_read_dep)
-install_headers('../include/jfr/print.hpp', '../include/jfr/reader.hpp', '../include/jfr/rewrite.hpp',
-                '../include/jfr/schema.hpp', '../include/jfr/views.hpp', subdir: 'jfr')
+foreach name : ['check', 'print', 'reader', 'rewrite', 'schema', 'views']
+  install_headers('../include/jfr/@0@.hpp'.format(name), subdir: 'jfr')
+endforeach

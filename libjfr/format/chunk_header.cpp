@@ -27,7 +27,7 @@ ChunkHeader ChunkHeader::decode(Bytes bytes) {
 
 std::array<std::uint8_t, ChunkHeader::kSize> ChunkHeader::encode() const {
   std::array<std::uint8_t, kSize> bytes{};
-  std::uint8_t* out = std::copy(kChunkMagic.begin(), kChunkMagic.end(), bytes.data());
+  std::uint8_t* out = std::ranges::copy(kChunkMagic, bytes.data()).out;
   out = wire::put_big_endian(out, major);
   out = wire::put_big_endian(out, minor);
   for (const auto field : {size, checkpoint_offset, metadata_offset}) {

@@ -31,9 +31,10 @@ Status WholeFile::open(const std::string& path) {
     const std::string name =
         folder + ".jfr-" + std::to_string(::getpid()) + "-" + std::to_string(attempt) + ".part";
     // A file that replaces another is no more readable than that one was.
-    file_ = File(::open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-                        exists ? existing.st_mode & 0777U : 0666U));
-    if (file_) {
+    const int descriptor = ::open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                                  exists ? existing.st_mode & 0777U : 0666U);
+    if (descriptor >= 0) {
+      file_ = File(descriptor);
       temporary_ = name;
       return {};
     }

@@ -16,6 +16,8 @@ struct Metadata {
   TypeTable types;
   /// The producer's offset from UTC, daylight saving included.
   std::int32_t utc_offset_seconds = 0;
+  /// The JDK needs one. The encoder always writes it.
+  bool has_region = false;
 };
 
 /// Decodes what follows a metadata record's start, duration and id.

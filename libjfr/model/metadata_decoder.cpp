@@ -43,8 +43,10 @@ class Decoder {
     for (const Element* type : classes) add_type(*type, metadata.types);
     if (!problem_.empty()) return Error{ErrorCode::limit, problem_};
     metadata.types.link();
-    for_children(elements_[0], "region",
-                 [&](const Element& region) { metadata.utc_offset_seconds = utc_offset(region); });
+    for_children(elements_[0], "region", [&](const Element& region) {
+      metadata.utc_offset_seconds = utc_offset(region);
+      metadata.has_region = true;
+    });
     return metadata;
   }
 

@@ -60,8 +60,8 @@ class Encoder {
     }
   }
 
-  void field(const Field& declared) {
-    Attributes attributes = {{"name", declared.name}, {"class", id_of(declared.type)}};
+  void field(const Field& declared, TypeId type_id) {
+    Attributes attributes = {{"name", declared.name}, {"class", std::to_string(type_id)}};
     if (declared.pooled) attributes.emplace_back("constantPool", "true");
     if (declared.array) attributes.emplace_back("dimension", "1");
     element("field", attributes, declared.annotations.size());
@@ -78,7 +78,8 @@ class Encoder {
     element("class", attributes,
             declared.annotations.size() + declared.fields.size() + declared.settings.size());
     annotations(declared.annotations);
-    for (const Field& each : declared.fields) field(each);
+    for (std::size_t i = 0; i < declared.fields.size(); ++i)
+      field(declared.fields[i], layout.slots.at(i).type_id);
     for (const Setting& setting : declared.settings) {
       element("setting",
               {{"name", setting.name},

@@ -79,6 +79,7 @@ inline constexpr std::string_view kCategory = "jdk.jfr.Category";
 inline constexpr std::string_view kContentType = "jdk.jfr.ContentType";
 inline constexpr std::string_view kUnsigned = "jdk.jfr.Unsigned";
 inline constexpr std::string_view kFrequency = "jdk.jfr.Frequency";
+inline constexpr std::string_view kRequestType = "jdk.StackTraceRequest";
 inline constexpr std::string_view kStartTime = "startTime";
 inline constexpr std::string_view kDuration = "duration";
 inline constexpr std::string_view kEventThread = "eventThread";
@@ -104,6 +105,11 @@ std::span<const std::string> values_of(const Annotation* annotation);
 
 std::string_view super_type_of(TypeKind kind);
 TypeKind kind_with_super_type(std::string_view super_type);
+
+/// The JDK's printer cuts the parameters out between the parentheses, and crashes without them.
+constexpr bool is_method_descriptor(std::string_view text) {
+  return text.starts_with('(') && text.find(')') != std::string_view::npos;
+}
 
 /// What follows the last dot.
 std::string_view simple_name(std::string_view name);

@@ -84,23 +84,6 @@ Cause check_element(const Annotation& annotation, const Field& field) {
   return {};
 }
 
-Cause check_annotation(const Annotation& annotation, const FindType& find) {
-  const Type* type = find(annotation.type);
-  if (type == nullptr) return "is not declared";
-  if (type->kind != TypeKind::annotation) return "is not an annotation type";
-  for (const Annotation::Element& element : annotation.elements) {
-    if (std::ranges::count(type->fields, element.name, &Field::name) == 0) {
-      return "has no element \"" + element.name + "\"";
-    }
-  }
-  for (const Field& field : type->fields) {
-    if (Cause cause = check_element(annotation, field); !cause.empty()) return cause;
-  }
-  const bool names_unit =
-      std::ranges::count(unit_names(), annotation.type, &UnitName::annotation) > 0;
-  return names_unit && find_unit(annotation) == nullptr ? "names an unknown unit" : "";
-}
-
 Cause check_annotations(const std::vector<Annotation>& annotations, const FindType& find) {
   for (const Annotation& annotation : annotations) {
     const Cause cause = check_annotation(annotation, find);
@@ -192,6 +175,23 @@ Cause check_shape(const Type& type, const FindType& find) {
 }
 
 }  // namespace
+
+std::string check_annotation(const Annotation& annotation, const FindType& find) {
+  const Type* type = find(annotation.type);
+  if (type == nullptr) return "is not declared";
+  if (type->kind != TypeKind::annotation) return "is not an annotation type";
+  for (const Annotation::Element& element : annotation.elements) {
+    if (std::ranges::count(type->fields, element.name, &Field::name) == 0) {
+      return "has no element \"" + element.name + "\"";
+    }
+  }
+  for (const Field& field : type->fields) {
+    if (Cause cause = check_element(annotation, field); !cause.empty()) return cause;
+  }
+  const bool names_unit =
+      std::ranges::count(unit_names(), annotation.type, &UnitName::annotation) > 0;
+  return names_unit && find_unit(annotation) == nullptr ? "names an unknown unit" : "";
+}
 
 bool is_java_name(std::string_view name) {
   for (;;) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <string>
 #include <string_view>
 
 #include <jfr/model.hpp>
@@ -13,6 +14,9 @@ using FindType = std::function<const Type*(std::string_view name)>;
 
 /// Identifiers joined by dots, none of them a Java keyword.
 bool is_java_name(std::string_view name);
+
+/// Why the annotation does not fit its type, to follow its name in a sentence; empty if it does.
+std::string check_annotation(const Annotation& annotation, const FindType& find);
 
 /// The first rule that `type` breaks, as "TYPE.FIELD: cause".
 Status check_type(const Type& type, const FindType& find);

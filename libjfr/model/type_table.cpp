@@ -79,18 +79,21 @@ void TypeTable::measure(Layout& layout, std::size_t nesting) {
   if (extent.depth != 0) return;
   extent = {.depth = 1, .values = 1, .open = true};
   for (const Slot& slot : layout.slots) {
-    const auto fail = [&](const std::string& cause) {
+    const auto fail = [&](DefectKind kind, const std::string& cause) {
+      layout.defect_kind = kind;
       layout.defect = layout.name() + "." + std::string(slot.name) + ": " + cause;
     };
     if (slot.type == nullptr) {
-      fail("its type (id " + std::to_string(slot.type_id) + ") is not declared");
+      fail(DefectKind::undefined,
+           "its type (id " + std::to_string(slot.type_id) + ") is not declared");
       break;
     }
     layout.has_references |= slot.pooled;
     if (slot.pooled) continue;
     const Extent& inner = extents_[slot.type->index];
     if (inner.open) {
-      fail(slot.type->name() + " would contain itself; only a pooled field may refer back");
+      fail(DefectKind::recursive,
+           slot.type->name() + " would contain itself; only a pooled field may refer back");
       break;
     }
     if (nesting < kMaxInlineDepth) measure(layouts_[slot.type->index], nesting + 1);
@@ -99,13 +102,17 @@ void TypeTable::measure(Layout& layout, std::size_t nesting) {
     layout.has_references |= slot.type->has_references;
     if (!slot.type->defect.empty()) {
       layout.defect = slot.type->defect;
+      layout.defect_kind = slot.type->defect_kind;
     } else if (nesting >= kMaxInlineDepth || extent.depth > kMaxInlineDepth) {
-      fail("types are nested more than " + std::to_string(kMaxInlineDepth) + " deep");
+      fail(DefectKind::too_large,
+           "types are nested more than " + std::to_string(kMaxInlineDepth) + " deep");
     } else if (extent.values > kMaxInlineValues) {
-      fail("the type has more than " + std::to_string(kMaxInlineValues) + " values inline");
+      fail(DefectKind::too_large,
+           "the type has more than " + std::to_string(kMaxInlineValues) + " values inline");
     } else if (slot.type->kind == Kind::structure && slot.type->slots.empty()) {
       // Such a value takes no bytes, so a few bytes could stand for any number of them.
-      fail(slot.type->name() + " has no fields, so it cannot be stored inline");
+      fail(DefectKind::undefined,
+           slot.type->name() + " has no fields, so it cannot be stored inline");
     }
     if (!layout.defect.empty()) break;
   }

@@ -36,6 +36,8 @@ struct Slot {
   Unit unit = Unit::none;
 };
 
+enum class DefectKind : std::uint8_t { undefined, recursive, too_large };
+
 /// A type with its id, linked to the types of its fields.
 struct Layout {
   Type declared;
@@ -46,6 +48,7 @@ struct Layout {
   std::vector<Slot> slots;
   /// Why its values cannot be decoded; empty if they can.
   std::string defect;
+  DefectKind defect_kind = DefectKind::undefined;
   bool has_references = false;   ///< It has a pooled field, itself or inline.
   bool is_content_type = false;  ///< It is an annotation that gives a unit.
   bool contextual = false;       ///< It has a contextual field.
@@ -66,7 +69,7 @@ class TypeTable {
   ~TypeTable() = default;
   TypeTable(const TypeTable&) = delete;
   TypeTable& operator=(const TypeTable&) = delete;
-  TypeTable(TypeTable&&) = default;
+  TypeTable(TypeTable&&) = default;  // NOLINT(performance-noexcept-move-constructor): a deque's
   TypeTable& operator=(TypeTable&&) = default;
 
   /// `field_types` has the id of each field's type. Where ids or names repeat, look-ups give the

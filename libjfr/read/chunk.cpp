@@ -8,13 +8,14 @@
 namespace jfr::detail {
 
 Chunk::Chunk(const ChunkHeader& header, Block block, ChunkPlace place,
-             std::shared_ptr<ProblemLog> log)
+             std::shared_ptr<ProblemLog> log, const Limits& limits)
     : header_(header),
       block_(std::move(block)),
       place_(std::move(place)),
       clock_(header.start_nanos, header.start_ticks,
              header.ticks_per_second > 0 ? header.ticks_per_second : kNanosPerSecond),
-      log_(std::move(log)) {}
+      log_(std::move(log)),
+      limits_(limits) {}
 
 void Chunk::report(const std::string& what, const std::uint8_t* at, const std::string& cause,
                    ErrorCode code) const {
@@ -78,9 +79,21 @@ std::vector<Record> Chunk::find_checkpoints() const {
 
 void Chunk::index_pools() const {
   const std::scoped_lock lock(indexing_);
-  if (indexed_.load(std::memory_order_relaxed)) return;
-  for (const Record& checkpoint : find_checkpoints()) {
-    const std::string cause = pools_.add(plans(), checkpoint);
+  if (!indexed_.load(std::memory_order_relaxed)) index(find_checkpoints());
+}
+
+void Chunk::index(const std::vector<Record>& checkpoints) const {
+  for (const Record& checkpoint : checkpoints) {
+    const std::string cause = pools_.add(plans(), checkpoint, limits_.constants);
+    if (pools_.overflowed()) {
+      report(
+          "checkpoint", checkpoint.begin,
+          fmt::format(
+              "takes the chunk past {} constants (the limit \"constants\"); the rest read as null",
+              limits_.constants),
+          ErrorCode::limit);
+      break;
+    }
     if (!cause.empty())
       report("checkpoint", checkpoint.begin, cause + "; its later constants read as null");
   }

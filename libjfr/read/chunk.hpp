@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include <jfr/reader.hpp>
 #include <jfr/result.hpp>
 
 #include "format/chunk_header.hpp"
@@ -33,11 +34,13 @@ struct ChunkPlace {
 class Chunk {
  public:
   /// `block` starts with the header. It is shorter than that says if the chunk is cut.
-  Chunk(const ChunkHeader& header, Block block, ChunkPlace place, std::shared_ptr<ProblemLog> log);
+  Chunk(const ChunkHeader& header, Block block, ChunkPlace place, std::shared_ptr<ProblemLog> log,
+        const Limits& limits);
 
   const ChunkHeader& header() const { return header_; }
   const ChunkPlace& place() const { return place_; }
   const TickClock& clock() const { return clock_; }
+  const Limits& limits() const { return limits_; }
   const std::uint8_t* begin() const { return block_.bytes.data(); }
   const std::uint8_t* end() const { return begin() + block_.bytes.size(); }
   const std::uint8_t* first_record() const { return begin() + ChunkHeader::kSize; }
@@ -71,6 +74,9 @@ class Chunk {
     return pools_;
   }
 
+  /// Builds the index from these, for a chunk whose header cannot be trusted to lead to them.
+  void index(const std::vector<Record>& checkpoints) const;
+
   /// Logs "FILE: chunk N: the WHAT at byte OFFSET CAUSE".
   void report(const std::string& what, const std::uint8_t* at, const std::string& cause,
               ErrorCode code = ErrorCode::damaged) const;
@@ -86,6 +92,7 @@ class Chunk {
   ChunkPlace place_;
   TickClock clock_;
   std::shared_ptr<ProblemLog> log_;
+  Limits limits_;
   std::shared_ptr<const Plans> plans_;
 
   mutable std::mutex indexing_;

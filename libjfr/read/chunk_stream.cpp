@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "read/decompress.hpp"
@@ -11,37 +12,44 @@ namespace {
 
 constexpr std::size_t kSearchBlock = std::size_t{64} << 10;
 constexpr std::size_t kMagicAndVersion = 8;
+// At each flush the JDK stores the header as a constant: one entry, the key 1, and 68 bytes.
+constexpr std::string_view kBeforeHeaderCopy = "\1\1\x44";
 
-std::string unsupported(const ChunkHeader& header) {
+}  // namespace
+
+void skip_to_next_chunk(Input& input) {
+  for (std::size_t from = 0;; from = kBeforeHeaderCopy.size()) {
+    const Bytes block = input.peek(kSearchBlock);
+    const std::size_t found = find_chunk_start(block, from);
+    if (found != std::string_view::npos || block.size() < kSearchBlock) {
+      input.skip(std::min(found, block.size()));
+      return;
+    }
+    input.skip(block.size() - kMagicAndVersion - kBeforeHeaderCopy.size());
+  }
+}
+
+std::size_t find_chunk_start(Bytes bytes, std::size_t from) {
+  std::size_t at = as_text(bytes).find(kChunkMagic, from);
+  for (; at != std::string_view::npos; at = as_text(bytes).find(kChunkMagic, at + 1)) {
+    if (as_text(bytes.first(at)).ends_with(kBeforeHeaderCopy)) continue;
+    const ChunkHeader header = ChunkHeader::decode(bytes.subspan(at));
+    if (bytes.size() - at >= kMagicAndVersion && header.readable_version() && header.minor <= 1)
+      break;
+  }
+  return at;
+}
+
+std::string describe_version(const ChunkHeader& header) {
   const char* origin = header.major == 0 ? " (Oracle JDK 7 and 8)" : "";
   return fmt::format("is in JFR format {}.{}{}; formats 1.0, 2.0 and 2.1 can be read", header.major,
                      header.minor, origin);
 }
 
-// Moves to the next thing that looks like a chunk's start, or to the end.
-void find_next_chunk(Input& input) {
-  for (;;) {
-    const Bytes block = input.peek(kSearchBlock);
-    const std::size_t found = as_text(block).find(kChunkMagic);
-    if (found == std::string_view::npos) {
-      const bool last = block.size() < kSearchBlock;
-      input.skip(last ? block.size() : block.size() - kChunkMagic.size());
-      if (last) return;
-      continue;
-    }
-    input.skip(found);
-    const ChunkHeader header = ChunkHeader::decode(input.peek(kMagicAndVersion));
-    if (header.readable_version() && header.minor <= 1) return;
-    input.skip(1);
-  }
-}
-
-}  // namespace
-
-Part Part::open(std::string name, Input input) {
+Part Part::open(std::string name, Input input, const Limits& limits) {
   const Bytes start = input.peek(kChunkMagic.size());
   if (!start.empty() && !starts_with_magic(start))
-    input = decompress(std::move(input), name, kChunkMagic);
+    input = decompress(std::move(input), name, kChunkMagic, limits.expansion);
   return {std::move(name), std::move(input)};
 }
 
@@ -57,14 +65,13 @@ Status Part::check_start() {
   const ChunkHeader header = ChunkHeader::decode(start);
   if (start.size() < kMagicAndVersion || header.readable_version()) return {};
   return Error{ErrorCode::unsupported,
-               fmt::format("{}: the chunk at byte 0 {}", name, unsupported(header)), 0};
+               fmt::format("{}: the chunk at byte 0 {}", name, describe_version(header)), 0};
 }
 
-ChunkStream::ChunkStream(NextPart next_part, std::shared_ptr<ProblemLog> log,
-                         std::function<void(std::uint64_t)> progress)
+ChunkStream::ChunkStream(NextPart next_part, std::shared_ptr<ProblemLog> log, ReadOptions options)
     : next_part_(std::move(next_part)),
       log_(std::move(log)),
-      progress_(std::move(progress)),
+      options_(std::move(options)),
       part_(next_part_()) {}
 
 void ChunkStream::report(const Part& part, std::uint64_t offset, const std::string& text,
@@ -104,7 +111,7 @@ ChunkPtr ChunkStream::next_in_any_state() {
 
 void ChunkStream::skip_junk(Part& part) {
   const std::uint64_t offset = part.input.offset();
-  find_next_chunk(part.input);
+  skip_to_next_chunk(part.input);
   if (expect_junk_) return;
   report(
       part, offset,
@@ -117,7 +124,7 @@ bool ChunkStream::accept_header(Part& part, const ChunkHeader& header) {
     report(part, offset, fmt::format("chunk {} at byte {} {}", number_, offset, cause), code);
     return false;
   };
-  if (!header.readable_version()) return refuse(unsupported(header), ErrorCode::unsupported);
+  if (!header.readable_version()) return refuse(describe_version(header), ErrorCode::unsupported);
   if (header.metadata_offset == 0 && header.checkpoint_offset == 0) {
     const char* cause = "was never flushed: its producer was killed, or is still starting";
     if (header.finished()) return refuse(cause);
@@ -129,9 +136,10 @@ bool ChunkStream::accept_header(Part& part, const ChunkHeader& header) {
   }
   if (header.size < ChunkHeader::kSize)
     return refuse(fmt::format("has an impossible size ({})", header.size));
-  if (header.size > kMaxChunkSize) {
+  if (header.size > options_.limits.chunk_size) {
     return refuse(
-        fmt::format("says it has {} bytes; a chunk may have up to {}", header.size, kMaxChunkSize),
+        fmt::format("says it has {} bytes; a chunk may have up to {} (the limit \"chunk-size\")",
+                    header.size, options_.limits.chunk_size),
         ErrorCode::limit);
   }
   return true;
@@ -159,7 +167,7 @@ ChunkPtr ChunkStream::read_chunk(Part& part) {
 
   auto chunk = std::make_shared<Chunk>(
       header, part.input.take(header.size),
-      ChunkPlace{part.name, number_, offset, part_position_ + offset}, log_);
+      ChunkPlace{part.name, number_, offset, part_position_ + offset}, log_, options_.limits);
   const std::uint64_t end = part.input.offset();
   if (!chunk->whole()) {
     report(part, end,
@@ -171,35 +179,9 @@ ChunkPtr ChunkStream::read_chunk(Part& part) {
                   fmt::format("gives {} ticks a second; its ticks are read as nanoseconds",
                               header.ticks_per_second));
   }
-  find_plans(*chunk);
-  if (progress_) progress_(part_position_ + end);
+  plans_.attach(*chunk);
+  if (options_.progress) options_.progress(part_position_ + end);
   return chunk;
-}
-
-// Equal bytes, not an equal metadata id, let a chunk share the previous one's plans: producers
-// whose files are joined use the same ids for different types.
-void ChunkStream::find_plans(Chunk& chunk) {
-  const std::optional<Record> record = chunk.find_metadata();
-  if (!record) {
-    if (chunk.whole())
-      chunk.report("header", chunk.begin(), "leads to no metadata, so its events cannot be read");
-    return;
-  }
-  Cursor cursor = record->cursor();
-  for (int field = 0; field < 3; ++field) cursor.varint();  // start, duration, metadata id
-  const Bytes body = cursor.take(cursor.remaining());
-  if (!plans_ || as_text(body) != metadata_bytes_) {
-    Result<Metadata> metadata = decode_metadata(body);
-    if (!metadata) {
-      chunk.report("metadata", record->begin, metadata.error().message, metadata.error().code);
-      return;
-    }
-    plans_ = std::make_shared<Plans>(*std::move(metadata));
-    metadata_bytes_ = as_text(body);
-    ambiguity_ = plans_->find_ambiguity();
-  }
-  if (!ambiguity_.empty()) chunk.report("metadata", record->begin, ambiguity_);
-  chunk.set_plans(plans_);
 }
 
 }  // namespace jfr::detail

@@ -11,12 +11,10 @@
 
 #include "read/chunk.hpp"
 #include "read/input.hpp"
+#include "read/plan_cache.hpp"
 #include "read/problem_log.hpp"
 
 namespace jfr::detail {
-
-/// A chunk is held in memory, so one that claims more than this is refused.
-inline constexpr std::uint64_t kMaxChunkSize = std::uint64_t{16} << 30;
 
 /// One file of a recording, uncompressed.
 struct Part {
@@ -24,10 +22,17 @@ struct Part {
   Input input;
 
   /// Decompresses `input` unless it starts as a chunk does.
-  static Part open(std::string name, Input input);
+  static Part open(std::string name, Input input, const Limits& limits);
   /// Refuses input that does not start with a chunk in a version that is read.
   Status check_start();
 };
+
+/// Where the first thing in `bytes` is that looks like the start of a chunk; npos if nothing does.
+std::size_t find_chunk_start(Bytes bytes, std::size_t from);
+/// Moves there, or to the end.
+void skip_to_next_chunk(Input& input);
+/// Completes the sentence "the chunk ...", for a version that is not read.
+std::string describe_version(const ChunkHeader& header);
 
 /// Cuts a recording's files into chunks. It logs what it cannot use, and goes on at the next
 /// chunk that it can find.
@@ -36,8 +41,7 @@ class ChunkStream {
   /// Gives each file in turn, then nothing.
   using NextPart = std::function<std::optional<Part>()>;
 
-  ChunkStream(NextPart next_part, std::shared_ptr<ProblemLog> log,
-              std::function<void(std::uint64_t)> progress);
+  ChunkStream(NextPart next_part, std::shared_ptr<ProblemLog> log, ReadOptions options);
 
   /// The next chunk that is whole and has its types; null at the end.
   ChunkPtr next();
@@ -47,14 +51,14 @@ class ChunkStream {
  private:
   ChunkPtr read_chunk(Part& part);
   bool accept_header(Part& part, const ChunkHeader& header);
-  void find_plans(Chunk& chunk);
+
   void skip_junk(Part& part);
   void report(const Part& part, std::uint64_t offset, const std::string& text,
               ErrorCode code = ErrorCode::damaged);
 
   NextPart next_part_;
   std::shared_ptr<ProblemLog> log_;
-  std::function<void(std::uint64_t)> progress_;
+  ReadOptions options_;
   std::optional<Part> part_;
   std::uint64_t part_position_ = 0;
   std::size_t number_ = 0;
@@ -62,9 +66,7 @@ class ChunkStream {
   std::optional<Error> unflushed_;  // reported only if there is nothing else to read
   bool any_flushed_ = false;
 
-  std::string metadata_bytes_;
-  std::shared_ptr<const Plans> plans_;
-  std::string ambiguity_;
+  PlanCache plans_;
 };
 
 }  // namespace jfr::detail

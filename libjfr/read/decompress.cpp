@@ -2,6 +2,7 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <memory>
@@ -12,11 +13,12 @@ namespace jfr::detail {
 namespace {
 
 constexpr std::size_t kBlockSize = std::size_t{256} << 10;
+constexpr std::uint64_t kFreeExpansion = std::uint64_t{64} << 20;
 
 class ArchiveSource final : public Source {
  public:
-  ArchiveSource(Input input, std::string name, std::string_view magic)
-      : input_(std::move(input)), name_(std::move(name)), magic_(magic) {
+  ArchiveSource(Input input, std::string name, std::string_view magic, std::uint64_t expansion)
+      : input_(std::move(input)), name_(std::move(name)), magic_(magic), expansion_(expansion) {
     if (!archive_) throw std::bad_alloc();
   }
 
@@ -28,9 +30,17 @@ class ArchiveSource final : public Source {
         const int found = archive_read_next_header(archive_.get(), &entry);
         if (found == ARCHIVE_EOF) return end();
         if (found < ARCHIVE_WARN) return failure();
-        if (!wanted(entry)) continue;
+        in_entry_ = skipping_ = !wanted(entry);
       }
       if (!next_block()) return failure();
+      if (produced_ > kFreeExpansion &&
+          (produced_ - kFreeExpansion) / input_.offset() >= expansion_) {
+        return Error{
+            ErrorCode::limit,
+            fmt::format(
+                "{}: it decompresses to more than {} times its size (the limit \"expansion\")",
+                name_, expansion_)};
+      }
     }
     size = std::min(size, block_.size());
     std::memcpy(into, block_.data(), size);
@@ -72,10 +82,12 @@ class ArchiveSource final : public Source {
     const int got = archive_read_data_block(archive_.get(), &data, &size, &offset);
     if (got != ARCHIVE_OK && got != ARCHIVE_EOF) return false;
     block_ = {static_cast<const std::uint8_t*>(data), size};
+    produced_ += size;
     const bool foreign = !in_entry_ && archive_format(archive_.get()) == ARCHIVE_FORMAT_ZIP &&
                          !as_text(block_).starts_with(magic_.substr(0, size));
-    if (foreign) block_ = {};
-    in_entry_ = got == ARCHIVE_OK && !foreign;
+    skipping_ = foreign || (in_entry_ && skipping_);
+    if (skipping_) block_ = {};
+    in_entry_ = got == ARCHIVE_OK;
     return true;
   }
 
@@ -93,17 +105,21 @@ class ArchiveSource final : public Source {
   Input input_;
   std::string name_;
   std::string_view magic_;
+  std::uint64_t expansion_;
+  std::uint64_t produced_ = 0;
   std::unique_ptr<archive, decltype(&archive_read_free)> archive_{archive_read_new(),
                                                                   archive_read_free};
   Bytes block_;
   bool opened_ = false;
   bool in_entry_ = false;
+  bool skipping_ = false;  // an entry that is passed over is decompressed too, so it is counted
 };
 
 }  // namespace
 
-Input decompress(Input input, std::string name, std::string_view magic) {
-  return Input(std::make_unique<ArchiveSource>(std::move(input), std::move(name), magic));
+Input decompress(Input input, std::string name, std::string_view magic, std::uint64_t expansion) {
+  return Input(
+      std::make_unique<ArchiveSource>(std::move(input), std::move(name), magic, expansion));
 }
 
 }  // namespace jfr::detail

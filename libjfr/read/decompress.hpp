@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -9,6 +10,7 @@ namespace jfr::detail {
 
 /// The contents of gzip, zip, lz4, xz or zstd input; any other input as it is.
 /// Of a zip file it gives, one after another, the entries that start with `magic`.
-Input decompress(Input input, std::string name, std::string_view magic);
+/// `expansion` is that of Limits.
+Input decompress(Input input, std::string name, std::string_view magic, std::uint64_t expansion);
 
 }  // namespace jfr::detail

@@ -27,29 +27,9 @@ void LostEvents::report(const Chunk& chunk) {
 
 EventCursor::EventCursor(const Chunk& chunk, const Selection& selection, bool and_contexts)
     : chunk_(&chunk),
-      selection_(&selection),
+      selection_(selection, chunk.plans()),
       and_contexts_(and_contexts),
-      at_(chunk.first_record()),
-      interests_(chunk.plans().types().layouts().size()) {}
-
-EventCursor::Interest EventCursor::interest_in(const Layout& type) {
-  Interest& interest = interests_[type.index];
-  if (interest == Interest::unknown) {
-    interest = and_contexts_ && type.contextual ? Interest::context : Interest::none;
-    if (selection_->types().accepts(type.declared)) interest = Interest::selected;
-  }
-  return interest;
-}
-
-bool EventCursor::accepts_values(const Node& event) {
-  if (!selection_->accepts_time(event)) return false;
-  if (!selection_->tests_threads()) return true;
-  const Node thread = thread_of(event);
-  if (!thread.pooled) return selection_->accepts_thread(thread);
-  const auto [verdict, added] = threads_.try_emplace(thread.at);
-  if (added) verdict->second = selection_->accepts_thread(thread);
-  return verdict->second;
-}
+      at_(chunk.first_record()) {}
 
 std::optional<Node> EventCursor::next() {
   const Plans& plans = chunk_->plans();
@@ -61,8 +41,8 @@ std::optional<Node> EventCursor::next() {
       lost_.add(*chunk_, *record, Fault::none);
       continue;
     }
-    const Interest interest = interest_in(*type);
-    if (interest == Interest::none) continue;
+    const bool context = and_contexts_ && type->contextual;
+    if (!context && !selection_.accepts_type(*type)) continue;
 
     Cursor cursor = record->cursor();
     if (type->defect.empty()) plans.skip_value(*type, cursor);
@@ -71,10 +51,9 @@ std::optional<Node> EventCursor::next() {
       continue;
     }
     const Node event = event_node(*chunk_, *type, record->payload);
-    selected_ =
-        interest == Interest::selected && (!selection_->tests_values() || accepts_values(event));
+    selected_ = selection_.accepts(event);
     record_ = *record;
-    if (selected_ || (and_contexts_ && type->contextual)) return event;
+    if (selected_ || context) return event;
   }
   lost_.report(*chunk_);
   return std::nullopt;

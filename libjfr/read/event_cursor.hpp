@@ -4,8 +4,6 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <unordered_map>
-#include <vector>
 
 #include "read/chunk.hpp"
 #include "read/node.hpp"
@@ -32,6 +30,8 @@ class EventCursor {
   /// With `and_contexts` it also delivers events that have a contextual field and are not selected.
   EventCursor(const Chunk& chunk, const Selection& selection, bool and_contexts = false);
 
+  /// Leaves out the records before that offset in the chunk, which is a record's.
+  void start_at(std::uint64_t offset) { at_ = chunk_->begin() + offset; }
   std::optional<Node> next();
 
   /// About the last event delivered.
@@ -39,17 +39,10 @@ class EventCursor {
   const Record& record() const { return record_; }
 
  private:
-  enum class Interest : std::uint8_t { unknown, none, context, selected };
-
-  Interest interest_in(const Layout& type);
-  bool accepts_values(const Node& event);
-
   const Chunk* chunk_;
-  const Selection* selection_;
+  ChunkSelection selection_;
   bool and_contexts_;
   const std::uint8_t* at_;
-  std::vector<Interest> interests_;  // by Layout::index
-  std::unordered_map<const std::uint8_t*, bool> threads_;
   LostEvents lost_;
   bool selected_ = false;
   Record record_;

@@ -15,14 +15,23 @@ constexpr std::size_t kMaxRead = std::size_t{16} << 20;
 
 class FileSource final : public Source {
  public:
-  FileSource(std::shared_ptr<const File> file, std::string name, std::optional<off_t> offset)
-      : file_(std::move(file)), name_(std::move(name)), offset_(offset) {}
+  FileSource(std::shared_ptr<const File> file, std::string name, std::optional<off_t> offset,
+             off_t size, Status ending)
+      : file_(std::move(file)),
+        name_(std::move(name)),
+        offset_(offset),
+        size_(size),
+        ending_(std::move(ending)) {}
 
   Result<std::size_t> read(std::uint8_t* into, std::size_t size) override {
     for (;;) {
       const int descriptor = file_->descriptor();
       const ssize_t got =
           offset_ ? ::pread(descriptor, into, size, *offset_) : ::read(descriptor, into, size);
+      if (got == 0 && offset_ && *offset_ < size_) {
+        return Error{ErrorCode::damaged, name_ + ": the file shrank while it was being read"};
+      }
+      if (got == 0 && !ending_) return ending_.error();
       if (got >= 0) {
         if (offset_) *offset_ += got;
         return static_cast<std::size_t>(got);
@@ -35,16 +44,23 @@ class FileSource final : public Source {
   std::shared_ptr<const File> file_;
   std::string name_;
   std::optional<off_t> offset_;
+  off_t size_;
+  Status ending_;
 };
 
 }  // namespace
 
 Bytes Input::peek(std::size_t size) {
   if (source_ && window_.size() < size) {
-    if (!window_.empty()) std::memmove(buffer_.data(), window_.data(), window_.size());
-    buffer_.truncate(window_.size());
-    while (source_ && buffer_.size() < size) {
-      const std::size_t wanted = std::min(size - buffer_.size(), kMaxRead);
+    // Moving the window only once it is no larger than what was skipped keeps the cost linear.
+    std::size_t skipped = buffer_.size() - window_.size();
+    if (skipped >= window_.size()) {
+      if (!window_.empty()) std::memmove(buffer_.data(), window_.data(), window_.size());
+      buffer_.truncate(window_.size());
+      skipped = 0;
+    }
+    while (source_ && buffer_.size() - skipped < size) {
+      const std::size_t wanted = std::min(size - (buffer_.size() - skipped), kMaxRead);
       std::uint8_t* const room = buffer_.room(wanted);
       const Result<std::size_t> got = source_->read(room, wanted);
       if (!got) status_ = got.error();
@@ -53,7 +69,7 @@ Bytes Input::peek(std::size_t size) {
       else
         buffer_.commit(room + *got);
     }
-    window_ = buffer_.bytes();
+    window_ = buffer_.bytes().subspan(skipped);
   }
   return window_.first(std::min(size, window_.size()));
 }
@@ -63,11 +79,14 @@ Block Input::take(std::size_t size) {
   skip(bytes.size());
   if (buffer_.empty()) return {bytes};
   auto owner = std::make_shared<Buffer>();
-  if (bytes.size() == buffer_.size())
-    std::swap(*owner, buffer_);
-  else
+  if (bytes.size() < buffer_.size() / 2) {
     owner->append(bytes);
-  return {owner->bytes(), owner};
+    return {owner->bytes(), owner};
+  }
+  std::swap(*owner, buffer_);
+  buffer_.append(window_);
+  window_ = buffer_.bytes();
+  return {bytes, owner};
 }
 
 Result<InputFile> InputFile::open(const std::string& path) {
@@ -78,11 +97,14 @@ Result<InputFile> InputFile::open(const std::string& path) {
   struct stat facts{};
   if (!file || ::fstat(file.descriptor(), &facts) != 0) return io_error(opened.name_, "open");
   if (S_ISREG(facts.st_mode)) opened.start_ = ::lseek(file.descriptor(), 0, SEEK_CUR);
+  opened.size_ = facts.st_size;
   opened.file_ = std::make_shared<File>(std::move(file));
   return opened;
 }
 
-Input InputFile::input() const { return Input(std::make_unique<FileSource>(file_, name_, start_)); }
+Input InputFile::input() const {
+  return Input(std::make_unique<FileSource>(file_, name_, start_, size_, ending_));
+}
 
 Result<InputFile> InputFile::spool(Input& input, std::string name) {
   std::error_code no_folder;
@@ -94,8 +116,8 @@ Result<InputFile> InputFile::spool(Input& input, std::string name) {
     if (!write_all(file.descriptor(), bytes)) return io_error(path, "write");
     input.skip(bytes.size());
   }
-  if (!input.status()) return input.status().error();
   InputFile spooled;
+  spooled.ending_ = input.status();
   spooled.file_ = std::make_shared<File>(std::move(file));
   spooled.name_ = std::move(name);
   spooled.start_ = 0;

@@ -78,6 +78,8 @@ class InputFile {
   std::shared_ptr<const File> file_;
   std::string name_;
   std::optional<off_t> start_;
+  off_t size_ = 0;  // when it was opened
+  Status ending_;   // of the input that it is a copy of
 };
 
 }  // namespace jfr::detail

@@ -6,6 +6,7 @@ read_sources = files(
   'event_cursor.cpp',
   'input.cpp',
   'node.cpp',
+  'plan_cache.cpp',
   'plans.cpp',
   'pool_index.cpp',
   'reader.cpp',

@@ -1,21 +1,39 @@
 #include "read/pool_index.hpp"
 
 #include <algorithm>
+#include <random>
 
 namespace jfr::detail {
 
-std::string PoolIndex::add(const Plans& plans, const Record& checkpoint) {
+std::uint64_t KeyHash::seed() {
+  static const std::uint64_t drawn = std::uint64_t{std::random_device()()} * 0x100000001;
+  return drawn;
+}
+
+std::string PoolIndex::add(const Plans& plans, const Record& checkpoint,
+                           std::uint64_t max_constants) {
   // A count is only a claim until its entries have been seen.
   constexpr std::size_t kMaxReserved = 1 << 16;
   pools_.resize(plans.types().layouts().size());
   return walk_checkpoint(
       plans, checkpoint,
       [&](const Layout& type, std::size_t count, const std::uint8_t* /*begin*/) {
-        Pool& pool = pools_[type.index];
-        if (pool.empty()) pool.reserve(std::min(count, kMaxReserved));
+        auto& by_key = pools_[type.index].by_key;
+        if (by_key.empty()) by_key.reserve(std::min(count, kMaxReserved));
       },
       [&](const Layout& type, std::uint64_t key, const std::uint8_t* /*begin*/, Bytes value) {
-        pools_[type.index].try_emplace(key, value.data());
+        overflowed_ = size() >= std::min<std::uint64_t>(max_constants, kNone);
+        if (overflowed_) return;
+        Pool& pool = pools_[type.index];
+        const auto next = static_cast<std::uint32_t>(size());
+        if (key >= kSmallKeys) {
+          if (!pool.by_key.try_emplace(key, next).second) return;
+        } else {
+          if (key >= pool.by_small_key.size()) pool.by_small_key.resize(key + 1, kNone);
+          if (pool.by_small_key[key] != kNone) return;
+          pool.by_small_key[key] = next;
+        }
+        values_.push_back(value.data());
       });
 }
 

@@ -12,12 +12,19 @@
 
 namespace jfr::detail {
 
-/// Spreads keys whose low bits are alike, as the JDK's are.
-struct KeyHash {
+/// Spreads keys whose low bits are alike, as the JDK's are. Its seed differs from run to run, so no
+/// file can hold keys that all collide; never let a map's order show in the output.
+class KeyHash {
+ public:
   std::size_t operator()(std::uint64_t key) const noexcept {
-    key = (key ^ key >> 32) * 0x9E3779B97F4A7C15;
-    return static_cast<std::size_t>(key ^ key >> 29);
+    key = (key ^ seed_) * 0x9E3779B97F4A7C15;
+    key = (key ^ key >> 32) * 0xD6E8FEB86659FD93;
+    return static_cast<std::size_t>(key ^ key >> 32);
   }
+  static std::uint64_t seed();
+
+ private:
+  std::uint64_t seed_ = seed();
 };
 
 /// Calls on_pool(type, count, begin) for each pool of a checkpoint, and then
@@ -50,24 +57,46 @@ std::string walk_checkpoint(const Plans& plans, const Record& record, OnPool on_
   return cursor.ok() ? "" : describe(cursor.fault());
 }
 
-/// Where each of a chunk's constants is.
+/// Where each of a chunk's constants is. They are numbered in file order, so that a job can keep
+/// what it knows of each in an array.
 class PoolIndex {
  public:
+  static constexpr std::uint32_t kNone = UINT32_MAX;
+
   /// Where checkpoints disagree on a key, the one added first wins.
   /// Returns what walk_checkpoint() does.
-  std::string add(const Plans& plans, const Record& checkpoint);
+  std::string add(const Plans& plans, const Record& checkpoint, std::uint64_t max_constants);
+  /// Whether constants were left out for being too many.
+  bool overflowed() const { return overflowed_; }
 
-  /// The constant's first byte, or null.
-  const std::uint8_t* find(const Layout& type, std::uint64_t key) const {
-    if (type.index >= pools_.size()) return nullptr;
+  std::size_t size() const { return values_.size(); }
+  std::uint32_t number_of(const Layout& type, std::uint64_t key) const {
+    if (type.index >= pools_.size()) return kNone;
     const Pool& pool = pools_[type.index];
-    const auto found = pool.find(key);
-    return found == pool.end() ? nullptr : found->second;
+    if (key < pool.by_small_key.size()) return pool.by_small_key[key];
+    const auto found = pool.by_key.find(key);
+    return found == pool.by_key.end() ? kNone : found->second;
+  }
+  /// The constant's first byte.
+  const std::uint8_t* value(std::uint32_t number) const { return values_[number]; }
+  /// The same, or null.
+  const std::uint8_t* find(const Layout& type, std::uint64_t key) const {
+    const std::uint32_t number = number_of(type, key);
+    return number == kNone ? nullptr : values_[number];
   }
 
  private:
-  using Pool = tsl::robin_map<std::uint64_t, const std::uint8_t*, KeyHash>;
+  // Every frame refers to a frame type, whose keys are small.
+  static constexpr std::uint64_t kSmallKeys = 256;
+
+  struct Pool {
+    std::vector<std::uint32_t> by_small_key;
+    tsl::robin_map<std::uint64_t, std::uint32_t, KeyHash> by_key;
+  };
+
   std::vector<Pool> pools_;  // by Layout::index
+  std::vector<const std::uint8_t*> values_;
+  bool overflowed_ = false;
 };
 
 }  // namespace jfr::detail

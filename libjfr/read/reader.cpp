@@ -31,14 +31,15 @@ Events::Iterator Events::begin() {
 void Events::advance() {
   current_ = nullptr;
   while (state_) {
-    if (const auto node = state_->cursor ? state_->cursor->next() : std::nullopt) {
+    auto& cursor = state_->cursor;
+    if (const auto node = cursor ? cursor->next() : std::nullopt) {
       current_ = &state_->event.emplace(*node);
       return;
     }
     state_->chunk.reset();
     state_->chunk = state_->chunks.next();
     if (state_->chunk)
-      state_->cursor.emplace(*state_->chunk, state_->selection);
+      cursor.emplace(*state_->chunk, state_->selection);
     else
       state_.reset();
   }

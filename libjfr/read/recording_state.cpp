@@ -13,6 +13,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr unsigned kMaxDefaultThreads = 8;
+constexpr std::uint64_t kDeepestLimit = 4000;
 
 bool names_recording(const fs::path& path) {
   const auto is_jfr = [](const fs::path& name) {
@@ -24,6 +25,8 @@ bool names_recording(const fs::path& path) {
                           suffix == ".xz" || suffix == ".zst";
   return is_jfr(compressed ? path.stem() : path);
 }
+
+}  // namespace
 
 // A JVM names its chunks by their start times, in a folder of its own below the one it was given.
 Result<std::vector<std::string>> list_repository(const fs::path& folder, bool descend) {
@@ -47,7 +50,15 @@ Result<std::vector<std::string>> list_repository(const fs::path& folder, bool de
                    (folders.empty() ? "" : "; name one of the folders in it")};
 }
 
-}  // namespace
+RecordingState::RecordingState(ReadOptions options) : options_(std::move(options)) {
+  options_.limits.depth = std::min(options_.limits.depth, kDeepestLimit);
+}
+
+Status RecordingState::start_with(Input input) {
+  Part& part = unread_.emplace(Part::open(name_, std::move(input), options_.limits));
+  const Status start = part.check_start();
+  return !start && options_.any_start && start.error().code != ErrorCode::io ? Status() : start;
+}
 
 Result<Recording> RecordingState::open(const std::string& path, ReadOptions options) {
   auto state = std::make_shared<RecordingState>(std::move(options));
@@ -55,14 +66,14 @@ Result<Recording> RecordingState::open(const std::string& path, ReadOptions opti
     Result<std::vector<std::string>> paths = list_repository(path, true);
     if (!paths) return paths.error();
     state->paths_ = *std::move(paths);
+    state->name_ = path;
     return Recording(std::move(state));
   }
   const Result<InputFile> file = InputFile::open(path);
   if (!file) return file.error();
   state->file_ = *file;
   state->name_ = file->name();
-  Part& part = state->unread_.emplace(Part::open(file->name(), file->input()));
-  if (const Status start = part.check_start(); !start) return start.error();
+  if (const Status start = state->start_with(file->input()); !start) return start.error();
   return Recording(std::move(state));
 }
 
@@ -70,16 +81,16 @@ Result<Recording> RecordingState::from_memory(Bytes bytes, std::string name, Rea
   auto state = std::make_shared<RecordingState>(std::move(options));
   state->memory_ = bytes;
   state->name_ = std::move(name);
-  Part& part = state->unread_.emplace(Part::open(state->name_, Input(bytes)));
-  if (const Status start = part.check_start(); !start) return start.error();
+  if (const Status start = state->start_with(Input(bytes)); !start) return start.error();
   return Recording(std::move(state));
 }
 
 ChunkStream::NextPart RecordingState::folder_parts() const {
-  return [paths = paths_, log = log_, next = std::size_t{0}]() mutable -> std::optional<Part> {
+  return [paths = paths_, log = log_, limits = options_.limits,
+          next = std::size_t{0}]() mutable -> std::optional<Part> {
     while (next < paths.size()) {
       const Result<InputFile> file = InputFile::open(paths[next++]);
-      if (file) return Part::open(file->name(), file->input());
+      if (file) return Part::open(file->name(), file->input(), limits);
       log->add(0, file.error());
     }
     return std::nullopt;
@@ -88,16 +99,18 @@ ChunkStream::NextPart RecordingState::folder_parts() const {
 
 std::optional<Part> RecordingState::only_part() {
   if (unread_) return std::exchange(unread_, std::nullopt);
-  if (!file_) return Part::open(name_, Input(memory_));
-  if (file_->repeatable()) return Part::open(name_, file_->input());
+  if (!file_) return Part::open(name_, Input(memory_), options_.limits);
+  if (file_->repeatable()) return Part::open(name_, file_->input(), options_.limits);
   log_->add(0, {ErrorCode::invalid_argument, name_ + ": a pipe can be read only once"});
   return std::nullopt;
 }
 
-ChunkStream RecordingState::chunks() {
-  if (!paths_.empty()) return {folder_parts(), log_, options_.progress};
+ChunkStream RecordingState::chunks() { return {parts(), log_, options_}; }
+
+ChunkStream::NextPart RecordingState::parts() {
+  if (!paths_.empty()) return folder_parts();
   const auto part = std::make_shared<std::optional<Part>>(only_part());
-  return {[part] { return std::exchange(*part, std::nullopt); }, log_, options_.progress};
+  return [part] { return std::exchange(*part, std::nullopt); };
 }
 
 Status RecordingState::make_repeatable() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <memory>
 #include <optional>
 #include <string>
@@ -13,6 +14,10 @@
 
 namespace jfr::detail {
 
+/// The recordings in a repository folder, in order; with `descend`, those of its only folder.
+Result<std::vector<std::string>> list_repository(const std::filesystem::path& folder,
+                                                 bool descend = true);
+
 /// What a Recording is: where its bytes come from, and what has gone wrong so far.
 class RecordingState {
  public:
@@ -20,19 +25,24 @@ class RecordingState {
   static Result<Recording> from_memory(Bytes bytes, std::string name, ReadOptions options);
   static RecordingState& of(const Recording& recording) { return *recording.state_; }
 
-  explicit RecordingState(ReadOptions options) : options_(std::move(options)) {}
+  explicit RecordingState(ReadOptions options);
 
   /// Starts a pass.
   ChunkStream chunks();
+  /// Starts a pass over the files, for a job that cuts them into chunks itself.
+  ChunkStream::NextPart parts();
   /// Lets a pipe be read more than once, by way of a temporary file.
   Status make_repeatable();
 
   unsigned threads() const;
   ProblemLog& log() const { return *log_; }
+  const ReadOptions& options() const { return options_; }
+  const std::string& name() const { return name_; }
 
  private:
   ChunkStream::NextPart folder_parts() const;
   std::optional<Part> only_part();
+  Status start_with(Input input);
 
   ReadOptions options_;
   std::shared_ptr<ProblemLog> log_ = std::make_shared<ProblemLog>();

@@ -87,6 +87,11 @@ Result<std::int64_t> parse_bound(std::string_view text, RecordingState& recordin
 
 }  // namespace
 
+bool names_type(const std::string& pattern, const std::string& type_name) {
+  const std::vector<std::string> globs = to_globs({pattern});
+  return matches(globs, type_name) || matches(globs, simple_name(type_name));
+}
+
 TypeSelection::TypeSelection(const Filter& filter)
     : events_(to_globs(filter.events)), categories_(to_globs(filter.categories)) {}
 
@@ -129,6 +134,16 @@ bool Selection::accepts_thread(const Node& thread) const {
     const Node name = field(thread, name_field);
     return !is_null(name) && matches(threads_, text_of(name, scratch));
   });
+}
+
+bool ChunkSelection::accepts_values(const Node& event) {
+  if (!selection_->accepts_time(event)) return false;
+  if (!selection_->tests_threads()) return true;
+  const Node thread = thread_of(event);
+  if (!thread.pooled) return selection_->accepts_thread(thread);
+  const auto [verdict, added] = threads_.try_emplace(thread.at);
+  if (added) verdict->second = selection_->accepts_thread(thread);
+  return verdict->second;
 }
 
 }  // namespace jfr::detail

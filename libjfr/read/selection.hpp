@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include <jfr/reader.hpp>
@@ -11,6 +12,9 @@
 #include "read/recording_state.hpp"
 
 namespace jfr::detail {
+
+/// Whether a type's full or simple name fits a pattern with * and ?.
+bool names_type(const std::string& pattern, const std::string& type_name);
 
 /// The part of a Filter that looks at types only.
 class TypeSelection {
@@ -43,6 +47,32 @@ class Selection {
   std::vector<std::string> threads_;
   std::optional<std::int64_t> from_;
   std::optional<std::int64_t> to_;
+};
+
+/// A Selection that remembers its verdicts on one chunk's types and threads.
+class ChunkSelection {
+ public:
+  ChunkSelection(const Selection& selection, const Plans& plans)
+      : selection_(&selection), types_(plans.types().layouts().size()) {}
+
+  bool accepts_type(const Layout& type) {
+    Verdict& verdict = types_[type.index];
+    if (verdict == Verdict::unknown)
+      verdict = selection_->types().accepts(type.declared) ? Verdict::yes : Verdict::no;
+    return verdict == Verdict::yes;
+  }
+  bool accepts(const Node& event) {
+    return accepts_type(*event.type) && (!selection_->tests_values() || accepts_values(event));
+  }
+
+ private:
+  enum class Verdict : std::uint8_t { unknown, no, yes };
+
+  bool accepts_values(const Node& event);
+
+  const Selection* selection_;
+  std::vector<Verdict> types_;  // by Layout::index
+  std::unordered_map<const std::uint8_t*, bool> threads_;
 };
 
 }  // namespace jfr::detail

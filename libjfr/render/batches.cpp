@@ -67,7 +67,8 @@ class SortedByChunk final : public BatchSource {
     while (const std::optional<Node> event = cursor.next()) {
       events_.push_back({ticks_of(*event).end(), event->type, event->at});
     }
-    std::ranges::stable_sort(events_, {}, &Entry::end_ticks);
+    std::ranges::sort(events_, {},
+                      [](const Entry& entry) { return std::pair(entry.end_ticks, entry.payload); });
   }
 
   ChunkStream chunks_;

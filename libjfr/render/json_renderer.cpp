@@ -106,7 +106,7 @@ class JsonRenderer final : public Renderer {
     if (is_null(field(type, "name")))
       put("null");
     else
-      append_json(out(), class_name_of(type));
+      append_json(out(), dotted_name(type));
   }
 
   void string_member(std::string_view prefix, const Node& node) {

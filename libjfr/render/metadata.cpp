@@ -67,22 +67,24 @@ std::string declaration(const Layout& layout, const TypeTable& table) {
   return out + "}\n\n";
 }
 
-// Values, annotations, settings, then events; each by package, then by name.
+// Values, annotations, settings, then events; each by package, then by name, then as they came.
 auto sort_key(const AllTypes::Entry& entry) {
   static constexpr std::array kRanks = {0, 3, 1, 2};  // in the order of TypeKind
   const std::string_view name = entry.type->name();
   return std::tuple(kRanks.at(static_cast<std::size_t>(entry.type->declared.kind)),
-                    name.substr(0, name.rfind('.') + 1), name);
+                    name.substr(0, name.rfind('.') + 1), name, &entry);
 }
 
 }  // namespace
 
 Status print_metadata(Recording& recording, const Filter& filter, const Output& output) {
   const AllTypes all(RecordingState::of(recording));
-  std::vector<AllTypes::Entry> entries = all.entries();
-  std::ranges::stable_sort(entries, {}, sort_key);
+  std::vector<const AllTypes::Entry*> entries;
+  for (const AllTypes::Entry& entry : all.entries()) entries.push_back(&entry);
+  std::ranges::sort(entries, {}, [](const AllTypes::Entry* entry) { return sort_key(*entry); });
   const TypeSelection selection(filter);
-  for (const auto& [type, table] : entries) {
+  for (const AllTypes::Entry* entry : entries) {
+    const auto& [type, table] = *entry;
     if (!selection.everything() && !(type->is_event() && selection.accepts(type->declared)))
       continue;
     if (Status written = output(declaration(*type, *table)); !written) return written;

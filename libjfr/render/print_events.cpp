@@ -8,6 +8,7 @@
 #include <jfr/print.hpp>
 
 #include "read/ordered_work.hpp"
+#include "read/output_limit.hpp"
 #include "read/recording_state.hpp"
 #include "render/batches.hpp"
 #include "render/renderer.hpp"
@@ -92,8 +93,8 @@ class Printer {
       return batch.items.empty() ? std::nullopt : std::optional(std::move(batch));
     };
     OrderedWork::run(threads, next, [&] {
-      return [this, renderer = renderer_for(options_)](const Batch& batch,
-                                                       const OrderedWork::Turn& turn) {
+      return [this, renderer = std::shared_ptr(renderer_for(options_))](
+                 const Batch& batch, const OrderedWork::Turn& turn) {
         return print(batch, *renderer, turn);
       };
     });
@@ -107,9 +108,15 @@ class Printer {
     return static_cast<bool>(status_);
   }
 
-  bool flush(Buffer& out, const OrderedWork::Turn& turn) {
+  bool flush(Buffer& out, const Chunk& chunk, const OrderedWork::Turn& turn) {
     if (!turn.wait()) return false;
     std::string_view text = out.text();
+    read_ = std::max(read_, chunk.position_of(chunk.end()));
+    if (const Status within = limit_.add(text.size(), read_, chunk.limits()); !within) {
+      chunk.report("chunk", chunk.begin(), "cannot be printed whole: " + within.error().message,
+                   ErrorCode::limit);
+      return false;
+    }
     if (!text.empty() && !std::exchange(started_, true)) {
       text.remove_prefix(document_.separator.size());
       write(document_.first);
@@ -120,7 +127,7 @@ class Printer {
 
   bool print(const Batch& batch, Renderer& renderer, const OrderedWork::Turn& turn) {
     Buffer& out = renderer.out();
-    std::size_t written = 0;
+    std::size_t written = 1;
     for (const Batch::Item& item : batch.items) {
       const std::size_t start = out.size();
       out.append(document_.separator);
@@ -128,25 +135,25 @@ class Printer {
               item.event(),
               std::span(batch.contexts).subspan(item.first_context, item.context_count))) {
         out.truncate(start);
-        if (flush(out, turn)) report_limit(item);
+        if (flush(out, *item.chunk, turn)) report_limit(item);
         return false;
       }
       out.append(document_.terminator);
       written += out.size() - start;
-      if (out.size() > kMaxBatchText && !flush(out, turn)) return false;
+      if (out.size() > kMaxBatchText && !flush(out, *item.chunk, turn)) return false;
     }
     batch_events_.store(
         std::clamp<std::size_t>(batch.items.size() * kBatchText / written, 1, kMaxBatchEvents),
         std::memory_order_relaxed);
-    return flush(out, turn);
+    return flush(out, *batch.items.back().chunk, turn);
   }
 
   static void report_limit(const Batch::Item& item) {
     item.chunk->report(
         "event", item.payload,
-        fmt::format(
-            "nests more than {} deep or needs more than {} MiB of text; printing stops here",
-            kMaxValueDepth, kMaxEventText >> 20),
+        fmt::format("nests more than {} deep (the limit \"depth\") or needs more than {} bytes of "
+                    "text (the limit \"event-size\"); printing stops here",
+                    item.chunk->limits().depth, item.chunk->limits().event_size),
         ErrorCode::limit);
   }
 
@@ -157,6 +164,8 @@ class Printer {
   // Only the thread whose turn it is touches these.
   Status status_;
   bool started_ = false;
+  OutputLimit limit_;
+  std::uint64_t read_ = 0;
 };
 
 }  // namespace

@@ -19,10 +19,6 @@
 
 namespace jfr::detail {
 
-/// Constants can share and nest, so a small event can stand for any amount of text.
-inline constexpr std::size_t kMaxValueDepth = 1000;
-inline constexpr std::size_t kMaxEventText = std::size_t{64} << 20;
-
 /// Turns events into one format. It draws each constant once and copies the text after that.
 /// One thread uses it.
 class Renderer {
@@ -46,9 +42,8 @@ class Renderer {
   /// same `variant` (below 65536). Calls draw_null() instead for a constant met inside itself.
   template <class Draw, class DrawNull>
   void nested(const Node& node, std::size_t variant, Draw draw, DrawNull draw_null) {
-    exceeded_ =
-        exceeded_ || open_.size() == kMaxValueDepth || out_.size() - event_start_ > kMaxEventText;
-    if (exceeded_) return;
+    if (open_.size() >= node.chunk->limits().depth) exceeded_ = true;
+    if (!has_room(node)) return;
     const bool constant = node.pooled && !node.array;
     const std::uint64_t key = node.chunk->position_of(node.at) << 16 | variant;
     if (constant && recall(key)) return;
@@ -69,7 +64,9 @@ class Renderer {
   void put(std::string_view text) { out_.append(text); }
   void put(char character) { out_.append(character); }
   void indent(std::size_t levels) { out_.fill(2 * levels, ' '); }
-  std::string_view text(const Node& node) { return text_of(node, scratch_); }
+  // An array of references to one long string would not pass through nested() again.
+  std::string_view text(const Node& node) { return has_room(node) ? text_of(node, scratch_) : ""; }
+  std::string dotted_name(const Node& type) { return has_room(type) ? class_name_of(type) : ""; }
   InstantFormatter& instants() { return instants_; }
   std::size_t stack_depth() const { return stack_depth_; }
   /// How many of an array's elements are shown.
@@ -83,6 +80,12 @@ class Renderer {
     std::uint32_t size;
   };
 
+  // Constants can share and nest, so a small event can stand for any amount of text.
+  bool has_room(const Node& node) {
+    if (!is_null(node) && out_.size() - event_start_ > node.chunk->limits().event_size)
+      exceeded_ = true;
+    return !exceeded_;
+  }
   bool recall(std::uint64_t key) {
     const auto found = remembered_.find(key);
     if (found == remembered_.end()) return false;

@@ -6,6 +6,7 @@
 
 #include <jfr/print.hpp>
 
+#include "read/output_limit.hpp"
 #include "read/recording_state.hpp"
 #include "render/renderer.hpp"
 #include "render/times.hpp"
@@ -30,13 +31,14 @@ std::string checkpoint_kinds(std::uint8_t kind) {
 
 class Inspector {
  public:
-  Inspector(const InspectOptions& options, const Output& output)
-      : options_(options), output_(output) {}
+  Inspector(const InspectOptions& options, const Limits& limits, const Output& output)
+      : options_(options), limits_(limits), output_(output) {}
 
   Status run(ChunkStream chunks) {
     while (status_) {
       const ChunkPtr chunk = chunks.next_in_any_state();
       if (!chunk) break;
+      read_ = chunk->position_of(chunk->end());
       header(*chunk);
       for (auto record = chunk->record_at(chunk->first_record()); record && status_;
            record = chunk->record_at(record->end)) {
@@ -49,6 +51,7 @@ class Inspector {
 
  private:
   void flush() {
+    if (status_) status_ = limit_.add(text_.size(), read_, limits_);
     if (status_ && !text_.empty()) status_ = output_(text_);
     text_.clear();
   }
@@ -98,9 +101,7 @@ class Inspector {
     const Bytes bytes(record.begin, record.end);
     Cursor cursor = record.cursor();
     if (record.type == kMetadataRecord) {
-      cursor.varint();  // start
-      cursor.varint();  // duration
-      row(chunk, bytes, fmt::format("metadata, id {}", cursor.varint()));
+      row(chunk, bytes, fmt::format("metadata, id {}", metadata_id_of(record)));
     } else if (record.type == kCheckpointRecord) {
       const CheckpointHead head = CheckpointHead::read(cursor);
       const std::uint64_t previous =
@@ -143,7 +144,7 @@ class Inspector {
                 fmt::format("  pool {} (type {}), {} constants", type.name(), type.id, count));
         },
         [&](const Layout& type, std::uint64_t key, const std::uint8_t* begin, Bytes value) {
-          if (options_.pools)
+          if (options_.pools && status_)
             row(chunk, {begin, value.data() + value.size()},
                 fmt::format("    {} = {}", key, constant(chunk, type, value)));
         });
@@ -152,11 +153,17 @@ class Inspector {
   std::string_view constant(const Chunk& chunk, const Layout& type, Bytes value) {
     values_->out().clear();
     const Node node = resolve({.chunk = &chunk, .type = &type, .at = value.data()});
-    return values_->render(node, {}) ? values_->out().text() : "(too large to show)";
+    if (values_->render(node, {})) return values_->out().text();
+    // What was drawn in vain counts too, or each of many constants could take that long.
+    status_ = limit_.add(limits_.event_size, read_, limits_);
+    return "(too large to show)";
   }
 
   const InspectOptions& options_;
+  const Limits& limits_;
   const Output& output_;
+  OutputLimit limit_;
+  std::uint64_t read_ = 0;
   std::unique_ptr<Renderer> values_ = make_json_renderer(SIZE_MAX, false);
   std::string text_;
   Status status_;
@@ -165,7 +172,8 @@ class Inspector {
 }  // namespace
 
 Status print_structure(Recording& recording, const InspectOptions& options, const Output& output) {
-  return Inspector(options, output).run(RecordingState::of(recording).chunks());
+  RecordingState& state = RecordingState::of(recording);
+  return Inspector(options, state.options().limits, output).run(state.chunks());
 }
 
 }  // namespace jfr

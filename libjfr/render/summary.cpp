@@ -98,8 +98,9 @@ class Summary {
             std::string(width_ + kColumns.size(), '=') + "\n";
 
     std::vector<std::pair<RowName, Tally>> rows(rows_.begin(), rows_.end());
-    std::ranges::stable_sort(rows, std::greater(),
-                             [](const auto& row) { return row.second.count; });
+    std::ranges::sort(rows, [](const auto& a, const auto& b) {
+      return a.second.count != b.second.count ? a.second.count > b.second.count : a.first < b.first;
+    });
     for (const auto& [name, tally] : rows)
       text += fmt::format(" {}{:10}  {:12}\n", padded(name.first), tally.count, tally.size);
     return text;

@@ -146,13 +146,13 @@ class TextRenderer final : public Renderer {
   }
 
   void java_class(const Node& node) {
-    plain(source_type_name(class_name_of(node)));
+    plain(source_type_name(dotted_name(node)));
     put(" (classLoader = ");
     const Node loader = field(node, "classLoader");
     const Node name = field(loader, "name");
     const Node loader_class = field(loader, "type");
     if (is_null(name) && !is_null(loader_class))
-      plain(class_name_of(loader_class));
+      plain(dotted_name(loader_class));
     else
       text_or_null(name);
     put(')');
@@ -164,14 +164,14 @@ class TextRenderer final : public Renderer {
       put("null");
       return;
     }
-    plain(class_name_of(type));
+    plain(dotted_name(type));
     put(" (id = ");
     append_integer(out(), static_cast<std::int64_t>(node.key));
     put(')');
   }
 
   void method(const Node& node) {
-    plain(class_name_of(field(node, "type")));
+    plain(dotted_name(field(node, "type")));
     put('.');
     text_or_null(field(node, "name"));
     put('(');
@@ -209,7 +209,7 @@ class TextRenderer final : public Renderer {
   void chain_object(const Node& object, const Node& length) {
     if (const Node type = field(object, "type"); !is_null(type)) {
       const bool known = !is_null(length) && integer_of(length) > 0;
-      plain(source_type_name(class_name_of(type), known ? std::to_string(integer_of(length)) : ""));
+      plain(source_type_name(dotted_name(type), known ? std::to_string(integer_of(length)) : ""));
     }
     if (const Node description = field(object, "description"); !is_null(description)) {
       put(' ');

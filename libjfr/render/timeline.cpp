@@ -100,7 +100,8 @@ class Timeline final : public BatchSource {
       if (!held_.empty()) release(held_.back());
       held_.push_back({chunks_.next()});
       exhausted_ = !held_.back().chunk;
-      if (!exhausted_) cursor_.emplace(*held_.back().chunk, selection_, true);
+      if (!exhausted_)
+        cursor_ = std::make_unique<EventCursor>(*held_.back().chunk, selection_, true);
       return;
     }
     const EventTicks ticks = ticks_of(*event);
@@ -142,8 +143,8 @@ class Timeline final : public BatchSource {
       return;
     }
     // Contexts nest, so the one that ends is nearly always the last.
-    const auto ended = std::find_if(open.rbegin(), open.rend(),
-                                    [&](const Context& each) { return each.event.at == event.at; });
+    const auto ended = std::ranges::find_if(
+        open.rbegin(), open.rend(), [&](const Context& each) { return each.event.at == event.at; });
     if (ended != open.rend()) open.erase(std::next(ended).base());
     if (open.empty()) contexts_.erase(*thread);
   }
@@ -162,7 +163,7 @@ class Timeline final : public BatchSource {
 
   ChunkStream chunks_;
   const Selection& selection_;
-  std::optional<EventCursor> cursor_;
+  std::unique_ptr<EventCursor> cursor_;
   bool exhausted_ = false;
   std::deque<Held> held_;
   Heap heap_;

@@ -111,7 +111,7 @@ Status encode_json(const std::string& events_path, const Schema& schema,
                    const std::string& output_path) {
   const Result<InputFile> file = InputFile::open(events_path);
   if (!file) return file.error();
-  JsonReader reader(decompress(file->input(), file->name(), ""), file->name());
+  JsonReader reader(decompress(file->input(), file->name(), "", Limits().expansion), file->name());
   return Encoder(schema, output_path).run(reader);
 }
 

@@ -134,7 +134,8 @@ class Converter {
       const std::size_t position = type.position_of(name);
       if (position == type.slots.size()) continue;
       const Slot& slot = type.slots[position];
-      if (const Cause cause = stored(slot, slot, datum); !cause.empty()) return "." + name + cause;
+      if (const Cause cause = stored(slot, slot, datum); !cause.empty())
+        return ("." + name).append(cause);
     }
     return {};
   }

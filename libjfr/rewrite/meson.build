@@ -1,6 +1,18 @@
 rewrite_sources = files(
+  'chunk_files.cpp',
   'encode_json.cpp',
   'extract_schema.cpp',
+  'fingerprint.cpp',
   'json_reader.cpp',
   'json_values.cpp',
+  'mended_types.cpp',
+  'merge.cpp',
+  'output_pools.cpp',
+  'redaction.cpp',
+  'requested_stacks.cpp',
+  'scrub.cpp',
+  'transcoder.cpp',
+  'translation.cpp',
+  'value_copier.cpp',
+  'write_file.cpp',
 )

@@ -46,7 +46,8 @@ void add_annotations(OrderedJson& object, const std::vector<Annotation>& annotat
 }
 
 OrderedJson format_type(const Type& type) {
-  OrderedJson object = {{"name", type.name}, {"kind", kKindNames.at(static_cast<std::size_t>(type.kind))}};
+  OrderedJson object = {{"name", type.name},
+                        {"kind", kKindNames.at(static_cast<std::size_t>(type.kind))}};
   if (type.simple) object["simple"] = true;
   add_annotations(object, type.annotations);
   for (const Field& field : type.fields) {

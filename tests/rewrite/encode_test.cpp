@@ -62,7 +62,7 @@ TEST(Encode, TakesJsonAsPeopleSaveIt) {
   const std::string mark = "\xEF\xBB\xBF";
   for (const std::string& json :
        {mark + lost(1) + "\r\n\r\n" + lost(2) + "\r\n",
-        mark + "[\r\n" + lost(1) + ",\r\n" + pretty + "\r\n]", lost(1) + pretty,
+        (mark + "[\r\n" + lost(1) + ",\r\n").append(pretty) + "\r\n]", lost(1) + pretty,
         "[" + lost(1) + "]\n" + mark + "[" + lost(2) + ",]"}) {
     EXPECT_EQ(encoded(json), lost(1) + "\n" + lost(2) + "\n");
   }
@@ -87,7 +87,7 @@ TEST(Encode, NamesTheLineOfABadEvent) {
       {R"({"type":"jdk.CPUTimeSample","values":{}})",
        "jdk.CPUTimeSample.startTime: a value is needed"},
       {R"({"type":"a.B","values":{}})", "a.B: no schema declares this event type"},
-      {R"({"type":"a.B"})", "an event has \"type\", a string, and \"values\""},
+      {R"({"type":"a.B"})", R"(an event has "type", a string, and "values")"},
       {R"({"recording":{}})", "this is the JDK's JSON"},
       {"{\"type\":\n\n}", "unexpected '}'; expected '[', '{', or a literal (seen on line 5)"},
       {"{\"type\":\"caf\xE9\"}", "invalid string: ill-formed UTF-8 byte"},

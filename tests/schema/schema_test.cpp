@@ -24,7 +24,7 @@ TEST(Schema, ErrorsNameTheTypeAndTheField) {
        "a.E.x: unknown key \"aray\"; the keys are"},
       {R"({"name": "x", "type": "int", "array": "yes"})", "a.E.x: \"array\" must be true or false"},
       {R"({"name": "x", "type": "int", "unit": "furlongs"})",
-       "a.E.x: \"unit\" is \"furlongs\", not one of"},
+       R"(a.E.x: "unit" is "furlongs", not one of)"},
       {R"({"name": "x", "type": "int", "pooled": true})", "a.E.x: a primitive cannot be pooled"},
       {R"({"name": "x", "type": "string", "unit": "bytes"})",
        "a.E.x: only a number can have a unit"},

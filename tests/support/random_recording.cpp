@@ -48,7 +48,7 @@ class Generator {
     jfr::Type type{name, kind};
     const auto primitives = jfr::detail::primitive_names();
     const std::size_t values = std::min<std::size_t>(schema_.size(), 4);
-    for (std::size_t count = 1 + below(7); type.fields.size() < count;) {
+    for (const std::size_t count = 1 + below(7); type.fields.size() < count;) {
       const std::size_t pick = below(primitives.size() + 2 * values);
       jfr::Field field{
           .name = fmt::format("f{}", type.fields.size()), .type = {}, .array = below(4) == 0};
@@ -64,7 +64,7 @@ class Generator {
   Sample array(const jfr::Field& field) {
     jfr::List list;
     Json json = Json::array();
-    for (std::size_t count = below(4); list.size() < count;) {
+    for (const std::size_t count = below(4); list.size() < count;) {
       auto [datum, element] = single(field);
       list.push_back(std::move(datum));
       json.push_back(std::move(element));

@@ -34,6 +34,17 @@ CLI::Option* add_by_target(CLI::App& app, const Option& option) {
     };
     return app.add_option_function<std::string>(option.names, store, option.help);
   }
+  if (const auto* choice = std::get_if<Option::Choice>(&option.target)) {
+    const auto store = [names = option.names, choice = *choice](const std::string& text) {
+      const auto found = std::ranges::find(
+          choice.words, CLI::detail::to_lower(CLI::detail::trim_copy(text)), CLI::detail::to_lower);
+      if (found == choice.words.end())
+        throw CLI::ValidationError(
+            names, "\"" + text + "\" is not one of " + CLI::detail::join(choice.words, ", "));
+      *choice.position = static_cast<std::size_t>(found - choice.words.begin());
+    };
+    return app.add_option_function<std::string>(option.names, store, option.help);
+  }
   // A list takes one argument each time, so that it does not swallow the file after it.
   if (const auto* commas = std::get_if<Option::Commas>(&option.target)) {
     return app.add_option(option.names, *commas->items, option.help)
@@ -50,6 +61,8 @@ void describe(CLI::App& app, const Command& command) {
   for (const Option& option : command.options) {
     CLI::Option* added = add_by_target(app, option)->required(option.required);
     added->option_text(option.value_name.empty() ? " " : option.value_name);
+    if (const auto* choice = std::get_if<Option::Choice>(&option.target))
+      added->option_text(CLI::detail::join(choice->words, "|"));
     if (option.help.empty()) added->group("");
   }
 }
@@ -74,6 +87,21 @@ void supply_command(const std::vector<Command>& commands, std::vector<std::strin
 }
 
 }  // namespace
+
+std::optional<std::uint64_t> parse_size(std::string text) {
+  std::erase(text, ' ');
+  std::uint64_t value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc()) return std::nullopt;
+  const std::string suffix = CLI::detail::to_lower(end);
+  if (suffix.empty() || suffix == "b") return value;
+  const std::size_t letter = std::string_view("kmgt").find(suffix[0]);
+  const std::string rest = suffix.substr(1);
+  if (letter == std::string_view::npos || !(rest.empty() || rest == "b" || rest == "ib"))
+    return std::nullopt;
+  const std::size_t shift = 10 * (letter + 1);
+  return value <= UINT64_MAX >> shift ? std::optional(value << shift) : std::nullopt;
+}
 
 int run(const Command& program, const std::vector<Command>& commands,
         std::vector<std::string> arguments) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <string>
@@ -16,9 +17,16 @@ struct Option {
     std::vector<std::string>* items;
   };
 
+  /// One of some words, in any letter case; the target is its position among them.
+  struct Choice {
+    std::optional<std::size_t>* position;
+    std::vector<std::string> words;
+  };
+
   /// "-o,--output", or "FILE" for a positional argument.
   std::string names;
-  std::variant<bool*, std::string*, std::vector<std::string>*, Commas, std::optional<std::size_t>*>
+  std::variant<bool*, std::string*, std::vector<std::string>*, Commas, Choice,
+               std::optional<std::size_t>*>
       target;
   /// Empty for an option that is not part of the interface.
   std::string help;
@@ -34,6 +42,9 @@ struct Command {
   /// Runs with the options filled in, and gives the exit code. It owns what they point to.
   std::function<int()> run = {};
 };
+
+/// "1000", or with a binary suffix in either case: "64k", "12M", "8GiB".
+std::optional<std::uint64_t> parse_size(std::string text);
 
 /// Parses the arguments and runs `program`, or the one of `commands` that they name.
 /// If they name none, the first is meant.

@@ -29,6 +29,13 @@ jfr::Result<std::string> read_schema_text(const std::string& path) {
                     path + ": cannot read: " + std::generic_category().message(errno)};
 }
 
+bool is_in(const std::string& file, const std::string& folder) {
+  std::error_code missing;
+  const std::filesystem::path parent = std::filesystem::canonical(file, missing).parent_path();
+  return std::filesystem::equivalent(parent, folder, missing) ||
+         std::filesystem::equivalent(parent.parent_path(), folder, missing);
+}
+
 }  // namespace
 
 jfr::Result<jfr::Schema> read_schemas(const std::vector<std::string>& paths) {
@@ -47,7 +54,10 @@ jfr::Status refuse_overwrite(const std::vector<std::string>& inputs, const std::
   std::error_code missing;
   if (!std::filesystem::is_regular_file(output, missing)) return {};
   for (const std::string& input : inputs) {
-    if (std::filesystem::equivalent(input == "-" ? "/dev/stdin" : input, output, missing)) {
+    // A folder stands for the files in it.
+    if (std::filesystem::equivalent(input == "-" ? "/dev/stdin" : input, output, missing) ||
+        (is_in(output, input) &&
+         std::filesystem::path(output).filename().string().find(".jfr") != std::string::npos)) {
       return usage_error(output + ": the output would replace an input; give it another name");
     }
   }

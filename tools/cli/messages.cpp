@@ -1,7 +1,9 @@
 #include "cli/messages.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
+#include <chrono>
 #include <csignal>
 #include <cstdint>
 #include <cstdio>
@@ -14,7 +16,14 @@ namespace {
 
 const char* program_in_messages = "";
 
+bool progress_shown = false;
+
+void clear_progress() {
+  if (std::exchange(progress_shown, false)) static_cast<void>(std::fprintf(stderr, "\r%40s\r", ""));
+}
+
 void say(const char* message) {
+  clear_progress();
   static_cast<void>(std::fprintf(stderr, "%s: %s\n", program_in_messages, message));
 }
 
@@ -26,7 +35,9 @@ int guarded(const char* program, const std::function<int()>& body) noexcept {
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
   try {
-    return body();
+    const int exit_code = body();
+    clear_progress();
+    return exit_code;
   } catch (const std::bad_alloc&) {
     say("out of memory");
   } catch (const std::exception& failure) {
@@ -41,9 +52,21 @@ jfr::Error usage_error(std::string message) {
   return {jfr::ErrorCode::invalid_argument, std::move(message)};
 }
 
+void tell(std::string_view message) { say(without_controls(message).c_str()); }
+
+void show_progress(std::uint64_t bytes_read) {
+  static const bool wanted = ::isatty(STDERR_FILENO) != 0 && ::isatty(STDOUT_FILENO) == 0;
+  const auto now = std::chrono::steady_clock::now();
+  static auto next = now + std::chrono::seconds(1);
+  if (!wanted || now < next) return;
+  next = now + std::chrono::milliseconds(200);
+  progress_shown = true;
+  fmt::print(stderr, "\r{}: {} MB read", program_name(), bytes_read / 1'000'000);
+}
+
 int finish(const jfr::Status& status) {
   if (status) return kExitDone;
-  say(without_controls(status.error().message).c_str());
+  tell(status.error().message);
   const jfr::ErrorCode code = status.error().code;
   return code == jfr::ErrorCode::invalid_argument || code == jfr::ErrorCode::io ? kExitUsage
                                                                                 : kExitBadInput;

@@ -1,11 +1,11 @@
 #include "cli/reading.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <chrono>
-#include <cstdio>
+#include <array>
+#include <string_view>
+#include <utility>
 
 #include "cli/mapped_file.hpp"
 #include "cli/messages.hpp"
@@ -13,33 +13,57 @@
 namespace cli {
 namespace {
 
-// A line on the terminal, once the work has taken a second. Not if the data goes there too.
-class Progress {
- public:
-  void show(std::uint64_t bytes) {
-    const auto now = std::chrono::steady_clock::now();
-    if (!wanted_ || now < next_) return;
-    next_ = now + std::chrono::milliseconds(200);
-    shown_ = true;
-    fmt::print(stderr, "\r{}: {} MB read", program_name(), bytes / 1'000'000);
-  }
-  void clear() const {
-    if (shown_) fmt::print(stderr, "\r{:40}\r", "");
-  }
+constexpr auto kLimitNames =
+    std::to_array<std::pair<std::string_view, std::uint64_t jfr::Limits::*>>({
+        {"chunk-size", &jfr::Limits::chunk_size},
+        {"expansion", &jfr::Limits::expansion},
+        {"metadata-size", &jfr::Limits::metadata_size},
+        {"constants", &jfr::Limits::constants},
+        {"depth", &jfr::Limits::depth},
+        {"event-size", &jfr::Limits::event_size},
+        {"output-ratio", &jfr::Limits::output_ratio},
+    });
 
- private:
-  bool wanted_ = ::isatty(STDERR_FILENO) != 0 && ::isatty(STDOUT_FILENO) == 0;
-  std::chrono::steady_clock::time_point next_ =
-      std::chrono::steady_clock::now() + std::chrono::seconds(1);
-  bool shown_ = false;
-};
+std::string limit_names() {
+  std::string names;
+  for (const auto& limit : kLimitNames) names.append(names.empty() ? "" : ", ").append(limit.first);
+  return names;
+}
 
 }  // namespace
 
-Option file_argument(std::string& path) {
-  return {"FILE", &path,
+Option limit_option(Source& source) {
+  return {"--limit", Option::Commas{&source.limits}, "Changes a limit on input: " + limit_names(),
+          "NAME=N"};
+}
+
+Option file_argument(Source& source, const std::string& name) {
+  return {name, &source.path,
           "A recording, which may be compressed; a repository folder; or - for standard input", "",
           true};
+}
+
+jfr::Result<jfr::Limits> parse_limits(const Source& source) {
+  jfr::Limits limits;
+  for (std::string setting : source.limits) {
+    std::erase(setting, ' ');
+    const std::size_t equals = std::min(setting.find('='), setting.size());
+    const auto* const limit = std::ranges::find(kLimitNames, setting.substr(0, equals),
+                                                [](const auto& each) { return each.first; });
+    const std::optional<std::uint64_t> value = parse_size(setting.erase(0, equals + 1));
+    if (limit == kLimitNames.end() || !value)
+      return usage_error("--limit takes NAME=N, such as chunk-size=8G; the names are " +
+                         limit_names());
+    limits.*limit->second = *value;
+  }
+  return limits;
+}
+
+std::string recording_stem(const std::string& path) {
+  std::string name = path.substr(0, path.find_last_not_of('/') + 1);
+  name.erase(0, name.rfind('/') + 1);
+  return path == "-" ? "recording"
+                     : name.substr(0, std::min(name.rfind(".jfr"), name.rfind(".JFR")));
 }
 
 void add_type_filters(std::vector<Option>& options, jfr::Filter& filter) {
@@ -60,21 +84,32 @@ void add_filters(std::vector<Option>& options, jfr::Filter& filter) {
   options.push_back({"--to", &filter.to, "Events that start before TIME", "TIME"});
 }
 
-int with_recording(const std::string& path,
-                   const std::function<jfr::Status(jfr::Recording&)>& job) {
-  Progress progress;
-  const jfr::ReadOptions options{.progress = [&](std::uint64_t bytes) { progress.show(bytes); }};
-  const auto mapped = map_file(path);
-  jfr::Result<jfr::Recording> recording = mapped
-                                              ? jfr::Recording::from_memory(*mapped, path, options)
-                                              : jfr::Recording::open(path, options);
-  if (!recording) return finish(recording.error());
-  const jfr::Status status = job(*recording);
-  progress.clear();
-  int exit_code = finish(status);
-  for (const jfr::Error& problem : recording->problems())
+jfr::Result<jfr::Recording> open_recording(const Source& source) {
+  const jfr::Result<jfr::Limits> limits = parse_limits(source);
+  if (!limits) return limits.error();
+  const jfr::ReadOptions options{
+      .progress = show_progress, .limits = *limits, .any_start = source.any_start};
+  const auto mapped = map_file(source.path);
+  return mapped ? jfr::Recording::from_memory(*mapped, source.path, options)
+                : jfr::Recording::open(source.path, options);
+}
+
+int report_problems(const jfr::Recording& recording, const std::string& path) {
+  int exit_code = kExitDone;
+  bool damaged = false;
+  for (const jfr::Error& problem : recording.problems()) {
     exit_code = std::max(exit_code, finish(problem));
+    damaged |= problem.code == jfr::ErrorCode::damaged;
+  }
+  if (damaged) tell(fmt::format("to save what can be saved: jfrdump repair {} -o fixed.jfr", path));
   return exit_code;
+}
+
+int with_recording(const Source& source, const std::function<jfr::Status(jfr::Recording&)>& job) {
+  jfr::Result<jfr::Recording> recording = open_recording(source);
+  if (!recording) return finish(recording.error());
+  const int exit_code = finish(job(*recording));
+  return std::max(exit_code, report_problems(*recording, source.path));
 }
 
 }  // namespace cli

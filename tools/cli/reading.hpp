@@ -11,13 +11,31 @@
 
 namespace cli {
 
-Option file_argument(std::string& path);
+/// What every reading command is told.
+struct Source {
+  std::string path;
+  std::vector<std::string> limits;
+  bool any_start = false;
+};
+
+Option file_argument(Source& source, const std::string& name = "FILE");
+Option limit_option(Source& source);
+jfr::Result<jfr::Limits> parse_limits(const Source& source);
+
+/// "app" for "runs/app.jfr.gz", to name what is made of it.
+std::string recording_stem(const std::string& path);
+
 /// --events and --categories.
 void add_type_filters(std::vector<Option>& options, jfr::Filter& filter);
 /// Those, and --threads, --from and --to.
 void add_filters(std::vector<Option>& options, jfr::Filter& filter);
 
+/// Passes over it show their progress until the next message.
+jfr::Result<jfr::Recording> open_recording(const Source& source);
+/// Reports what could not be read, and gives the exit code for it.
+int report_problems(const jfr::Recording& recording, const std::string& path);
+
 /// Opens the recording, runs `job`, reports what could not be read, and gives the exit code.
-int with_recording(const std::string& path, const std::function<jfr::Status(jfr::Recording&)>& job);
+int with_recording(const Source& source, const std::function<jfr::Status(jfr::Recording&)>& job);
 
 }  // namespace cli

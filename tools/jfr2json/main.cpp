@@ -7,7 +7,7 @@
 namespace {
 
 struct Arguments {
-  std::string path;
+  cli::Source source;
   jfr::PrintOptions options{.format = jfr::PrintFormat::json};
   bool lines = false;
   bool jdk = false;
@@ -20,7 +20,7 @@ int run(Arguments& arguments) {
   }
   if (arguments.lines) arguments.options.format = jfr::PrintFormat::json_lines;
   if (arguments.jdk) arguments.options.format = jfr::PrintFormat::jdk_json;
-  return cli::with_recording(arguments.path, [&](jfr::Recording& recording) {
+  return cli::with_recording(arguments.source, [&](jfr::Recording& recording) {
     return jfr::print_events(recording, arguments.options, cli::write_standard_output);
   });
 }
@@ -36,7 +36,8 @@ int main(int argc, char** argv) {
             "Prints a Java Flight Recorder file as a JSON array, with an event on each line.",
         .example =
             "jfr2json --lines --events ExecutionSample app.jfr | jq .values.stackTrace.frames[0]",
-        .options = {cli::file_argument(arguments.path),
+        .options = {cli::file_argument(arguments.source),
+                    cli::limit_option(arguments.source),
                     {"--lines", &arguments.lines, "JSON Lines in place of an array"},
                     {"--int64-as-string", &arguments.options.int64_as_string,
                      "Quotes every long, for readers that keep numbers as doubles"},

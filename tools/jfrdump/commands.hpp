@@ -9,5 +9,15 @@ cli::Command print_command();
 cli::Command metadata_command();
 cli::Command inspect_command();
 cli::Command encode_command();
+cli::Command validate_command();
+cli::Command repair_command();
+cli::Command scrub_command();
+cli::Command merge_command();
+cli::Command assemble_command();
+cli::Command disassemble_command();
+
+inline cli::Option recording_output(std::string& path) {
+  return {"-o,--output", &path, "The recording; compressed if it ends in .zst", "FILE", true};
+}
 
 }  // namespace jfrdump

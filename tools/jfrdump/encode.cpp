@@ -1,11 +1,10 @@
-#include <unistd.h>
-
 #include <memory>
 
 #include <jfr/rewrite.hpp>
 
 #include "cli/files.hpp"
 #include "cli/messages.hpp"
+#include "cli/output.hpp"
 #include "commands.hpp"
 
 namespace jfrdump {
@@ -18,13 +17,11 @@ struct EncodeArguments {
 };
 
 jfr::Status run(const EncodeArguments& arguments) {
-  if (arguments.output == "-" && ::isatty(STDOUT_FILENO) != 0) {
-    return cli::usage_error("a recording is not text; send standard output to a file or a pipe");
-  }
-  const std::string output = arguments.output == "-" ? "/dev/stdout" : arguments.output;
   std::vector<std::string> inputs = arguments.schemas;
   inputs.push_back(arguments.events);
-  if (jfr::Status distinct = cli::refuse_overwrite(inputs, output); !distinct) return distinct;
+  if (jfr::Status usable = cli::check_output(inputs, arguments.output, cli::Content::binary);
+      !usable)
+    return usable;
   const jfr::Result<jfr::Schema> schema = cli::read_schemas(arguments.schemas);
   return schema ? jfr::encode_json(arguments.events, *schema, arguments.output) : schema.error();
 }
@@ -40,8 +37,7 @@ cli::Command encode_command() {
                        "A JSON array or JSON Lines; - for standard input", "", true},
                       {"--schema", &arguments->schemas,
                        "Declares the types that are not built in; may be repeated", "FILE"},
-                      {"-o,--output", &arguments->output,
-                       "The recording; compressed if it ends in .zst", "FILE", true}},
+                      recording_output(arguments->output)},
           .run = [arguments] { return cli::finish(run(*arguments)); }};
 }
 

@@ -1,10 +1,16 @@
 jfrdump = executable(
   'jfrdump',
+  'assemble.cpp',
+  'disassemble.cpp',
   'encode.cpp',
   'inspect.cpp',
   'main.cpp',
+  'merge.cpp',
   'metadata.cpp',
   'print.cpp',
+  'repair.cpp',
+  'scrub.cpp',
   'summary.cpp',
+  'validate.cpp',
   kwargs: tool_options,
 )

@@ -16,7 +16,7 @@ namespace jfrdump {
 namespace {
 
 struct MetadataArguments {
-  std::string path;
+  cli::Source source;
   jfr::Filter filter;
   bool schema = false;
 };
@@ -43,9 +43,9 @@ jfr::Status print_builtin_types(const MetadataArguments& arguments) {
 }
 
 int run(const MetadataArguments& arguments) {
-  if (arguments.path.empty()) return cli::finish(print_builtin_types(arguments));
+  if (arguments.source.path.empty()) return cli::finish(print_builtin_types(arguments));
   return cli::with_recording(
-      arguments.path, [&](jfr::Recording& recording) { return print(arguments, recording); });
+      arguments.source, [&](jfr::Recording& recording) { return print(arguments, recording); });
 }
 
 }  // namespace
@@ -56,7 +56,8 @@ cli::Command metadata_command() {
       .name = "metadata",
       .description = "Prints the types of a recording, or without one the built-in types",
       .example = "jfrdump metadata --schema --events 'shop.*' app.jfr > shop.json",
-      .options = {cli::file_argument(arguments->path),
+      .options = {cli::file_argument(arguments->source),
+                  cli::limit_option(arguments->source),
                   {"--schema", &arguments->schema, "As a JSON schema, for encode and jfrgen"}},
       .run = [arguments] { return run(*arguments); }};
   command.options.front().required = false;

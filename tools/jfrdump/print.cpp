@@ -11,7 +11,7 @@ namespace jfrdump {
 namespace {
 
 struct PrintArguments {
-  std::string path;
+  cli::Source source;
   jfr::PrintOptions options;
   bool exact = false;
   bool json = false;
@@ -25,7 +25,7 @@ int run(PrintArguments& arguments) {
   if (arguments.exact) arguments.options.format = jfr::PrintFormat::exact_text;
   if (arguments.json) arguments.options.format = jfr::PrintFormat::jdk_json;
   if (arguments.xml) arguments.options.format = jfr::PrintFormat::xml;
-  return cli::with_recording(arguments.path, [&](jfr::Recording& recording) {
+  return cli::with_recording(arguments.source, [&](jfr::Recording& recording) {
     return jfr::print_events(recording, arguments.options, cli::write_standard_output);
   });
 }
@@ -38,7 +38,8 @@ cli::Command print_command() {
       .name = "print",
       .description = "Prints events as the JDK's jfr tool does",
       .example = "jfrdump print --events CPULoad,GarbageCollection --from -5m app.jfr",
-      .options = {cli::file_argument(arguments->path),
+      .options = {cli::file_argument(arguments->source),
+                  cli::limit_option(arguments->source),
                   {"--exact", &arguments->exact, "Text, with numbers and times in full"},
                   {"--json", &arguments->json, "The JDK's JSON; jfr2json gives a plainer one"},
                   {"--xml", &arguments->xml, "XML"},

@@ -16,10 +16,6 @@
 
 namespace jfr {
 
-/// Takes the output piece by piece, in order, on any thread but one call at a time. A piece never
-/// ends inside a character. A failure ends the pass.
-using Output = std::function<Status(std::string_view text)>;
-
 enum class PrintFormat : std::uint8_t {
   text,        ///< As `jfr print`.
   exact_text,  ///< As `jfr print --exact`.

@@ -31,11 +31,37 @@ struct Filter {
   std::string to = {};
 };
 
+/// What a recording may cost. The defaults are far above any real one; past them, a job stops with
+/// ErrorCode::limit.
+struct Limits {
+  /// Bytes of one chunk, which is held in memory.
+  std::uint64_t chunk_size = std::uint64_t{4} << 30;
+  /// Decompressed bytes for each compressed one, after the first 64 MiB.
+  std::uint64_t expansion = 500;
+  /// Bytes of one metadata record.
+  std::uint64_t metadata_size = std::uint64_t{16} << 20;
+  /// Constants in one chunk.
+  std::uint64_t constants = 50'000'000;
+  /// Structures and constants inside each other. Each level takes stack, so 4,000 is the most.
+  std::uint64_t depth = 1000;
+  /// Bytes that one event may come to, with the constants that it refers to.
+  std::uint64_t event_size = std::uint64_t{64} << 20;
+  /// Bytes of output for each byte read, after the first 256 MiB.
+  std::uint64_t output_ratio = 100'000;
+};
+
+/// Takes a job's output piece by piece, in order, on any thread but one call at a time. A piece of
+/// text never ends inside a character. A failure ends the job.
+using Output = std::function<Status(std::string_view bytes)>;
+
 struct ReadOptions {
   /// How many threads a job over the recording may use; 0 picks one for each core, up to 8.
   unsigned threads = 0;
   /// Told how many uncompressed bytes a pass has reached, after each chunk, one call at a time.
   std::function<void(std::uint64_t bytes)> progress = {};
+  Limits limits = {};
+  /// Opens even what does not start as a recording does, for validate() and repair().
+  bool any_start = false;
 };
 
 /// One pass over a recording's events, in file order. Not thread-safe.

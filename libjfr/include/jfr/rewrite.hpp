@@ -1,14 +1,25 @@
 // Making recordings out of other things. Link with `jfr-read`.
+// Like any pass, these leave out what is damaged and tell Recording::status().
 // Calls on different files and recordings are thread-safe.
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <span>
 #include <string>
+#include <vector>
 
 #include <jfr/model.hpp>
 #include <jfr/reader.hpp>
 #include <jfr/result.hpp>
 
 namespace jfr {
+
+/// Runs `job` with an Output to a file, which appears whole if the job succeeds and not at all if
+/// it fails. A name that ends in ".zst" is compressed, and "-" is standard output.
+Status write_file(const std::string& path, const std::function<Status(const Output&)>& job);
 
 /// Writes the events that `jfr2json` prints, as an array or as lines, to a new recording.
 /// `events_path` may be compressed, or "-". Built-in types need not be in `schema`.
@@ -19,5 +30,61 @@ Status encode_json(const std::string& events_path, const Schema& schema,
 /// The schema with which encode_json() takes this recording's events back: the event types that
 /// the filter's events and categories select, and the types that they use. It makes one pass.
 Schema extract_schema(Recording& recording, const Filter& filter = {});
+
+struct ScrubOptions {
+  /// An event is kept if it passes each filter of `include` and none of `exclude`.
+  std::vector<Filter> include = {};
+  std::vector<Filter> exclude = {};
+  /// "TYPE.FIELD", with TYPE as in Filter::events, and * for every field. A string becomes
+  /// "<redacted>", and any other value zero or null. It is an error if no type has the field.
+  std::vector<std::string> redact_fields = {};
+  /// POSIX extended regular expressions. Each match, in any string, becomes "<redacted>".
+  std::vector<std::string> redact_patterns = {};
+  /// Redacts environment variables, system properties, JVM arguments and command lines.
+  bool secrets = false;
+};
+
+struct Scrubbed {
+  struct Count {
+    std::uint64_t kept = 0;
+    std::uint64_t removed = 0;
+  };
+  std::map<std::string, Count> events;  ///< By type.
+};
+
+/// Writes a copy that has only the events kept, and only the constants that they use.
+Result<Scrubbed> scrub(Recording& recording, const ScrubOptions& options, const Output& output);
+
+struct MergeOptions {
+  Filter filter = {};  ///< Its offsets count from each recording's own start and end.
+  /// An event that has this field and no stack takes the stack of the jdk.StackTraceRequest whose
+  /// userData has the same value; of several, the nearest in time. That takes a second pass.
+  std::string join = {};
+};
+
+struct Merged {
+  std::uint64_t events = 0;
+  std::uint64_t joined = 0;     ///< Events that were given a stack.
+  std::uint64_t unmatched = 0;  ///< Events for which there was none.
+};
+
+/// Writes the recordings, in the order given, as one that has one clock and no clash of keys or
+/// ids.
+Result<Merged> merge(std::span<Recording> recordings, const MergeOptions& options,
+                     const Output& output);
+
+/// Writes the chunks of a recording, usually a repository, as they are. One that is still being
+/// written ends at its last flush.
+Status assemble(Recording& recording, const Output& output);
+
+struct DisassembleOptions {
+  std::size_t max_chunks = 5;
+  std::uint64_t max_size = UINT64_MAX;  ///< A larger chunk gets a file of its own.
+};
+
+/// Writes the chunks to the files PREFIX_0.jfr, PREFIX_1.jfr and so on, which must not exist, and
+/// gives their paths. It makes two passes.
+Result<std::vector<std::string>> disassemble(Recording& recording, const std::string& prefix,
+                                             const DisassembleOptions& options = {});
 
 }  // namespace jfr

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <utility>
+
+#include "read/node.hpp"
+
+namespace jfr::detail {
+
+enum class Difference : std::uint8_t {
+  none,
+  slight,  ///< Of a kind that JDKs have between their own chunks.
+  real,
+};
+
+/// Compares constants by what they resolve to, whatever their keys and their chunks.
+class Comparison {
+ public:
+  /// The work that it does in all is in proportion to the chunk's size.
+  explicit Comparison(const Chunk& chunk)
+      : steps_(64 * static_cast<std::size_t>(chunk.end() - chunk.begin()) + 1'000'000),
+        max_depth_(chunk.limits().depth) {}
+
+  Difference between(const Node& one, const Node& other, std::size_t depth = 0);
+
+ private:
+  Difference of_contents(const Node& one, const Node& other, std::size_t depth);
+  Difference of_arrays(const Node& one, const Node& other, std::size_t depth);
+  Difference of_structures(const Node& one, const Node& other, std::size_t depth);
+
+  std::size_t steps_;
+  std::size_t max_depth_;
+  std::map<std::pair<const std::uint8_t*, const std::uint8_t*>, Difference> known_;
+  std::string scratch_;
+  std::string other_scratch_;
+};
+
+inline Node constant_node(const Chunk& chunk, const Layout& type, const std::uint8_t* value) {
+  Node node = resolve({.chunk = &chunk, .type = &type, .at = value});
+  node.pooled |= !node.array;
+  return node;
+}
+
+}  // namespace jfr::detail

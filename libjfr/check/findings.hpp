@@ -1,0 +1,66 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "check/rules.hpp"
+#include "read/chunk.hpp"
+
+namespace jfr::detail {
+
+/// Valid UTF-8 of a bounded length, with each control character as "\u001b".
+std::string printable(std::string_view text);
+
+/// Folds the repeats of a rule on one subject, such as a type, into one finding.
+class Findings {
+ public:
+  struct Where {
+    const ChunkPlace& place;
+    std::uint64_t offset = 0;  ///< From the place's own.
+  };
+  struct What {
+    RuleId rule;
+    std::string_view subject = {};
+    Severity severity = rule->severity;
+  };
+
+  /// Messages name a place's file if that is not `recording`, as in a folder.
+  explicit Findings(std::string recording) : recording_(std::move(recording)) {}
+
+  /// The message is made only for the first of its kind.
+  template <class... Arguments>
+  void add(const What& what, const Where& where, fmt::format_string<const Arguments&...> format,
+           const Arguments&... arguments) {
+    Finding& finding = entry(what);
+    if (finding.count++ == 0)
+      describe(finding, where, fmt::vformat(format, fmt::make_format_args(arguments...)));
+  }
+  /// Adds those of a later part of the recording.
+  void add(const Findings& later);
+
+  const std::string& recording() const { return recording_; }
+  std::vector<Finding> sorted() const;
+
+ private:
+  // Past this many subjects, a rule's findings are folded into its last.
+  static constexpr std::size_t kMaxSubjects = 20;
+  struct Entry {
+    What what;  // without its subject
+    std::string subject;
+    Finding finding;
+  };
+
+  Finding& entry(const What& what);
+  void describe(Finding& finding, const Where& where, const std::string& message) const;
+
+  std::string recording_;
+  std::map<std::pair<const Rule*, Severity>, std::vector<Entry>> entries_;
+};
+
+}  // namespace jfr::detail

@@ -1,0 +1,162 @@
+#include "check/layout_checks.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "model/declare.hpp"
+#include "rewrite/mended_types.hpp"
+
+namespace jfr::detail {
+namespace {
+
+// In the order of TypeFlaw.
+constexpr auto kFlawRules = std::to_array<RuleId>(
+    {"duplicate-type-id", "undefined-type", "recursive-type", "limit", "invalid-name",
+     "invalid-type", "duplicate-field", "start-time-first", "duration-second", "field-type",
+     "invalid-annotation", "content-type-missing", "schema-mismatch"});
+
+// Whether the piece has all the bytes of a flushed chunk.
+bool check_extent(const Piece& piece, Findings& findings) {
+  const ChunkHeader& header = piece.header;
+  const ChunkPlace& place = piece.place;
+  if (piece.kind == Piece::Kind::failure) {
+    findings.add({piece.failure.code == ErrorCode::limit ? RuleId("limit") : RuleId("unreadable")},
+                 {place}, "{}", piece.failure.message);
+  } else if (piece.kind == Piece::Kind::junk && piece.size == 0) {
+    findings.add({"not-a-recording"}, {place}, "the file is empty");
+  } else if (piece.kind == Piece::Kind::junk) {
+    findings.add({"not-a-recording"}, {place}, "the first {} bytes are not a chunk", piece.size);
+  } else if (piece.size >= kChunkMagic.size() + 4 && !header.readable_version()) {
+    findings.add({"unsupported-version"}, {place}, "the chunk {}", describe_version(header));
+  } else if (piece.size < ChunkHeader::kSize) {
+    findings.add({"truncated"}, {place, piece.size}, "the chunk ends inside its header");
+  } else if (piece.never_flushed()) {
+    findings.add({"never-flushed"}, {place}, "the header has no offsets, and {} bytes follow it",
+                 piece.size - ChunkHeader::kSize);
+  } else if (header.size < ChunkHeader::kSize) {
+    findings.add({"chunk-size"}, {place}, "the header gives the size {}", header.size);
+  } else if (piece.size < header.size) {
+    findings.add({"truncated"}, {place, piece.size}, "the header says {} bytes, and {} are there",
+                 header.size, piece.size);
+  } else {
+    const std::uint64_t extra = piece.size - header.size;
+    if (!header.finished())
+      findings.add({"unfinished-chunk"}, {place},
+                   "the state is {}, and {} bytes follow the last flush", header.state, extra);
+    else if (extra > 0)
+      findings.add({"trailing-bytes"}, {place, header.size}, "{} bytes follow the chunk", extra);
+    return true;
+  }
+  return false;
+}
+
+// A type that the JDK would take for another, if it kept the earlier metadata.
+const Layout* find_changed(const Plans& earlier, const Plans& later) {
+  for (const Layout& type : later.types().layouts()) {
+    const Layout* old = earlier.types().find(type.id);
+    if (old == nullptr || old->name() != type.name() ||
+        !same_encoding(old->declared, type.declared))
+      return &type;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+ChunkPtr LayoutChecks::check(const Piece& piece, Findings& findings) {
+  if (!check_extent(piece, findings)) return nullptr;
+  if ((piece.header.flags & ChunkHeader::kCompressedIntegers) == 0)
+    findings.add({"integer-encoding"}, {piece.place}, "the header's flags are {}",
+                 piece.header.flags);
+  check_clock(piece, findings);
+  const std::shared_ptr<Chunk> chunk =
+      piece.as_chunk(piece.header.size, std::make_shared<ProblemLog>(), limits_);
+  check_metadata(*chunk, findings);
+  return chunk->shared_plans() ? chunk : nullptr;
+}
+
+void LayoutChecks::check_clock(const Piece& piece, Findings& findings) {
+  const ChunkHeader& header = piece.header;
+  if (header.ticks_per_second <= 0) {
+    findings.add({"tick-frequency"}, {piece.place}, "the header gives {} ticks a second",
+                 header.ticks_per_second);
+    return;
+  }
+  const ChunkHeader& first = first_ ? *first_ : first_.emplace(header);
+  const TickClock clock(first.start_nanos, first.start_ticks, first.ticks_per_second);
+  const auto at_start =
+      static_cast<double>(wrapping_sub(clock.time(header.start_ticks), header.start_nanos));
+  const double stretch =
+      static_cast<double>(header.ticks_per_second) / static_cast<double>(first.ticks_per_second) -
+      1;
+  const double at_end = at_start + stretch * static_cast<double>(header.duration_nanos);
+  const double seconds = std::max(std::abs(at_start), std::abs(at_end)) / kNanosPerSecond;
+  if (seconds > 1)
+    findings.add({"clock-changed"}, {piece.place},
+                 "by the first chunk's clock, this one's times are {:.1f} s off", seconds);
+}
+
+void LayoutChecks::check_metadata(Chunk& chunk, Findings& findings) {
+  const std::optional<Record> record = chunk.find_metadata();
+  const std::uint64_t offset =
+      record ? static_cast<std::uint64_t>(record->begin - chunk.begin()) : 0;
+  if (!record || offset != chunk.header().metadata_offset) {
+    findings.add({"metadata-offset"}, {chunk.place()}, "the header says {}, and {}",
+                 chunk.header().metadata_offset,
+                 record ? fmt::format("the metadata is at {}", offset) : "no metadata was found");
+    if (!record) return;
+  }
+  const Findings::Where where{chunk.place(), offset};
+  const auto plans = cache_.plans_for(*record, limits_);
+  if (!plans) {
+    findings.add(
+        {plans.error().code == ErrorCode::limit ? RuleId("limit") : RuleId("metadata-malformed")},
+        where, "the metadata {}", plans.error().message);
+    return;
+  }
+  const std::uint64_t id = metadata_id_of(*record);
+  if (*plans != plans_) {
+    if (const Layout* changed =
+            plans_ && id == metadata_id_ ? find_changed(*plans_, **plans) : nullptr)
+      findings.add({"metadata-id-reused"}, where,
+                   "the metadata id is {} again, but type {} is now {}", id, changed->id,
+                   changed->name());
+    check_types(**plans, where, findings);
+  }
+  metadata_id_ = id;
+  plans_ = *plans;
+  chunk.set_plans(plans_);
+}
+
+void LayoutChecks::check_types(const Plans& plans, const Findings::Where& where,
+                               Findings& findings) const {
+  if (!plans.has_region()) findings.add({"region-missing"}, where, "the metadata has no region");
+  mend_types(
+      plans.types(), [&](TypeFlaw flaw, const std::string& type, const std::string& message) {
+        findings.add({kFlawRules.at(static_cast<std::size_t>(flaw)), type}, where, "{}", message);
+      });
+  for (const Layout& type : plans.types().layouts()) {
+    const Layout* wanted = schema_.find(type.name());
+    if (wanted == nullptr) continue;
+    // A schema may give an event several shapes, and one of them must fit.
+    std::string cause;
+    for (; wanted != nullptr; wanted = wanted->namesake) {
+      cause.clear();
+      for (const Field& field : wanted->declared.fields) {
+        const auto given = std::ranges::find(type.declared.fields, field.name, &Field::name);
+        cause = field_mismatch(given == type.declared.fields.end() ? nullptr : &*given, field);
+        if (cause.empty()) continue;
+        cause = fmt::format("{} {}", field.name, cause);
+        break;
+      }
+      if (cause.empty()) break;
+    }
+    if (!cause.empty())
+      findings.add({"schema-mismatch", type.name()}, where, "{}.{}", type.name(), cause);
+  }
+}
+
+}  // namespace jfr::detail

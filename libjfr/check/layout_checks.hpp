@@ -1,0 +1,35 @@
+// The rules on a chunk as a whole, and on its metadata.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+#include "check/findings.hpp"
+#include "check/pieces.hpp"
+#include "read/plan_cache.hpp"
+
+namespace jfr::detail {
+
+/// Takes the pieces in order.
+class LayoutChecks {
+ public:
+  LayoutChecks(const TypeTable& schema, const Limits& limits) : schema_(schema), limits_(limits) {}
+
+  /// The piece's chunk, with its plans, if that is whole enough for its records to be checked.
+  ChunkPtr check(const Piece& piece, Findings& findings);
+
+ private:
+  void check_clock(const Piece& piece, Findings& findings);
+  void check_metadata(Chunk& chunk, Findings& findings);
+  void check_types(const Plans& plans, const Findings::Where& where, Findings& findings) const;
+
+  const TypeTable& schema_;
+  Limits limits_;
+  std::optional<ChunkHeader> first_;
+  PlanCache cache_;
+  std::shared_ptr<const Plans> plans_;  // the previous chunk's
+  std::uint64_t metadata_id_ = 0;
+};
+
+}  // namespace jfr::detail

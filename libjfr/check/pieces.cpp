@@ -1,0 +1,81 @@
+#include "check/pieces.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace jfr::detail {
+
+std::shared_ptr<Chunk> Piece::as_chunk(std::uint64_t length, std::shared_ptr<ProblemLog> log,
+                                       const Limits& limits) const {
+  ChunkHeader fitted = header;
+  fitted.size = length;
+  return std::make_shared<Chunk>(fitted, Block{block.bytes.first(length), block.owner}, place,
+                                 std::move(log), limits);
+}
+
+// Past the limit, it gives up with a size that is too large.
+std::size_t PieceStream::measure(Input& input, const ChunkHeader& header) const {
+  const std::uint64_t limit = options_.limits.chunk_size;
+  if (header.size >= ChunkHeader::kSize &&
+      header.size <= std::min<std::uint64_t>(limit, SIZE_MAX / 2)) {
+    const Bytes bytes = input.peek(header.size + kChunkMagic.size());
+    if (bytes.size() == header.size ||
+        (bytes.size() > header.size && starts_with_magic(bytes.subspan(header.size))))
+      return header.size;
+  }
+  constexpr std::size_t kOverlap = 8;
+  for (std::size_t from = kChunkMagic.size(), wanted = 4096;; wanted += wanted / 2) {
+    const Bytes bytes = input.peek(wanted);
+    const std::size_t found = find_chunk_start(bytes, from);
+    if (found != std::string_view::npos) return found;
+    if (bytes.size() < wanted || bytes.size() > limit) return bytes.size();
+    from = bytes.size() - kOverlap;
+  }
+}
+
+Piece PieceStream::cut(Part& part) {
+  Input& input = part.input;
+  Piece piece{.place = {part.name, 0, input.offset(), part_position_ + input.offset()}};
+  if (!starts_with_magic(input.peek(kChunkMagic.size()))) {
+    skip_to_next_chunk(input);
+    piece.kind = Piece::Kind::junk;
+    piece.size = input.offset() - piece.place.offset;
+    return piece;
+  }
+  piece.place.number = ++number_;
+  piece.header = ChunkHeader::decode(input.peek(ChunkHeader::kSize));
+  piece.size = measure(input, piece.header);
+  if (piece.size > options_.limits.chunk_size) {
+    piece.kind = Piece::Kind::failure;
+    piece.failure = {ErrorCode::limit,
+                     fmt::format("the chunk has more than {} bytes (the limit \"chunk-size\")",
+                                 options_.limits.chunk_size)};
+    input.skip(piece.size);
+    skip_to_next_chunk(input);
+    return piece;
+  }
+  piece.block = input.take(piece.size);
+  if (options_.progress) options_.progress(part_position_ + input.offset());
+  return piece;
+}
+
+std::optional<Piece> PieceStream::next() {
+  while (part_) {
+    Part& part = *part_;
+    if (!part.input.peek(1).empty()) return cut(part);
+    const std::uint64_t end = part.input.offset();
+    part_position_ += end;
+    Piece last{.kind = Piece::Kind::junk, .place = {part.name, 0, end, part_position_}};
+    if (!part.input.status()) {
+      last.kind = Piece::Kind::failure;
+      last.failure = part.input.status().error();
+    }
+    part_ = next_part_();
+    if (end == 0 || last.kind == Piece::Kind::failure) return last;
+  }
+  return std::nullopt;
+}
+
+}  // namespace jfr::detail

@@ -1,0 +1,43 @@
+// Finds what is sound in a chunk whose header, framing or end may be damaged.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "check/pieces.hpp"
+#include "read/plan_cache.hpp"
+
+namespace jfr::detail {
+
+struct Salvage {
+  /// With its plans and its constants; null if its types are unknown.
+  ChunkPtr chunk;
+  std::vector<Record> events;  ///< The sound ones.
+  bool intact = false;         ///< It is finished, and its records fill it.
+  /// The previous chunk is of the same run and has the same types.
+  bool continues = false;
+  bool borrowed_types = false;
+
+  std::uint64_t past_flush = 0;  ///< Of `events`.
+  std::uint64_t bad_events = 0;
+  std::uint64_t bad_checkpoints = 0;
+  std::uint64_t bad_bytes = 0;  ///< In runs that are neither records nor all zeros.
+};
+
+/// Takes the pieces that have a header, in order.
+class Salvager {
+ public:
+  explicit Salvager(const Limits& limits) : limits_(limits) {}
+  Salvage salvage(const Piece& piece);
+
+ private:
+  std::shared_ptr<const Plans> own_plans(const Piece& piece, const Chunk& chunk);
+
+  Limits limits_;
+  PlanCache cache_;
+  std::shared_ptr<const Plans> plans_;  // of the previous chunk
+  ChunkHeader previous_;
+};
+
+}  // namespace jfr::detail

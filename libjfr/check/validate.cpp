@@ -1,0 +1,143 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include <jfr/check.hpp>
+#include <jfr/writer.hpp>
+
+#include "check/layout_checks.hpp"
+#include "check/record_checks.hpp"
+#include "model/declare.hpp"
+#include "read/ordered_work.hpp"
+
+namespace jfr {
+namespace {
+
+using namespace detail;
+
+Error unknown_rule(std::string_view id) {
+  return {ErrorCode::invalid_argument,
+          fmt::format("there is no rule \"{}\"; `jfrdump validate --explain all` lists them", id)};
+}
+
+// As a user may type it: "Empty_Pool".
+std::size_t rule_position(std::string_view typed) {
+  std::string id;
+  for (const char c : typed) {
+    if (c != ' ')
+      id += c == '_' ? '-' : static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  }
+  return RuleId::position_of(id);
+}
+
+// The schema's own types, completed as a writer would. Producers differ in the base types.
+Result<TypeTable> wanted_types(const Schema& schema) {
+  TypeTable all;
+  if (const Status declared = declare(all, schema, builtin_schema()); !declared)
+    return declared.error();
+  TypeTable wanted;
+  for (const Layout& type : all.layouts()) {
+    if (type.name() != kRequestType && type.role == Role::none &&
+        find_type(schema, type.name()) != nullptr)
+      wanted.add(type.declared, type.id, std::vector<TypeId>(type.slots.size()));
+  }
+  return wanted;
+}
+
+Census check_chunks(RecordingState& recording, const TypeTable& schema, Findings& all) {
+  struct Task {
+    ChunkPtr chunk;
+    Findings findings;
+  };
+  PieceStream pieces(recording);
+  LayoutChecks layout(schema, recording.options().limits);
+  const auto next = [&]() -> std::unique_ptr<Task> {
+    const std::optional<Piece> piece = pieces.next();
+    if (!piece) return nullptr;
+    auto task = std::make_unique<Task>(Task{nullptr, Findings(recording.name())});
+    task->chunk = layout.check(*piece, task->findings);
+    return task;
+  };
+  Census census;
+  CheckedChunk previous;
+  const auto check = [&](Task& task, const OrderedWork::Turn& turn) {
+    CheckedChunk checked = task.chunk ? check_records(task.chunk, task.findings) : CheckedChunk();
+    if (!turn.wait()) return false;
+    if (previous.chunk && checked.chunk) check_keys(previous, checked, task.findings);
+    all.add(task.findings);
+    census.add(checked.census);
+    previous = std::move(checked);
+    return true;
+  };
+  OrderedWork::run(recording.threads(), next, [&] { return check; });
+  return census;
+}
+
+std::string explanation(const Rule& rule) {
+  return fmt::format("## {}\n\n{}. {}\n\n- Readers: {}\n- Fix: {}\n- `jfrdump repair`: {}.\n",
+                     rule.id, rule.severity == Severity::error ? "Error" : "Warning", rule.meaning,
+                     rule.readers, rule.fix, rule.repair.empty() ? "changes nothing" : rule.repair);
+}
+
+}  // namespace
+
+std::span<const Rule> validation_rules() { return kRules; }
+
+Result<std::string> explain_rule(std::string_view id) {
+  if (rule_position(id) < kRules.size()) return explanation(kRules.at(rule_position(id)));
+  if (id != "all") return unknown_rule(id);
+  std::string page =
+      "# Validation rules\n\nThis is the output of `jfrdump validate --explain all`. \"The JDK\" "
+      "is the reader of JDK 25.\n";
+  for (const Rule& rule : kRules) page.append("\n").append(explanation(rule));
+  return page;
+}
+
+Result<Validation> validate(Recording& recording, const ValidateOptions& options) {
+  std::vector<Requirement> requirements;
+  for (const std::string& text : options.require) {
+    Result<Requirement> parsed = Requirement::parse(text);
+    if (!parsed) return parsed.error();
+    requirements.push_back(*std::move(parsed));
+  }
+  std::vector<std::string_view> allowed;
+  for (const std::string& id : options.allow) {
+    if (rule_position(id) == kRules.size()) return unknown_rule(id);
+    allowed.push_back(kRules.at(rule_position(id)).id);
+  }
+  const Result<TypeTable> schema = wanted_types(options.schema);
+  if (!schema) return Error{ErrorCode::invalid_argument, "the schema: " + schema.error().message};
+
+  RecordingState& state = RecordingState::of(recording);
+  Findings findings(state.name());
+  const Census census = check_chunks(state, *schema, findings);
+  const ChunkPlace nowhere{.file = state.name()};
+  for (const Error& problem : recording.problems()) {
+    // A folder's file that cannot be opened, or a pipe that has been read.
+    if (!problem.offset)
+      findings.add({"unreadable", problem.message}, {nowhere}, "{}", problem.message);
+  }
+  for (const Requirement& requirement : requirements) {
+    const std::string cause = requirement.check(census);
+    if (!cause.empty()) findings.add({"requirement", cause}, {nowhere}, "{}", cause);
+  }
+
+  Validation result{.path = state.name(), .findings = findings.sorted()};
+  std::erase_if(result.findings, [&](const Finding& finding) {
+    return std::ranges::count(allowed, finding.rule) > 0;
+  });
+  result.valid = options.strict ? result.findings.empty()
+                                : std::ranges::count(result.findings, Severity::error,
+                                                     &Finding::severity) == 0;
+  return result;
+}
+
+Validation unreadable(std::string path, const Error& cause) {
+  const RuleId rule =
+      cause.code == ErrorCode::not_a_recording ? RuleId("not-a-recording") : RuleId("unreadable");
+  return {.path = std::move(path),
+          .findings = {{.rule = std::string(rule->id), .message = printable(cause.message)}}};
+}
+
+}  // namespace jfr

@@ -1,0 +1,118 @@
+#include "check/value_checks.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "format/strings.hpp"
+
+namespace jfr::detail {
+
+void ValueChecks::value(const Layout& type, Cursor& cursor) {
+  if (type.kind == Kind::structure) {
+    const std::uint8_t* const begin = cursor.at();
+    structures(type, 1, cursor);
+    if (type.role == Role::method && cursor.ok()) method(type, begin);
+  } else if (type.kind == Kind::string) {
+    string(type, cursor);
+  } else {
+    chunk_.plans().skip_value(type, cursor);
+  }
+}
+
+void ValueChecks::structures(const Layout& type, std::size_t count, Cursor& cursor) {
+  ++depth_;
+  Cursor in = cursor;  // a copy can stay in registers
+  for (; count > 0 && in.ok(); --count) {
+    for (const Slot& each : type.slots) {
+      if (!each.array && each.pooled) {
+        const std::uint8_t* const at = in.at();
+        reference(*each.type, in.varint(), at);
+      } else if (!each.array && each.type->kind >= Kind::character &&
+                 each.type->kind <= Kind::int64) {
+        in.varint();
+      } else {
+        cursor = in;
+        slot(each, cursor);
+        in = cursor;
+      }
+    }
+  }
+  cursor = in;
+  --depth_;
+}
+
+void ValueChecks::slot(const Slot& slot, Cursor& cursor) {
+  const std::size_t count = slot.array ? cursor.count() : 1;
+  if (!slot.pooled && slot.type->kind == Kind::structure && slot.type->role != Role::method) {
+    structures(*slot.type, count, cursor);
+    return;
+  }
+  for (std::size_t i = 0; i < count && cursor.ok(); ++i) {
+    const std::uint8_t* const at = cursor.at();
+    if (slot.pooled)
+      reference(*slot.type, cursor.varint(), at);
+    else
+      value(*slot.type, cursor);
+  }
+}
+
+void ValueChecks::string(const Layout& type, Cursor& cursor) {
+  const std::uint8_t* const at = cursor.at();
+  skip_string(cursor);
+  if (!cursor.ok()) return;
+  Cursor rest(at + 1, cursor.at());
+  if (static_cast<StringForm>(*at) == StringForm::pooled) {
+    // A string that is only another's key is a level too, or a chain of them would have no bound.
+    const std::size_t level = open_strings_++ > 0 ? 1 : 0;
+    depth_ += level;
+    reference(type, rest.varint(), at);
+    depth_ -= level;
+    --open_strings_;
+  } else if (static_cast<StringForm>(*at) == StringForm::utf8 &&
+             !is_valid_utf8(as_text(rest.take(rest.count())))) {
+    findings_.add({"invalid-utf8"}, where(at), "a string is not UTF-8");
+  }
+}
+
+void ValueChecks::method(const Layout& type, const std::uint8_t* at) {
+  const Node owner{.chunk = &chunk_, .type = &type, .at = at};
+  const Node descriptor = field(owner, "descriptor");
+  std::string scratch;
+  if (is_a(descriptor, Kind::string) && !is_method_descriptor(text_of(descriptor, scratch)))
+    findings_.add({"method-descriptor"}, where(at), "a method has the descriptor \"{}\"",
+                  text_of(descriptor, scratch));
+}
+
+void ValueChecks::constant(const Layout& type, std::uint32_t number, Cursor& cursor) {
+  if (heights_[number] != kUnseen) {
+    chunk_.plans().skip_value(type, cursor);
+    return;
+  }
+  heights_[number] = kOpen;
+  const std::size_t outer = std::exchange(reached_, depth_);
+  value(type, cursor);
+  heights_[number] = kDone + static_cast<std::uint32_t>(reached_ - depth_);
+  reached_ = outer;
+}
+
+void ValueChecks::follow(const Layout& type, std::uint64_t key, std::uint32_t number,
+                         const std::uint8_t* at) {
+  if (number == PoolIndex::kNone) {
+    if (!index_.overflowed())
+      findings_.add({"dangling-reference", type.name()}, where(at),
+                    "no pool has the {} with the key {}", type.name(), key);
+  } else if (heights_[number] == kOpen) {
+    findings_.add({"constant-cycle", type.name()}, where(at),
+                  "the {} with the key {} leads back to itself", type.name(), key);
+  } else if (heights_[number] != kUnseen || depth_ > max_depth_) {
+    findings_.add({"limit", "depth"}, where(at),
+                  "constants nest more than {} deep (the limit \"depth\")", max_depth_);
+  } else {
+    Cursor cursor(index_.value(number), chunk_.end());
+    constant(type, number, cursor);
+    reference(type, key, at);
+  }
+}
+
+}  // namespace jfr::detail

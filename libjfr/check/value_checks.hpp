@@ -1,0 +1,61 @@
+// The rules on values, which are the same in an event and in a constant.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "check/findings.hpp"
+#include "read/node.hpp"
+
+namespace jfr::detail {
+
+/// Decodes values and follows their references, into each constant once.
+class ValueChecks {
+ public:
+  ValueChecks(const Chunk& chunk, Findings& findings)
+      : chunk_(chunk),
+        index_(chunk.pools()),
+        findings_(findings),
+        max_depth_(chunk.limits().depth),
+        heights_(index_.size()) {}
+
+  /// Moves the cursor past the value, or leaves it at a fault.
+  void value(const Layout& type, Cursor& cursor);
+  /// The same for the constant of that number, which the cursor is at.
+  void constant(const Layout& type, std::uint32_t number, Cursor& cursor);
+
+ private:
+  // Of heights_; a constant that is done has kDone plus its height.
+  static constexpr std::uint32_t kUnseen = 0;
+  static constexpr std::uint32_t kOpen = 1;
+  static constexpr std::uint32_t kDone = 2;
+
+  void reference(const Layout& type, std::uint64_t key, const std::uint8_t* at) {
+    const std::uint32_t number = index_.number_of(type, key);
+    if (number != PoolIndex::kNone && heights_[number] >= kDone &&
+        depth_ + heights_[number] - kDone <= max_depth_)
+      reached_ = std::max(reached_, depth_ + heights_[number] - kDone);
+    else if (number != PoolIndex::kNone || key != 0)
+      follow(type, key, number, at);
+  }
+  void follow(const Layout& type, std::uint64_t key, std::uint32_t number, const std::uint8_t* at);
+  void structures(const Layout& type, std::size_t count, Cursor& cursor);
+  void slot(const Slot& slot, Cursor& cursor);
+  void string(const Layout& type, Cursor& cursor);
+  void method(const Layout& type, const std::uint8_t* at);
+  Findings::Where where(const std::uint8_t* at) const {
+    return {chunk_.place(), static_cast<std::uint64_t>(at - chunk_.begin())};
+  }
+
+  const Chunk& chunk_;
+  const PoolIndex& index_;
+  Findings& findings_;
+  std::size_t max_depth_;
+  std::vector<std::uint32_t> heights_;  // by number
+  std::size_t depth_ = 0;               // in structures
+  std::size_t reached_ = 0;             // the greatest below the constant that is being checked
+  std::size_t open_strings_ = 0;
+};
+
+}  // namespace jfr::detail

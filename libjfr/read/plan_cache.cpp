@@ -1,0 +1,60 @@
+#include "read/plan_cache.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+namespace jfr::detail {
+namespace {
+
+std::uint64_t read_metadata_id(Cursor& cursor) {
+  cursor.varint();  // start
+  cursor.varint();  // duration
+  return cursor.varint();
+}
+
+}  // namespace
+
+std::uint64_t metadata_id_of(const Record& metadata) {
+  Cursor cursor = metadata.cursor();
+  return read_metadata_id(cursor);
+}
+
+// Equal bytes, not an equal metadata id, let a chunk share the previous one's plans: producers
+// whose files are joined use the same ids for different types.
+Result<std::shared_ptr<const Plans>> PlanCache::plans_for(const Record& metadata,
+                                                          const Limits& limits) {
+  if (metadata.size() > limits.metadata_size) {
+    return Error{
+        ErrorCode::limit,
+        fmt::format("has more than {} bytes (the limit \"metadata-size\")", limits.metadata_size)};
+  }
+  Cursor cursor = metadata.cursor();
+  read_metadata_id(cursor);
+  const Bytes body = cursor.take(cursor.remaining());
+  if (plans_ && as_text(body) == bytes_) return plans_;
+  Result<Metadata> decoded = decode_metadata(body);
+  if (!decoded) return decoded.error();
+  plans_ = std::make_shared<Plans>(*std::move(decoded));
+  bytes_ = as_text(body);
+  ambiguity_ = plans_->find_ambiguity();
+  return plans_;
+}
+
+void PlanCache::attach(Chunk& chunk) {
+  const std::optional<Record> record = chunk.find_metadata();
+  if (!record) {
+    if (chunk.whole())
+      chunk.report("header", chunk.begin(), "leads to no metadata, so its events cannot be read");
+    return;
+  }
+  const auto plans = plans_for(*record, chunk.limits());
+  if (!plans) {
+    chunk.report("metadata", record->begin, plans.error().message, plans.error().code);
+    return;
+  }
+  if (!ambiguity_.empty()) chunk.report("metadata", record->begin, ambiguity_);
+  chunk.set_plans(*plans);
+}
+
+}  // namespace jfr::detail

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "read/chunk.hpp"
+
+namespace jfr::detail {
+
+/// The id of a metadata record.
+std::uint64_t metadata_id_of(const Record& metadata);
+
+/// Turns metadata into plans, once for a run of chunks that have the same.
+class PlanCache {
+ public:
+  /// An error's message completes the sentence "the metadata ...".
+  Result<std::shared_ptr<const Plans>> plans_for(const Record& metadata, const Limits& limits);
+  /// Gives the chunk the plans of its metadata, or reports why it has none.
+  void attach(Chunk& chunk);
+
+ private:
+  std::string bytes_;
+  std::shared_ptr<const Plans> plans_;
+  std::string ambiguity_;
+};
+
+}  // namespace jfr::detail

@@ -1,0 +1,16 @@
+#include "rewrite/fingerprint.hpp"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "read/pool_index.hpp"
+
+namespace jfr::detail {
+
+Fingerprint fingerprint(Bytes bytes, std::uint64_t salt) {
+  static const KeyHash spread;
+  const XXH128_hash_t hash = XXH3_128bits_withSeed(bytes.data(), bytes.size(), spread(salt));
+  return {hash.low64, hash.high64};
+}
+
+}  // namespace jfr::detail

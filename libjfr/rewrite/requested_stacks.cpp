@@ -1,0 +1,105 @@
+#include "rewrite/requested_stacks.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <unordered_map>
+
+#include "read/event_cursor.hpp"
+
+namespace jfr::detail {
+
+// Takes each of one chunk's constants apart once.
+class RequestedStacks::ChunkStacks {
+ public:
+  explicit ChunkStacks(RequestedStacks& all) : all_(all) {}
+
+  std::uint32_t stack(const Node& node) {
+    return once(stacks_, node, [&] {
+      StackParts parts{.frames = {}, .truncated = truth_of(field(node, "truncated"))};
+      for_each_element(field(node, "frames"), [&](std::size_t /*index*/, const Node& frame) {
+        parts.frames.push_back(all_.frames_.number_of(
+            {method(field(frame, "method")), text(field(frame, "type")),
+             static_cast<std::int32_t>(integer_of(field(frame, "lineNumber"))),
+             static_cast<std::int32_t>(integer_of(field(frame, "bytecodeIndex")))}));
+        return true;
+      });
+      return all_.stacks_.number_of(std::move(parts));
+    });
+  }
+
+ private:
+  using Seen = std::unordered_map<const std::uint8_t*, std::uint32_t>;
+
+  template <class Make>
+  static std::uint32_t once(Seen& seen, const Node& node, Make make) {
+    const auto found = seen.find(node.at);
+    return found != seen.end() ? found->second : seen[node.at] = make();
+  }
+
+  std::uint32_t text(const Node& node) {
+    return once(texts_, node, [&] { return all_.texts_.number_of(Value(node).as_string()); });
+  }
+
+  std::uint32_t method(const Node& node) {
+    return once(methods_, node, [&] {
+      return all_.methods_.number_of({text(field(field(node, "type"), "name")),
+                                      text(field(node, "name")), text(field(node, "descriptor")),
+                                      integer_of(field(node, "modifiers")),
+                                      truth_of(field(node, "hidden"))});
+    });
+  }
+
+  RequestedStacks& all_;
+  Seen texts_, methods_, stacks_;
+};
+
+void RequestedStacks::add(RecordingState& recording) {
+  const Result<Selection> requests =
+      Selection::make({.events = {std::string(kRequestType)}}, recording);
+  ChunkStream chunks = recording.chunks();
+  while (const ChunkPtr chunk = chunks.next()) {
+    ChunkStacks stacks(*this);
+    EventCursor cursor(*chunk, *requests);
+    while (const std::optional<Node> event = cursor.next()) {
+      const Node stack = field(*event, kStackTrace);
+      if (is_null(stack)) continue;
+      requests_.push_back({integer_of(field(*event, "userData")),
+                           chunk->clock().time(ticks_of(*event).start), stacks.stack(stack)});
+    }
+  }
+}
+
+void RequestedStacks::sort() { std::ranges::sort(requests_); }
+
+std::optional<std::uint32_t> RequestedStacks::find(std::int64_t user_data,
+                                                   std::int64_t nanos) const {
+  const auto same = std::ranges::equal_range(requests_, user_data, {}, &Request::user_data);
+  if (same.empty()) return std::nullopt;
+  const auto after = std::ranges::lower_bound(same, nanos, {}, &Request::nanos);
+  if (after == same.begin()) return after->stack;
+  const auto before = std::prev(after);
+  const bool earlier =
+      after == same.end() || wrapping_sub(nanos, before->nanos) < wrapping_sub(after->nanos, nanos);
+  return (earlier ? before : after)->stack;
+}
+
+Datum RequestedStacks::stack(std::uint32_t number) const {
+  List frames;
+  for (const std::uint32_t each : stacks_[number].frames) {
+    const FrameParts& frame = frames_[each];
+    const MethodParts& parts = methods_[frame.method];
+    const std::string& descriptor = texts_[parts.descriptor];
+    const Fields method = {{"type", Fields{{"name", texts_[parts.type]}}},
+                           {"name", texts_[parts.name]},
+                           {"descriptor", is_method_descriptor(descriptor) ? descriptor : "()V"},
+                           {"modifiers", parts.modifiers},
+                           {"hidden", parts.hidden}};
+    frames.emplace_back(Fields{{"method", method},
+                               {"lineNumber", frame.line},
+                               {"bytecodeIndex", frame.bytecode_index},
+                               {"type", texts_[frame.type]}});
+  }
+  return Fields{{"truncated", stacks_[number].truncated}, {"frames", std::move(frames)}};
+}
+
+}  // namespace jfr::detail

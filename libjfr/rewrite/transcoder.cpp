@@ -1,0 +1,132 @@
+#include "rewrite/transcoder.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "read/ordered_work.hpp"
+
+namespace jfr::detail {
+namespace {
+
+// The time of the first chunk's tick 0, so that ticks which are nanoseconds stay as they are. But
+// the JDK divides ticks in double, so they must be small.
+std::int64_t origin_for(const Chunk& first) {
+  constexpr std::int64_t kMaxLead = std::int64_t{1} << 50;
+  const std::int64_t lead = first.clock().span(first.header().start_ticks);
+  return wrapping_sub(first.header().start_nanos,
+                      lead >= 0 && lead < kMaxLead ? lead : kNanosPerSecond);
+}
+
+}  // namespace
+
+void Transcoder::begin_chunk(const Chunk& chunk, const Chunk* earlier) {
+  if (!translation_) origin_nanos_ = origin_for(chunk);
+  if (!translation_ || translation_->source() != chunk.shared_plans())
+    translation_ = std::make_unique<Translation>(chunk.shared_plans(), edits_, ids_);
+  chunk_ = &chunk;
+  copier_ = std::make_unique<ValueCopier>(chunk, earlier, *translation_, edits_.redaction,
+                                          origin_nanos_, pools_);
+  end_nanos_ = wrapping_add(chunk.header().start_nanos,
+                            std::max<std::int64_t>(chunk.header().duration_nanos, 0));
+  events_.clear();
+}
+
+bool Transcoder::add(const Node& event, std::uint64_t stack) {
+  const Layout* type = translation_->target(*event.type).type;
+  if (type == nullptr) return false;
+  if (!copier_->overgrown()) append_record(events_, type->id, copier_->copy_event(event, stack));
+  return true;
+}
+
+std::uint64_t Transcoder::make_stack(const Layout& event_type, const Datum& stack) {
+  const auto& steps = translation_->target(event_type).steps;
+  const auto step = std::ranges::find(steps, true, &Translation::Step::is_stack);
+  return step == steps.end() ? 0 : pools_.make_constant(*step->to->type, stack, scratch_);
+}
+
+Result<ReferenceCounts> Transcoder::end_chunk() {
+  const ChunkHeader& source = chunk_->header();
+  const ChunkPlace& place = chunk_->place();
+  if (copier_->overgrown()) {
+    return Error{ErrorCode::limit,
+                 fmt::format("{}: chunk {}: its shared strings come to far more than its size when "
+                             "they are written out (the limit \"event-size\")",
+                             place.file, place.number),
+                 place.offset};
+  }
+  const ReferenceCounts counts = std::exchange(copier_, nullptr)->counts();
+
+  auto encoded = std::make_unique<Encoded>();
+  ChunkHeader& header = encoded->header;
+  header = {
+      .major = source.major,
+      .minor = static_cast<std::uint16_t>(source.major == 1 ? 0 : 1),
+      .metadata_offset = ChunkHeader::kSize,
+      .start_nanos = source.start_nanos,
+      .duration_nanos = std::max<std::int64_t>(wrapping_sub(end_nanos_, source.start_nanos), 0),
+      .start_ticks = wrapping_sub(source.start_nanos, origin_nanos_),
+      .ticks_per_second = kNanosPerSecond};
+  // Types and constants come first, so that a copy which is cut short still has them.
+  scratch_.clear();
+  scratch_.encode(header.start_ticks);
+  scratch_.encode_varint(0);  // duration
+  scratch_.append(translation_->metadata());
+  encoded->head.fill(ChunkHeader::kSize, 0);
+  append_record(encoded->head, kMetadataRecord, scratch_.bytes());
+  header.checkpoint_offset = encoded->head.size();
+  pools_.write_checkpoint(header.start_ticks, encoded->head);
+  header.size = encoded->head.size() + events_.size();
+
+  read_ += static_cast<std::uint64_t>(chunk_->end() - chunk_->begin());
+  if (const Status within = limit_.add(header.size, read_, chunk_->limits()); !within)
+    return within.error();
+  if (held_ && events_.empty() && !edits_.keep_empty_chunks) return counts;
+  if (held_ && (edits_.keep_empty_chunks || !held_->events.empty())) {
+    if (const Status written = write_held(); !written) return written.error();
+  }
+  std::swap(encoded->events, events_);
+  if (held_) std::swap(events_, held_->events);  // for its room
+  held_ = std::move(encoded);
+  return counts;
+}
+
+Status Transcoder::write_held() {
+  std::memcpy(held_->head.data(), held_->header.encode().data(), ChunkHeader::kSize);
+  const Status head = output_(held_->head.text());
+  return head && !held_->events.empty() ? output_(held_->events.text()) : head;
+}
+
+Status Transcoder::close() {
+  held_->header.flags |= ChunkHeader::kLastChunk;
+  return write_held();
+}
+
+Status Transcoder::copy_chunks(RecordingState& recording,
+                               const std::function<void(const Chunk&)>& copy) {
+  ChunkStream chunks = recording.chunks();
+  Status status;
+  const auto work = [&](const Chunk& chunk, const OrderedWork::Turn& turn) {
+    chunk.pools();
+    if (!turn.wait()) return false;
+    begin_chunk(chunk);
+    copy(chunk);
+    const Result<ReferenceCounts> counts = end_chunk();
+    if (!counts) {
+      status = counts.error();
+    } else if (counts->too_deep > 0) {
+      chunk.report("chunk", chunk.begin(),
+                   fmt::format("nests constants more than {} deep (the limit \"depth\"); the "
+                               "deeper ones are left out",
+                               chunk.limits().depth),
+                   ErrorCode::limit);
+    }
+    return static_cast<bool>(status);
+  };
+  OrderedWork::run(
+      std::min(recording.threads(), 2U), [&] { return chunks.next(); }, [&] { return work; });
+  return status;
+}
+
+}  // namespace jfr::detail

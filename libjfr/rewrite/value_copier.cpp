@@ -1,0 +1,312 @@
+#include "rewrite/value_copier.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "format/strings.hpp"
+
+namespace jfr::detail {
+namespace {
+
+// Strings that constants shared are written out in each, and a redaction can be longer than what
+// it replaces.
+constexpr std::size_t kMaxGrowth = 16;
+
+std::size_t size_of(const Chunk* chunk) {
+  return chunk != nullptr ? static_cast<std::size_t>(chunk->end() - chunk->begin()) : 0;
+}
+
+}  // namespace
+
+ValueCopier::Origin::Origin(const Chunk* from)
+    : chunk(from),
+      index(from != nullptr ? &from->pools() : nullptr),
+      copied(from != nullptr ? index->size() : 0) {}
+
+ValueCopier::ValueCopier(const Chunk& chunk, const Chunk* earlier, const Translation& translation,
+                         const Redaction* redaction, std::int64_t origin_nanos, OutputPools& pools)
+    : own_(&chunk),
+      earlier_(earlier),
+      translation_(translation),
+      redaction_(redaction != nullptr && redaction->has_patterns() ? redaction : nullptr),
+      origin_nanos_(origin_nanos),
+      pools_(pools),
+      max_depth_(chunk.limits().depth),
+      max_size_(kMaxGrowth * (size_of(&chunk) + size_of(earlier)) +
+                std::min<std::size_t>(chunk.limits().event_size, SIZE_MAX / 2)) {}
+
+Bytes ValueCopier::copy_event(const Node& event, std::uint64_t stack) {
+  out_.clear();
+  stack_ = stack;
+  Cursor cursor = cursor_at(event);
+  structure(translation_.target(*event.type), *event.type, cursor, Unit::none);
+  return out_.bytes();
+}
+
+std::uint64_t ValueCopier::new_reference(const Layout& type, std::uint64_t key,
+                                         std::uint32_t number, const Step* step) {
+  Origin* origin = origin_;
+  // A producer may number its strings anew in each chunk, so those are never borrowed.
+  if (number == PoolIndex::kNone && origin == &own_ && earlier_.chunk != nullptr &&
+      type.kind != Kind::string && type.role != Role::symbol) {
+    origin = &earlier_;
+    number = earlier_.index->number_of(type, key);
+    counts_.borrowed += number != PoolIndex::kNone ? 1 : 0;
+  }
+  if (number == PoolIndex::kNone || translation_.target(type).type == nullptr) {
+    counts_.missing += key != 0 ? 1 : 0;
+    return absent(type, step);
+  }
+  const Copied& copied = origin->copied[number];
+  // A cycle is cut where it closes, as the JDK cuts it.
+  if (copied.state == State::open) return absent(type, step);
+  if (depth_ + copied.height > max_depth_) {
+    ++counts_.too_deep;
+    return absent(type, step);
+  }
+  const std::uint64_t result =
+      copied.state == State::done ? copied.key : copy_constant(type, key, *origin, number);
+  reached_ = std::max(reached_, depth_ + copied.height);
+  return result;
+}
+
+std::uint64_t ValueCopier::copy_constant(const Layout& type, std::uint64_t key, Origin& origin,
+                                         std::uint32_t number) {
+  Copied& copied = origin.copied[number];
+  copied.state = State::open;
+  Origin* const outer = std::exchange(origin_, &origin);
+  const std::size_t outer_reached = std::exchange(reached_, depth_);
+  const std::size_t start = out_.size();
+  Cursor cursor(origin.index->value(number), origin.chunk->end());
+  ++open_constants_;
+  value(type, cursor, Unit::none);
+  --open_constants_;
+  copied = {.key = pools_.intern(*translation_.target(type).type, out_.bytes().subspan(start), key),
+            .height = static_cast<std::uint32_t>(reached_ - depth_),
+            .state = State::done};
+  out_.truncate(start);
+  reached_ = outer_reached;
+  origin_ = outer;
+  return copied.key;
+}
+
+std::uint64_t ValueCopier::absent(const Layout& type, const Step* step) {
+  if (step == nullptr || step->stand_in == nullptr) return OutputPools::null_key(type);
+  ++counts_.stand_ins;
+  const auto [entry, added] = stand_ins_.try_emplace(step);
+  if (added) entry->second = pools_.make_constant(*step->to->type, *step->stand_in, out_);
+  return entry->second;
+}
+
+void ValueCopier::value(const Layout& type, Cursor& cursor, Unit unit) {
+  switch (type.kind) {
+    case Kind::structure:
+      structure(translation_.target(type), type, cursor, unit);
+      break;
+    case Kind::string:
+      string(type, cursor);
+      break;
+    case Kind::boolean:
+    case Kind::int8:
+      out_.encode(cursor.byte());
+      break;
+    case Kind::float32:
+    case Kind::float64:
+      out_.append(cursor.take(type.kind == Kind::float32 ? 4 : 8));
+      break;
+    default: {
+      const auto amount = static_cast<std::int64_t>(cursor.varint());
+      const bool in_ticks = unit == Unit::ticks || unit == Unit::timestamp_ticks;
+      out_.encode(in_ticks ? ticks(amount, unit, is_timestamp(unit)) : amount);
+    }
+  }
+}
+
+// `unit` is that of the field that holds the structure, which a simple type passes on.
+void ValueCopier::structure(const Translation::Target& target, const Layout& type, Cursor& cursor,
+                            Unit unit) {
+  ++depth_;
+  if (!target.reordered) {
+    for (const Step& step : target.steps)
+      copy_step(step, cursor, type.declared.simple ? unit : Unit::none);
+  } else {
+    std::vector<const std::uint8_t*> starts;
+    starts.reserve(type.slots.size());
+    for (const Slot& slot : type.slots) {
+      starts.push_back(cursor.at());
+      origin_->chunk->plans().skip_slot(slot, cursor);
+    }
+    for (const Step& step : target.steps) {
+      Cursor own(step.from != nullptr
+                     ? starts[static_cast<std::size_t>(step.from - type.slots.data())]
+                     : cursor.at(),
+                 cursor.end());
+      copy_step(step, own, Unit::none);
+    }
+  }
+  --depth_;
+}
+
+void ValueCopier::skip(const Step& step, Cursor& cursor) const {
+  if (step.from != nullptr) origin_->chunk->plans().skip_slot(*step.from, cursor);
+}
+
+void ValueCopier::copy_step(const Step& step, Cursor& cursor, Unit unit) {
+  using Action = Translation::Action;
+  if (step.is_stack && stack_ != 0) {
+    skip(step, cursor);
+    out_.encode_varint(stack_);
+    return;
+  }
+  switch (step.action) {
+    case Action::varint:
+      if (unit == Unit::none)
+        out_.encode_varint(cursor.varint());
+      else
+        value(*step.from->type, cursor, unit);
+      return;
+    case Action::reference:
+      out_.encode_varint(reference(*step.from->type, cursor.varint(), &step));
+      return;
+    case Action::general:
+      elements(step, cursor, unit != Unit::none ? unit : step.from->unit);
+      return;
+    case Action::timestamp:
+    case Action::timespan:
+    case Action::widen:
+      time(step, cursor);
+      return;
+    case Action::type_id: {
+      const TypeId id = cursor.varint();
+      const Layout* named = origin_->chunk->plans().types().find(id);
+      const Layout* renamed = named != nullptr ? translation_.target(*named).type : nullptr;
+      out_.encode_varint(renamed != nullptr ? renamed->id : id);
+      return;
+    }
+    case Action::descriptor:
+      descriptor(step, cursor);
+      return;
+    case Action::blank:
+    case Action::redact: {
+      skip(step, cursor);
+      const bool is_text = step.to->type->kind == Kind::string || step.to->type->declared.simple;
+      const char* text = step.to->name == "descriptor" ? "()V" : kRedacted.data();
+      pools_.make(*step.to, step.action == Action::redact && is_text ? Datum(text) : Datum(), out_);
+    }
+  }
+}
+
+void ValueCopier::elements(const Step& step, Cursor& cursor, Unit unit) {
+  const Slot& slot = *step.from;
+  const std::size_t count = slot.array ? cursor.count() : 1;
+  if (slot.array) out_.encode_varint(count);
+  const Translation::Target& target = translation_.target(*slot.type);
+  if (!slot.pooled && slot.type->kind == Kind::structure && target.only_varints &&
+      unit == Unit::none) {
+    varint_structures(target, count, cursor);
+    return;
+  }
+  for (std::size_t i = 0; i < count && cursor.ok(); ++i) {
+    if (slot.pooled)
+      out_.encode_varint(reference(*slot.type, cursor.varint(), nullptr));
+    else
+      value(*slot.type, cursor, unit);
+  }
+}
+
+// Stack frames are most of a recording.
+void ValueCopier::varint_structures(const Translation::Target& target, std::size_t count,
+                                    Cursor& cursor) {
+  ++depth_;
+  Cursor in = cursor;  // a copy can stay in registers
+  for (; count > 0 && in.ok(); --count) {
+    for (const Step& step : target.steps) {
+      const std::uint64_t number = in.varint();
+      out_.encode_varint(step.action == Translation::Action::varint
+                             ? number
+                             : reference(*step.from->type, number, &step));
+    }
+  }
+  cursor = in;
+  --depth_;
+}
+
+// Integers that change their unit or their width.
+void ValueCopier::time(const Step& step, Cursor& cursor) {
+  const Chunk& chunk = *origin_->chunk;
+  if (step.from == nullptr) {
+    out_.encode(wrapping_sub(chunk.header().start_nanos, origin_nanos_));
+    return;
+  }
+  const Slot& slot = *step.from;
+  const std::size_t count = slot.array ? cursor.count() : 1;
+  if (slot.array) out_.encode_varint(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    std::int64_t amount = 0;
+    if (slot.type->kind == Kind::int64) {
+      amount = static_cast<std::int64_t>(cursor.varint());
+    } else {
+      amount = integer_of(node_at(chunk, slot, cursor.at(), false));
+      chunk.plans().skip_value(*slot.type, cursor);
+    }
+    const bool timestamp = step.action == Translation::Action::timestamp;
+    out_.encode(step.action == Translation::Action::widen ? amount
+                                                          : ticks(amount, slot.unit, timestamp));
+  }
+}
+
+std::int64_t ValueCopier::ticks(std::int64_t amount, Unit from, bool timestamp) const {
+  if (amount == kUnset || (amount == kForever && !timestamp)) return amount;
+  const TickClock& clock = origin_->chunk->clock();
+  const bool in_ticks =
+      timestamp ? from != Unit::timestamp_millis : from == Unit::ticks || !is_timespan(from);
+  std::int64_t nanos = 0;
+  if (in_ticks)
+    nanos = timestamp ? clock.time(amount) : clock.span(amount);
+  else
+    nanos = time_of(amount, from, clock).saturated_nanos();
+  return timestamp ? wrapping_sub(nanos, origin_nanos_) : nanos;
+}
+
+void ValueCopier::string(const Layout& type, Cursor& cursor) {
+  const std::uint8_t* begin = cursor.at();
+  skip_string(cursor);
+  if (!cursor.ok() || static_cast<StringForm>(*begin) == StringForm::pooled) {
+    // Inside a constant, the JDK can overflow its stack on a pooled string.
+    if (cursor.ok() && open_constants_ == 0) {
+      const std::uint64_t key = reference(type, Cursor(begin + 1, cursor.at()).varint(), nullptr);
+      out_.encode(static_cast<std::uint8_t>(key != 0 ? StringForm::pooled : StringForm::null));
+      if (key != 0) out_.encode_varint(key);
+      return;
+    }
+    begin = resolve({.chunk = origin_->chunk, .type = &type, .at = begin}).at;
+    if (begin == nullptr || overgrown()) {
+      out_.encode(Text());
+      return;
+    }
+  }
+  Cursor stored(begin, origin_->chunk->end());
+  if (redaction_ == nullptr) {
+    skip_string(stored);
+  } else if (redaction_->replace(read_string(stored, scratch_), replaced_)) {
+    out_.encode(Text(replaced_));
+    return;
+  }
+  out_.append(Bytes(begin, stored.at()));
+}
+
+void ValueCopier::descriptor(const Step& step, Cursor& cursor) {
+  const Node node = node_at(*origin_->chunk, *step.from, cursor.at(), false);
+  std::string_view text = text_of(node, scratch_);
+  if (redaction_ != nullptr && redaction_->replace(text, replaced_)) text = replaced_;
+  if (is_a(node, Kind::string) && !is_method_descriptor(text)) {
+    skip(step, cursor);
+    pools_.make(*step.to, "()V", out_);
+  } else if (step.from->pooled) {
+    out_.encode_varint(reference(*step.from->type, cursor.varint(), &step));
+  } else {
+    value(*step.from->type, cursor, Unit::none);
+  }
+}
+
+}  // namespace jfr::detail

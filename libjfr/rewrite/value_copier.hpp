@@ -1,0 +1,101 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "read/node.hpp"
+#include "rewrite/output_pools.hpp"
+#include "rewrite/translation.hpp"
+
+namespace jfr::detail {
+
+/// What became of the references that could not be copied as they were.
+struct ReferenceCounts {
+  std::uint64_t missing = 0;   ///< Their constant is nowhere.
+  std::uint64_t borrowed = 0;  ///< It came from the earlier chunk.
+  std::uint64_t stand_ins = 0;
+  std::uint64_t too_deep = 0;
+};
+
+/// Encodes one chunk's events anew, and with them the constants that they reach, each once.
+class ValueCopier {
+ public:
+  /// The output's ticks are nanoseconds since `origin_nanos`. `earlier`, if any, has the same
+  /// plans, and lends the constants that `chunk` lacks.
+  ValueCopier(const Chunk& chunk, const Chunk* earlier, const Translation& translation,
+              const Redaction* redaction, std::int64_t origin_nanos, OutputPools& pools);
+
+  /// The payload of a sound event, valid until the next call. `stack`, unless 0, is its stackTrace.
+  Bytes copy_event(const Node& event, std::uint64_t stack);
+  /// Whether sharing has been undone to many times the chunk's size. Nothing is sound after that.
+  bool overgrown() const { return out_.size() + pools_.size() > max_size_; }
+  const ReferenceCounts& counts() const { return counts_; }
+
+ private:
+  enum class State : std::uint8_t { new_constant, open, done };
+  struct Copied {
+    std::uint64_t key = 0;
+    std::uint32_t height = 0;
+    State state = State::new_constant;
+  };
+  struct Origin {
+    explicit Origin(const Chunk* from);
+    const Chunk* chunk;
+    const PoolIndex* index;
+    std::vector<Copied> copied;  // by number
+  };
+  using Step = Translation::Step;
+
+  std::uint64_t reference(const Layout& type, std::uint64_t key, const Step* step) {
+    const std::uint32_t number = origin_->index->number_of(type, key);
+    if (number != PoolIndex::kNone) {
+      const Copied& copied = origin_->copied[number];
+      if (copied.state == State::done && depth_ + copied.height <= max_depth_) {
+        reached_ = std::max(reached_, depth_ + copied.height);
+        return copied.key;
+      }
+    }
+    return new_reference(type, key, number, step);
+  }
+  std::uint64_t new_reference(const Layout& type, std::uint64_t key, std::uint32_t number,
+                              const Step* step);
+  std::uint64_t copy_constant(const Layout& type, std::uint64_t key, Origin& origin,
+                              std::uint32_t number);
+  std::uint64_t absent(const Layout& type, const Step* step);
+
+  void value(const Layout& type, Cursor& cursor, Unit unit);
+  void structure(const Translation::Target& target, const Layout& type, Cursor& cursor, Unit unit);
+  void copy_step(const Step& step, Cursor& cursor, Unit unit);
+  void elements(const Step& step, Cursor& cursor, Unit unit);
+  void varint_structures(const Translation::Target& target, std::size_t count, Cursor& cursor);
+  void time(const Step& step, Cursor& cursor);
+  std::int64_t ticks(std::int64_t amount, Unit from, bool timestamp) const;
+  void string(const Layout& type, Cursor& cursor);
+  void descriptor(const Step& step, Cursor& cursor);
+  void skip(const Step& step, Cursor& cursor) const;
+
+  Origin own_;
+  Origin earlier_;
+  Origin* origin_ = &own_;
+  const Translation& translation_;
+  const Redaction* redaction_;  // null unless it has patterns
+  std::int64_t origin_nanos_;
+  OutputPools& pools_;
+  std::size_t max_depth_;
+  std::size_t max_size_;
+
+  Buffer out_;  // an event, and above it each constant that is being copied
+  std::size_t depth_ = 0;
+  std::size_t reached_ = 0;  // the greatest depth below the constant that is being copied
+  std::size_t open_constants_ = 0;
+  std::uint64_t stack_ = 0;
+  std::unordered_map<const Step*, std::uint64_t> stand_ins_;
+  std::string scratch_;
+  std::string replaced_;
+  ReferenceCounts counts_;
+};
+
+}  // namespace jfr::detail

@@ -1,0 +1,50 @@
+// The views and every renderer, on any bytes.
+#include <nlohmann/json.hpp>
+
+#include <jfr/print.hpp>
+#include <jfr/rewrite.hpp>
+
+#include "fuzz/fuzzing.hpp"
+
+namespace {
+
+void touch(const jfr::Value& value, int depth) {
+  static_cast<void>(value.as_string().size() + value.as_timespan().has_value() +
+                    value.as_timestamp().has_value());
+  if (depth == 0) return;
+  int left = 8;
+  for (const jfr::Value child : value) {
+    if (left-- == 0) break;
+    touch(child, depth - 1);
+  }
+}
+
+void print_in_every_format(jfr::Recording& recording) {
+  using Format = jfr::PrintFormat;
+  std::string text;
+  for (const Format format : {Format::text, Format::exact_text, Format::jdk_json, Format::xml,
+                              Format::json, Format::json_lines}) {
+    const jfr::Status printed = jfr::print_events(recording, {.format = format}, fuzz::into(text));
+    if (printed && (format == Format::json || format == Format::jdk_json) &&
+        text.size() < 1 << 14 && text.find("\\ud") == std::string::npos &&
+        !nlohmann::json::accept(text)) {
+      fuzz::fail("the output is not JSON: " + text);
+    }
+  }
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  jfr::Result<jfr::Recording> recording = fuzz::open({data, size});
+  if (!recording) return 0;
+  for (const jfr::Event& event : recording->events({.threads = {"*"}, .from = "0s"}))
+    touch(event.fields(), 4);
+  print_in_every_format(*recording);
+  std::string text;
+  static_cast<void>(jfr::print_summary(*recording, {}, fuzz::into(text)));
+  static_cast<void>(jfr::print_metadata(*recording, {}, fuzz::into(text)));
+  static_cast<void>(jfr::print_structure(*recording, {.pools = true}, fuzz::into(text)));
+  jfr::extract_schema(*recording);
+  return 0;
+}

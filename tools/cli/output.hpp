@@ -1,0 +1,32 @@
+// Where a command's result goes: a file, or standard output for "-".
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include <jfr/reader.hpp>
+
+namespace cli {
+
+enum class Content : std::uint8_t { text, binary };
+
+/// Refuses an output that is one of the inputs, and binary output to a terminal.
+jfr::Status check_output(const std::vector<std::string>& inputs, const std::string& output,
+                         Content content);
+
+/// Checks the output, and runs `job`. A file appears only if that succeeds.
+jfr::Status write_output(const std::vector<std::string>& inputs, const std::string& output,
+                         Content content,
+                         const std::function<jfr::Status(const jfr::Output&)>& job);
+
+/// Keeps a job's result for after its output is written.
+template <class T>
+jfr::Status keep(jfr::Result<T> result, T& into) {
+  if (!result) return result.error();
+  into = *std::move(result);
+  return {};
+}
+
+}  // namespace cli
