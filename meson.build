@@ -1,8 +1,8 @@
 project(
-  'libjfr', 'cpp',
+  'libjfr', 'c', 'cpp',
   version: '0.1.0',
   meson_version: '>=0.61',
-  default_options: ['cpp_std=c++20', 'warning_level=3', 'optimization=2', 'debug=false'],
+  default_options: ['c_std=c99', 'cpp_std=c++20', 'warning_level=3', 'optimization=2', 'debug=false'],
 )
 
 cpp = meson.get_compiler('cpp')
@@ -28,9 +28,15 @@ tool_includes = include_directories('tools')
 subdir('schemas')
 subdir('libjfr/format')
 subdir('libjfr/model')
-subdir('libjfr/schema')
-subdir('tools/cli')
-subdir('tools/jfrgen')
+base_objects = static_library('base-objects', format_sources, model_sources, pic: true,
+                              include_directories: [public_includes, library_includes])
+if get_option('jfrgen') == '' or get_option('tools').allowed()
+  subdir('libjfr/schema')
+  subdir('tools/cli')
+  subdir('tools/jfrgen')
+else
+  jfrgen = find_program(get_option('jfrgen'), native: true)
+endif
 subdir('libjfr/include/jfr')
 subdir('libjfr')
 if get_option('tools').allowed()
@@ -39,4 +45,6 @@ if get_option('tools').allowed()
   if not meson.is_subproject()
     subdir('tests')
   endif
+elif not meson.is_subproject()
+  subdir('tests/runtime')
 endif

@@ -7,7 +7,9 @@ static_options = {
 }
 shared_options = {
   'link_args': cpp.get_supported_link_arguments(
-    '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'),
+    '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
+    # A signal handler must not be the one to make the dynamic linker bind a call.
+    '-Wl,-z,now', '-Wl,-Bsymbolic-functions'),
   'link_depends': files('exports.map'),
   'version': meson.project_version(),
   'install': true,
@@ -16,6 +18,7 @@ shared_options = {
 # A library is defined in the folder of its top layer.
 subdir('write')
 subdir('runtime')
+subdir('native')
 if get_option('tools').allowed()
   subdir('read')
   subdir('render')

@@ -1,2 +1,3 @@
 builtin_schemas = files('base-types.json', 'profiling.json')
-install_data(builtin_schemas, 'schema-language.json', install_dir: get_option('datadir') / 'jfr')
+install_data(builtin_schemas, 'schema-language.json', 'default.jfc', 'profile.jfc',
+             install_dir: get_option('datadir') / 'jfr')

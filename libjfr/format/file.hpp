@@ -1,6 +1,7 @@
 // The POSIX file handling that the writer and the reader share.
 #pragma once
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -51,5 +52,20 @@ class File {
  private:
   int descriptor_ = -1;
 };
+
+/// Replaces `out` with a file's bytes, of which there may be up to `limit`.
+inline Status read_whole_file(const std::string& path, std::size_t limit, Buffer& out) {
+  constexpr std::size_t kStep = std::size_t{1} << 16;
+  const File file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file) return io_error(path, "read");
+  for (out.clear(); out.size() <= limit;) {
+    std::uint8_t* const room = out.room(kStep);
+    const ssize_t got = ::read(file.descriptor(), room, kStep);
+    if (got == 0) return {};
+    if (got > 0) out.commit(room + got);
+    if (got < 0 && errno != EINTR) return io_error(path, "read");
+  }
+  return Error{ErrorCode::limit, path + ": it has more than " + std::to_string(limit) + " bytes"};
+}
 
 }  // namespace jfr::detail

@@ -58,6 +58,7 @@ Result<const Layout*> ChunkWriter::layout_of(const wire::GeneratedType& type) {
 void ChunkWriter::start_chunk(std::int64_t ticks) {
   header_ = {.ticks_per_second = options_.clock.ticks_per_second};
   start_ticks_ = end_ticks_ = ticks;
+  types_in_chunk_ = 0;
   has_events_ = false;
   pools_.start_chunk();
 }
@@ -82,7 +83,7 @@ Status ChunkWriter::write_event(const Layout& type, std::int64_t start_ticks, By
     }
     start_ticks = options_.clock.now();
   }
-  if (chunk_size() + pools_.pending_size() >= options_.max_chunk_size) {
+  if (size() >= options_.max_chunk_size) {
     if (Status rotated = rotate(); !rotated) return rotated;
   }
   if (Status used = pools_.use(type, 1, other_fields); !used) return used;
@@ -96,13 +97,20 @@ Status ChunkWriter::write_event(const Layout& type, std::int64_t start_ticks, By
   return {};
 }
 
+void ChunkWriter::append_records(Bytes records) {
+  records_.append(records);
+  has_events_ = true;
+}
+
 void ChunkWriter::append_metadata() {
+  if (types_in_chunk_ == metadata_.types.layouts().size()) return;
+  types_in_chunk_ = metadata_.types.layouts().size();
   payload_.clear();
   payload_.encode(end_ticks_);
   payload_.encode_varint(0);  // duration
   // The JDK reuses the previous chunk's types unless this id differs. Types are only ever added,
   // so their number names the metadata.
-  payload_.encode_varint(metadata_.types.layouts().size());
+  payload_.encode_varint(types_in_chunk_);
   encode_metadata(metadata_, payload_);
   header_.metadata_offset = chunk_size();
   append_record(records_, kMetadataRecord, payload_.bytes());
@@ -135,13 +143,20 @@ Status ChunkWriter::emit(Ending ending) {
   header_.start_nanos = origin.time(start_ticks_);
   header_.duration_nanos = wrapping_sub(origin.time(end_ticks_), header_.start_nanos);
   if (ending == Ending::recording) header_.flags |= ChunkHeader::kLastChunk;
-  status_ = sink_->write(header_, records_.bytes(), true);
+  status_ = sink_->write(header_, records_.bytes(), ending != Ending::flush);
   records_.clear();
-  start_chunk(end_ticks_);
+  if (ending != Ending::flush) start_chunk(end_ticks_);
   return status_;
 }
 
-Status ChunkWriter::rotate() { return has_events_ ? emit(Ending::chunk) : status_; }
+void ChunkWriter::start_over() {
+  sink_->abandon();
+  records_.clear();
+  start_chunk(end_ticks_);
+  status_ = {};
+}
+
+Status ChunkWriter::rotate() { return has_events_ ? seal() : status_; }
 
 Status ChunkWriter::close() {
   Status closed = emit(Ending::recording);

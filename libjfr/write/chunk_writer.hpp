@@ -35,13 +35,27 @@ class ChunkWriter {
   /// `other_fields` are the encoded fields after startTime.
   Status write_event(const Layout& type, std::int64_t start_ticks, Bytes other_fields);
 
+  /// Appends whole event records that are known to be sound and to hold no reference.
+  void append_records(Bytes records);
+
+  /// Gives the sink all that it lacks, as a readable chunk that goes on.
+  Status flush() { return emit(Ending::flush); }
+  Status seal() { return emit(Ending::chunk); }
+  /// Seals the chunk if it has events.
   Status rotate();
   Status close();
+  /// After a failure: drops what the sink lacks, and goes on with a new chunk.
+  void start_over();
+
+  /// The bytes of the chunk so far, and those of them that the sink lacks.
+  std::uint64_t size() const { return chunk_size() + pools_.pending_size(); }
+  std::uint64_t unflushed() const { return records_.size() + pools_.pending_size(); }
+  const TypeTable& types() const { return metadata_.types; }
   /// The failure that stopped it, if any.
   const Status& status() const { return status_; }
 
  private:
-  enum class Ending : std::uint8_t { chunk, recording };
+  enum class Ending : std::uint8_t { flush, chunk, recording };
 
   void start_chunk(std::int64_t ticks);
   void cover(const Layout& type, std::int64_t start_ticks, Bytes other_fields);
@@ -62,6 +76,7 @@ class ChunkWriter {
   Buffer payload_;
   std::int64_t start_ticks_ = 0;
   std::int64_t end_ticks_ = 0;
+  std::size_t types_in_chunk_ = 0;
   bool has_events_ = false;
 };
 

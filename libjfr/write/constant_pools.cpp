@@ -126,7 +126,8 @@ Status ConstantPools::use(const Layout& type, std::size_t first, Bytes fields) {
     entry.chunk = chunk_;
 
     Pool& pool = pool_of(*constant_type);
-    if (pool.pending_count++ == 0) pending_pools_.push_back(&pool);
+    if (pool.pending_count == 0) pending_pools_.push_back(&pool);
+    ++pool.pending_count;
     pool.pending.encode_varint(key);
     pool.pending.append(entry.bytes);
     pending_size_ += varint_size(key) + entry.bytes.size();
@@ -143,11 +144,22 @@ void ConstantPools::write_pending(Buffer& out) {
     out.encode_varint(pool->type->id);
     out.encode_varint(pool->pending_count);
     out.append(pool->pending.bytes());
+  }
+  drop_pending();
+}
+
+void ConstantPools::drop_pending() {
+  for (Pool* pool : pending_pools_) {
     pool->pending = Buffer();
     pool->pending_count = 0;
   }
   pending_pools_.clear();
   pending_size_ = 0;
+}
+
+void ConstantPools::start_chunk() {
+  drop_pending();
+  ++chunk_;
 }
 
 void ConstantPools::forget() {

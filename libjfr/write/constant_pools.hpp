@@ -33,7 +33,8 @@ class ConstantPools {
   std::size_t pending_size() const { return pending_size_; }
   /// Appends the pending pools, none of them empty.
   void write_pending(Buffer& out);
-  void start_chunk() { ++chunk_; }
+  /// Drops what is pending; the new chunk lacks everything.
+  void start_chunk();
 
   /// An estimate of the bytes held.
   std::size_t memory() const { return memory_; }
@@ -58,6 +59,7 @@ class ConstantPools {
     Key key;
   };
 
+  void drop_pending();
   Pool& pool_of(const Layout& type);
   Entry* find(const Layout& type, Key key);
   // These push the references that they pass onto references_, and return a cause or nothing.

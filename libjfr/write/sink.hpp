@@ -23,6 +23,10 @@ class Sink {
   /// Appends `records` to the current chunk, which `header` then describes.
   /// After a sealed chunk, the next call starts another.
   virtual Status write(const ChunkHeader& header, Bytes records, bool sealed) = 0;
+  /// Ends the current chunk at its last good write, or drops it if that has left nothing behind.
+  virtual void abandon() = 0;
+  /// After the last chunk.
+  virtual Status finish() { return {}; }
 };
 
 /// For destinations that cannot go back to a header: hands over each chunk once it is sealed.
@@ -39,6 +43,7 @@ class WholeChunkSink final : public Sink {
     chunk_.clear();
     return delivered;
   }
+  void abandon() override { chunk_.clear(); }
 
  private:
   std::function<Status(Bytes)> deliver_;

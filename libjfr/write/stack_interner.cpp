@@ -9,7 +9,7 @@ namespace jfr::detail {
 namespace {
 
 // IntelliJ knows frames by these names. In the order of FrameKind.
-constexpr std::array kFrameKinds = {"Interpreted", "JIT compiled", "Inlined", "Native"};
+constexpr std::array kFrameKinds = {"Interpreted", "JIT compiled", "Inlined", "Native", "Unknown"};
 
 // Keeps the first failure, so that constants can be written as nested expressions.
 class Interner {
@@ -61,26 +61,36 @@ Ref<jdk::Class> intern_class(Interner& intern, const FrameInfo& frame) {
 
 }  // namespace
 
+Result<Ref<jdk::Method>> intern_method(ChunkWriter& writer, const FrameInfo& frame) {
+  Interner intern(writer);
+  return intern.finish(jdk::Method{.type = intern_class(intern, frame),
+                                   .name = intern(jdk::Symbol{frame.method}),
+                                   .descriptor = intern(jdk::Symbol{frame.descriptor}),
+                                   .modifiers = frame.modifiers});
+}
+
+Result<Ref<jdk::FrameType>> intern_frame_type(ChunkWriter& writer, FrameKind kind) {
+  if (static_cast<std::size_t>(kind) >= kFrameKinds.size()) {
+    return Error{ErrorCode::invalid_value, "jdk.types.StackFrame.type: no such kind of frame"};
+  }
+  return Interner(writer).finish(jdk::FrameType{kFrameKinds[static_cast<std::size_t>(kind)]});
+}
+
 Result<Ref<jdk::StackTrace>> intern_stack_trace(ChunkWriter& writer,
                                                 std::span<const FrameInfo> frames, bool truncated) {
-  Interner intern(writer);
   std::vector<jdk::StackFrame> encoded;
   encoded.reserve(frames.size());
   for (const FrameInfo& frame : frames) {
-    const auto kind = static_cast<std::size_t>(frame.kind);
-    if (kind >= kFrameKinds.size()) {
-      return Error{ErrorCode::invalid_value, "jdk.types.StackFrame.type: no such kind of frame"};
-    }
-    const jdk::Method method{.type = intern_class(intern, frame),
-                             .name = intern(jdk::Symbol{frame.method}),
-                             .descriptor = intern(jdk::Symbol{frame.descriptor}),
-                             .modifiers = frame.modifiers};
-    encoded.push_back({.method = intern(method),
+    const auto method = intern_method(writer, frame);
+    if (!method) return method.error();
+    const auto type = intern_frame_type(writer, frame.kind);
+    if (!type) return type.error();
+    encoded.push_back({.method = *method,
                        .line_number = frame.line,
                        .bytecode_index = frame.bytecode_index,
-                       .type = intern(jdk::FrameType{kFrameKinds[kind]})});
+                       .type = *type});
   }
-  return intern.finish(jdk::StackTrace{.truncated = truncated, .frames = encoded});
+  return Interner(writer).finish(jdk::StackTrace{.truncated = truncated, .frames = encoded});
 }
 
 Result<Ref<jdk::Thread>> intern_thread(ChunkWriter& writer, const ThreadInfo& thread) {

@@ -10,6 +10,8 @@
 
 namespace jfr::detail {
 
+Result<Ref<jdk::Method>> intern_method(ChunkWriter& writer, const FrameInfo& frame);
+Result<Ref<jdk::FrameType>> intern_frame_type(ChunkWriter& writer, FrameKind kind);
 Result<Ref<jdk::StackTrace>> intern_stack_trace(ChunkWriter& writer,
                                                 std::span<const FrameInfo> frames, bool truncated);
 Result<Ref<jdk::Thread>> intern_thread(ChunkWriter& writer, const ThreadInfo& thread);

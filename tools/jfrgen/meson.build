@@ -13,8 +13,6 @@ jfrgen_includes = [public_includes, library_includes, tool_includes]
 fmt = dependency('fmt', include_type: 'system')
 json = dependency('nlohmann_json', include_type: 'system')
 cli11 = dependency('CLI11', include_type: 'system')
-base_objects = static_library('base-objects', format_sources, model_sources, pic: true,
-                              include_directories: jfrgen_includes)
 schema_objects = static_library('schema-objects', schema_sources, pic: true,
                                 include_directories: jfrgen_includes, dependencies: json)
 cli_objects = static_library('cli-objects', cli_sources,

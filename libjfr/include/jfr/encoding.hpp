@@ -23,10 +23,23 @@ using Text = std::optional<std::string_view>;
 /// As an event's start time: the moment at which it is written.
 inline constexpr std::int64_t kNow = std::numeric_limits<std::int64_t>::min();
 
-/// Refers to an interned constant of type T. Key 0 is null.
+namespace wire {
+
+/// Encodes a constant that travels with its event.
+struct Carrier {
+  std::size_t (*max_size)(const void* value) noexcept;
+  std::uint8_t* (*put)(std::uint8_t* out, const void* value) noexcept;
+};
+
+}  // namespace wire
+
+/// Refers to a constant of type T: one that a Writer interned or, for a Recorder, one from
+/// jfr::carry(). By default it is null.
 template <class T>
 struct Ref {
   std::uint64_t key = 0;
+  const void* carried = nullptr;
+  const wire::Carrier* carrier = nullptr;
   friend bool operator==(Ref, Ref) = default;
 };
 
@@ -74,8 +87,10 @@ inline constexpr bool kIsArray<std::span<T>> = true;
 /// An upper bound on what put() writes.
 template <class T>
 std::size_t max_size(const T& value) noexcept {
-  if constexpr (std::is_arithmetic_v<T> || kIsRef<T>) {
+  if constexpr (std::is_arithmetic_v<T>) {
     return kMaxVarintSize;
+  } else if constexpr (kIsRef<T>) {
+    return kMaxVarintSize + (value.carrier != nullptr ? value.carrier->max_size(value.carried) : 0);
   } else if constexpr (std::is_same_v<T, Text>) {
     return 1 + kMaxVarintSize + (value ? value->size() : 0);
   } else if constexpr (kIsArray<T>) {
@@ -111,7 +126,8 @@ std::uint8_t* put(std::uint8_t* out, const T& value) noexcept {
   } else if constexpr (std::is_integral_v<T>) {
     return put_varint(out, static_cast<std::make_unsigned_t<T>>(value));
   } else if constexpr (kIsRef<T>) {
-    return put_varint(out, value.key);
+    out = put_varint(out, value.key);
+    return value.carrier != nullptr ? value.carrier->put(out, value.carried) : out;
   } else if constexpr (std::is_same_v<T, Text>) {
     return put_text(out, value);
   } else if constexpr (kIsArray<T>) {

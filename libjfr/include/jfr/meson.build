@@ -4,5 +4,5 @@ jdk_header = custom_target(
   install: true,
   install_dir: get_option('includedir') / 'jfr',
 )
-install_headers('datum.hpp', 'encoding.hpp', 'model.hpp', 'result.hpp', 'stack.hpp', 'writer.hpp',
-                subdir: 'jfr')
+install_headers('carry.hpp', 'datum.hpp', 'encoding.hpp', 'model.hpp', 'recorder.h', 'recorder.hpp',
+                'result.hpp', 'stack.hpp', 'walker.h', 'writer.hpp', subdir: 'jfr')

@@ -19,6 +19,7 @@ enum class ErrorCode : std::uint8_t {
   unsupported = 6,       ///< A recording, but in a version of the format that is not read.
   damaged = 7,           ///< Part of a recording could not be read.
   limit = 8,             ///< The input is past a stated limit.
+  no_resources = 9,      ///< The system refused memory, a thread, a timer or a signal.
 };
 
 struct Error {

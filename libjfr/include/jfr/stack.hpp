@@ -8,7 +8,7 @@
 
 namespace jfr {
 
-enum class FrameKind : std::uint8_t { interpreted, compiled, inlined, native };
+enum class FrameKind : std::uint8_t { interpreted, compiled, inlined, native, unknown };
 
 struct FrameInfo {
   std::string_view class_name = {};  ///< "demo.App" or "demo/App"; a library for native code.

@@ -1,0 +1,48 @@
+#include "native/frame_pointers.hpp"
+
+#include "runtime/registers.hpp"
+
+namespace jfr::detail {
+namespace {
+
+void push(jfr_capture& capture, std::uintptr_t address) noexcept {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  capture.frames[capture.count++] = {0, reinterpret_cast<void*>(address)};
+}
+
+void save_top_words(const Registers& at, const StackRange& used, jfr_capture& capture) noexcept {
+  if (kHasLinkRegister) return push(capture, at.link);
+  while (capture.count < kMaxTopWords && used.has_words(at.sp, capture.count + 1))
+    push(capture, stack_word(at.sp, capture.count));
+}
+
+}  // namespace
+
+void capture_frame_pointers(const StackRange& stack, const jfr_origin& origin,
+                            jfr_capture& capture) noexcept {
+  Registers at{.pc = reinterpret_cast<std::uintptr_t>(origin.caller_pc),
+               .sp = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)),
+               .fp = reinterpret_cast<std::uintptr_t>(origin.caller_fp)};
+  if (origin.ucontext != nullptr) {
+    at = registers_of(origin.ucontext);
+    save_top_words(at, stack.above(at.sp), capture);
+    capture.note = capture.count;
+    push(capture, at.pc + 1);  // like a return address, just past the instruction that is meant
+  } else if (stack.contains(at.sp)) {
+    push(capture, at.pc);
+  } else {
+    return;  // the caller is another thread
+  }
+
+  // Each frame starts with its caller's frame pointer and the return address, and lies above the last.
+  for (StackRange rest = stack.above(at.sp); rest.has_words(at.fp, 2); at.fp = stack_word(at.fp)) {
+    if (capture.count == capture.capacity) {
+      capture.flags |= JFR_STACK_TRUNCATED;
+      return;
+    }
+    push(capture, stack_word(at.fp, 1));
+    rest.low = at.fp + 2 * sizeof at.fp;
+  }
+}
+
+}  // namespace jfr::detail

@@ -1,0 +1,101 @@
+#include "runtime/destination.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <optional>
+#include <utility>
+
+#include "runtime/live_file.hpp"
+#include "write/zstd_frame.hpp"
+
+namespace jfr::detail {
+namespace {
+
+// Between flushes the file is a finished recording, so the JDK opens it after a kill.
+class PlainFileSink final : public Sink {
+ public:
+  explicit PlainFileSink(std::unique_ptr<LiveFile> file) : file_(std::move(file)) {}
+
+  Status write(const ChunkHeader& header, Bytes records, bool sealed) override {
+    const bool first = chunk_start_ == good_size_;
+    Status written = first ? file_->append(header.encode()) : Status();
+    if (written) written = file_->append(records);
+    if (written && !first) written = file_->overwrite(chunk_start_, header.encode());
+    if (!written) return written;
+    good_size_ = file_->size();
+    if (sealed) chunk_start_ = good_size_;
+    return {};
+  }
+
+  void abandon() override {
+    file_->cut_to(good_size_);
+    chunk_start_ = good_size_;
+  }
+
+ private:
+  std::unique_ptr<LiveFile> file_;
+  std::uint64_t chunk_start_ = 0;
+  std::uint64_t good_size_ = 0;
+};
+
+Destination whole_chunks(bool compress, Writer::ChunkCallback deliver) {
+  if (compress) {
+    deliver = [next = std::move(deliver)](Bytes chunk) {
+      Buffer frame;
+      const Status compressed = compress_frame(chunk, frame);
+      return compressed ? next(frame.bytes()) : compressed;
+    };
+  }
+  return {.sink = std::make_unique<WholeChunkSink>(std::move(deliver))};
+}
+
+// A pipe or a device. Opening a pipe that nobody reads fails, and does not wait.
+Result<Destination> open_stream(const std::string& path) {
+  File file(::open(path.c_str(), O_WRONLY | O_CLOEXEC | O_NONBLOCK));
+  if (!file || ::fcntl(file.descriptor(), F_SETFL, 0) != 0) return io_error(path, "write");
+  return whole_chunks(names_zstd_file(path),
+                      [path, out = std::make_shared<ParentsFile>(std::move(file))](Bytes chunk) {
+                        return write_all(out->descriptor(), chunk) ? Status()
+                                                                   : io_error(path, "write");
+                      });
+}
+
+Result<Destination> open_regular_file(const std::string& path) {
+  Result<std::unique_ptr<LiveFile>> created = LiveFile::create(path);
+  if (!created) return created.error();
+  LiveFile* const file = created->get();
+  Destination destination;
+  if (names_zstd_file(path)) {
+    destination = whole_chunks(true, [out = std::shared_ptr(*std::move(created))](Bytes frame) {
+      Status written = out->append(frame);
+      if (!written) out->cut_to(out->size());
+      return written;
+    });
+  } else {
+    destination.sink = std::make_unique<PlainFileSink>(*std::move(created));
+    destination.takes_flushes = true;
+  }
+  destination.publish = [file] { return file->publish(); };
+  return destination;
+}
+
+}  // namespace
+
+Result<Destination> open_destination(const RecorderOptions& options,
+                                     Writer::ChunkCallback callback) {
+  const bool has_path = !options.filename.empty() || !options.repository.empty();
+  if (has_path == static_cast<bool>(callback)) {
+    return Error{ErrorCode::invalid_argument,
+                 has_path ? "a callback takes the place of filename and repository"
+                          : "the options need a filename or a repository"};
+  }
+  if (callback) return whole_chunks(false, std::move(callback));
+  if (!options.repository.empty()) return open_repository(options);
+  struct stat existing{};
+  if (::stat(options.filename.c_str(), &existing) == 0 && !S_ISREG(existing.st_mode))
+    return open_stream(options.filename);
+  return open_regular_file(options.filename);
+}
+
+}  // namespace jfr::detail

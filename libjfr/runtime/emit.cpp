@@ -1,0 +1,136 @@
+// The producer's side of a ring. A ring holds finished records, so most can be copied to the file.
+#include <jfr/recorder.hpp>
+
+#include "runtime/emit.hpp"
+#include "runtime/recorder_state.hpp"
+
+namespace jfr::detail {
+namespace {
+
+// The record's size takes one byte if the event cannot need more, and is padded to four otherwise.
+constexpr std::size_t kShortRecord = 0x7f;
+constexpr std::size_t kLongPrefix = 4;
+constexpr std::size_t kHeadSize = 2 + wire::kMaxVarintSize;  // the type and the start time
+constexpr std::uint8_t kContinues = 0x80;
+
+// A signal between the load and the store leaves the depth as it found it.
+[[gnu::always_inline]] inline std::uint32_t raise_depth(jfr_thread& thread) noexcept {
+  const std::uint32_t depth = thread.depth.load(std::memory_order_relaxed);
+  thread.depth.store(depth + 1, std::memory_order_relaxed);
+  // Stopping the recorder makes this a real fence, with fence_all_threads().
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  return depth;
+}
+
+[[gnu::always_inline]] inline void restore_depth(jfr_thread& thread, std::uint32_t depth) noexcept {
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  thread.depth.store(depth, std::memory_order_release);
+}
+
+enum class IfFull : std::uint8_t { count_loss, say_so };
+
+[[gnu::noinline]] jfr_status find_room(jfr_thread& thread, Switchboard& board, std::uint32_t depth,
+                                       std::size_t size, IfFull if_full) noexcept {
+  if (depth >= kLanes) {
+    if (if_full == IfFull::count_loss) board.count_lost(JFR_LOSS_NESTED);
+    return JFR_DROPPED;
+  }
+  Ring<>& ring = *thread.lanes[depth];
+  if (size > ring.largest_entry()) {
+    board.count_lost(JFR_LOSS_TOO_LARGE);
+    return JFR_LIMIT;
+  }
+  const bool found = ring.make_room(size);
+  if (!found || ring.filling()) board.flusher_wakeup.post();
+  if (found) return JFR_OK;
+  if (if_full == IfFull::count_loss) board.count_lost(JFR_LOSS_BUFFER_FULL);
+  return JFR_DROPPED;
+}
+
+[[gnu::always_inline]] inline std::uint8_t* begin(jfr_thread* thread, jfr_type type,
+                                                  std::int64_t start_time, std::size_t max_size,
+                                                  IfFull if_full, jfr_status& refusal) noexcept {
+  if (thread == nullptr) [[unlikely]] {
+    refusal = JFR_INVALID_THREAD;
+    return nullptr;
+  }
+  const std::uint32_t depth = raise_depth(*thread);
+  Switchboard* const board = thread->board.load(std::memory_order_relaxed);
+  const bool is_short = max_size <= kShortRecord - 1 - kHeadSize;
+  const std::size_t prefix = is_short ? 1 : kLongPrefix;
+  const std::size_t size = prefix + kHeadSize + max_size;
+
+  jfr_status status = JFR_OK;
+  if (board == nullptr || !is_enabled(*board, type)) [[unlikely]]
+    status = JFR_NOT_AVAILABLE;
+  else if (depth >= kLanes || !thread->lanes[depth]->has_known_room(size)) [[unlikely]]
+    status = find_room(*thread, *board, depth, size, if_full);
+  if (status != JFR_OK) [[unlikely]] {
+    restore_depth(*thread, depth);
+    refusal = status;
+    return nullptr;
+  }
+
+  std::uint8_t* const record = thread->lanes[depth]->next();
+  if (start_time == kNow) start_time = thread->clock.now();
+  *record = is_short ? 0 : kContinues;
+  return wire::put(wire::put_varint(record + prefix, id_of(type)), start_time);
+}
+
+[[gnu::noinline]] std::uint8_t* wait_and_begin(jfr_thread* thread, jfr_type type,
+                                               std::int64_t start_time, std::size_t max_size,
+                                               jfr_status& refusal) noexcept {
+  if (start_time == kNow) start_time = thread->clock.now();
+  for (;;) {
+    const bool waited = wait_for_flusher(*thread);
+    refusal = JFR_OK;
+    std::uint8_t* const out = begin(thread, type, start_time, max_size,
+                                    waited ? IfFull::say_so : IfFull::count_loss, refusal);
+    if (refusal != JFR_DROPPED || !waited) return out;
+  }
+}
+
+}  // namespace
+
+EmitScope::EmitScope(jfr_thread& thread) noexcept : thread_(thread), depth_(raise_depth(thread)) {}
+EmitScope::~EmitScope() { restore_depth(thread_, depth_); }
+
+}  // namespace jfr::detail
+
+namespace jfr::wire {
+
+std::uint8_t* begin_event(jfr_thread* thread, jfr_type type, std::int64_t start_time,
+                          std::size_t max_size, jfr_status& refusal) noexcept {
+  return detail::begin(thread, type, start_time, max_size, detail::IfFull::count_loss, refusal);
+}
+
+std::uint8_t* begin_event_blocking(jfr_thread* thread, jfr_type type, std::int64_t start_time,
+                                   std::size_t max_size, jfr_status& refusal) noexcept {
+  std::uint8_t* const out =
+      detail::begin(thread, type, start_time, max_size, detail::IfFull::say_so, refusal);
+  if (out != nullptr || refusal != JFR_DROPPED) [[likely]]
+    return out;
+  return detail::wait_and_begin(thread, type, start_time, max_size, refusal);
+}
+
+void commit_event(jfr_thread* thread, std::uint8_t* end) noexcept {
+  const std::uint32_t depth = thread->depth.load(std::memory_order_relaxed) - 1;
+  detail::Ring<>& ring = *thread->lanes[depth];
+  std::uint8_t* const record = ring.next();
+  const auto size = static_cast<std::size_t>(end - record);
+  if (*record == 0) [[likely]] {
+    *record = static_cast<std::uint8_t>(size);
+  } else {
+    for (std::size_t i = 0; i < detail::kLongPrefix; ++i)
+      record[i] = static_cast<std::uint8_t>(size >> (7 * i) | detail::kContinues);
+    record[detail::kLongPrefix - 1] ^= detail::kContinues;
+  }
+  ring.publish(size);
+  detail::restore_depth(*thread, depth);
+}
+
+}  // namespace jfr::wire
+
+std::int64_t jfr_now(const jfr_thread* thread) {
+  return thread == nullptr ? 0 : thread->clock.now();
+}
