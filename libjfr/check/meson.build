@@ -34,6 +34,6 @@ pkgconfig.generate(jfr_read_shared, requires: 'jfr',
 jfr_read_dep = declare_dependency(link_with: jfr_read_static,
                                   dependencies: [jfr_dep, jfr_read_needs])
 meson.override_dependency('jfr-read', jfr_read_dep)
-foreach name : ['check', 'print', 'reader', 'rewrite', 'schema', 'views']
+foreach name : ['check', 'print', 'profile', 'reader', 'rewrite', 'schema', 'views']
   install_headers('../include/jfr/@0@.hpp'.format(name), subdir: 'jfr')
 endforeach

@@ -25,6 +25,13 @@ void Chunk::report(const std::string& what, const std::uint8_t* at, const std::s
                               offset_of(at)});
 }
 
+void Chunk::check_clock() const {
+  if (header_.ticks_per_second > 0) return;
+  report("header", begin(),
+         fmt::format("gives {} ticks a second; its ticks are read as nanoseconds",
+                     header_.ticks_per_second));
+}
+
 void Chunk::report_bad_size(const std::uint8_t* at) const {
   if (!whole()) return;  // that is reported already
   report("record", at,

@@ -77,6 +77,8 @@ class Chunk {
   /// Builds the index from these, for a chunk whose header cannot be trusted to lead to them.
   void index(const std::vector<Record>& checkpoints) const;
 
+  /// Reports a tick frequency that cannot be.
+  void check_clock() const;
   /// Logs "FILE: chunk N: the WHAT at byte OFFSET CAUSE".
   void report(const std::string& what, const std::uint8_t* at, const std::string& cause,
               ErrorCode code = ErrorCode::damaged) const;

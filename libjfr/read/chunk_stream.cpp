@@ -174,11 +174,7 @@ ChunkPtr ChunkStream::read_chunk(Part& part) {
            fmt::format("chunk {} is cut short at byte {} (its header says {} bytes, {} are there)",
                        number_, end, header.size, end - offset));
   }
-  if (header.ticks_per_second <= 0) {
-    chunk->report("header", chunk->begin(),
-                  fmt::format("gives {} ticks a second; its ticks are read as nanoseconds",
-                              header.ticks_per_second));
-  }
+  chunk->check_clock();
   plans_.attach(*chunk);
   if (options_.progress) options_.progress(part_position_ + end);
   return chunk;

@@ -43,6 +43,13 @@ class ChunkStream {
 
   ChunkStream(NextPart next_part, std::shared_ptr<ProblemLog> log, ReadOptions options);
 
+  /// Before the first chunk: numbers them, and counts positions, on from those of another reader.
+  void continue_after(std::size_t chunks, std::uint64_t position) {
+    number_ = chunks;
+    any_flushed_ = chunks > 0;
+    part_position_ = position;
+  }
+
   /// The next chunk that is whole and has its types; null at the end.
   ChunkPtr next();
   /// The next chunk, in whatever state.

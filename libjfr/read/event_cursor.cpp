@@ -17,6 +17,23 @@ void LostEvents::add(const Chunk& chunk, const Record& record, Fault fault) {
   }
 }
 
+void LostEvents::add(const LostEvents& others) {
+  if (others.count_ == 0) return;
+  if (count_ == 0 || others.first_ < first_) {
+    first_ = others.first_;
+    cause_ = others.cause_;
+  }
+  count_ += others.count_;
+}
+
+bool LostEvents::check(const Chunk& chunk, const Layout& type, const Record& record) {
+  Cursor cursor = record.cursor();
+  if (type.defect.empty()) chunk.plans().skip_value(type, cursor);
+  const bool sound = cursor.ok() && type.defect.empty();
+  if (!sound) add(chunk, record, cursor.fault());
+  return sound;
+}
+
 void LostEvents::report(const Chunk& chunk) {
   if (count_ == 0) return;
   chunk.report("event", first_,
@@ -44,12 +61,7 @@ std::optional<Node> EventCursor::next() {
     const bool context = and_contexts_ && type->contextual;
     if (!context && !selection_.accepts_type(*type)) continue;
 
-    Cursor cursor = record->cursor();
-    if (type->defect.empty()) plans.skip_value(*type, cursor);
-    if (!cursor.ok() || !type->defect.empty()) {
-      lost_.add(*chunk_, *record, cursor.fault());
-      continue;
-    }
+    if (!lost_.check(*chunk_, *type, *record)) continue;
     const Node event = event_node(*chunk_, *type, record->payload);
     selected_ = selection_.accepts(event);
     record_ = *record;

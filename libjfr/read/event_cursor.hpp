@@ -15,12 +15,21 @@ namespace jfr::detail {
 class LostEvents {
  public:
   void add(const Chunk& chunk, const Record& record, Fault fault);
+  void add(const LostEvents& others);
+  /// Whether every field of the event lies inside its record. If not, it is added.
+  bool check(const Chunk& chunk, const Layout& type, const Record& record);
   void report(const Chunk& chunk);
 
  private:
   const std::uint8_t* first_ = nullptr;
   std::string cause_;
   std::size_t count_ = 0;
+};
+
+/// A chunk's records from that offset on.
+struct ChunkRest {
+  ChunkPtr chunk;
+  std::uint64_t offset = ChunkHeader::kSize;
 };
 
 /// Goes through one chunk's events. It delivers those that are selected and whose every field lies

@@ -102,8 +102,9 @@ Result<InputFile> InputFile::open(const std::string& path) {
   return opened;
 }
 
-Input InputFile::input() const {
-  return Input(std::make_unique<FileSource>(file_, name_, start_, size_, ending_));
+Input InputFile::input(std::uint64_t offset) const {
+  const auto start = start_ ? std::optional(*start_ + static_cast<off_t>(offset)) : std::nullopt;
+  return Input(std::make_unique<FileSource>(file_, name_, start, size_, ending_), offset);
 }
 
 Result<InputFile> InputFile::spool(Input& input, std::string name) {

@@ -38,7 +38,9 @@ struct Block {
 class Input {
  public:
   explicit Input(Bytes memory) : window_(memory) {}
-  explicit Input(std::unique_ptr<Source> source) : source_(std::move(source)) {}
+  /// `offset` is that of the source's first byte.
+  explicit Input(std::unique_ptr<Source> source, std::uint64_t offset = 0)
+      : source_(std::move(source)), offset_(offset) {}
 
   /// The next `size` bytes, or all that are left. Valid until the next peek() or take().
   Bytes peek(std::size_t size);
@@ -68,9 +70,10 @@ class InputFile {
 
   /// For messages.
   const std::string& name() const { return name_; }
+  int descriptor() const { return file_->descriptor(); }
   bool repeatable() const { return start_.has_value(); }
-  /// From the start if it is repeatable, else from where it is.
-  Input input() const;
+  /// From that offset if it is repeatable, else from where it is.
+  Input input(std::uint64_t offset = 0) const;
   /// Drains `input` into a temporary file, which is repeatable.
   static Result<InputFile> spool(Input& input, std::string name);
 

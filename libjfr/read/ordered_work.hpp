@@ -20,8 +20,14 @@ class OrderedWork {
     /// Returns when every earlier task has ended; false if the work was stopped instead.
     bool wait() const {
       std::unique_lock lock(work_->mutex_);
-      work_->changed_.wait(lock, [&] { return work_->stopped_ || work_->turn_ == number_; });
+      work_->changed_.wait(lock, [&] { return work_->stopped_ || work_->turn_ >= number_; });
       return !work_->stopped_;
+    }
+    /// Lets the next task have its turn before this one has ended. Only after wait().
+    void pass() const {
+      const std::scoped_lock lock(work_->mutex_);
+      if (work_->turn_ == number_) ++work_->turn_;
+      work_->changed_.notify_all();
     }
 
    private:
@@ -70,9 +76,7 @@ class OrderedWork {
       stop(nullptr);
       return false;
     }
-    const std::scoped_lock lock(mutex_);
-    ++turn_;
-    changed_.notify_all();
+    turn.pass();
     return true;
   }
 

@@ -27,6 +27,12 @@ class KeyHash {
   std::uint64_t seed_ = seed();
 };
 
+/// Empties a hash map in a time that goes by what it holds now, not by the most that it ever held.
+template <class Map>
+void forget_all(Map& map) {
+  map = Map(2 * map.size());
+}
+
 /// Calls on_pool(type, count, begin) for each pool of a checkpoint, and then
 /// on_entry(type, key, begin, value) for each of its sound entries.
 /// Returns what stopped it, as the end of the sentence "the checkpoint ...", or nothing.

@@ -26,6 +26,12 @@ class ProblemLog {
     if (problems_.size() > kMaxProblems) problems_.erase(std::prev(problems_.end()));
   }
 
+  /// Empties it, for a job that has no end.
+  void clear() {
+    const std::scoped_lock lock(mutex_);
+    problems_.clear();
+  }
+
   std::vector<Error> list() const {
     const std::scoped_lock lock(mutex_);
     std::vector<Error> errors;

@@ -64,11 +64,11 @@ class ChunkSelection {
   bool accepts(const Node& event) {
     return accepts_type(*event.type) && (!selection_->tests_values() || accepts_values(event));
   }
+  /// By its time and its thread.
+  bool accepts_values(const Node& event);
 
  private:
   enum class Verdict : std::uint8_t { unknown, no, yes };
-
-  bool accepts_values(const Node& event);
 
   const Selection* selection_;
   std::vector<Verdict> types_;  // by Layout::index

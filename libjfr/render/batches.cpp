@@ -4,15 +4,13 @@
 #include <optional>
 #include <utility>
 
-#include "read/event_cursor.hpp"
-
 namespace jfr::detail {
 namespace {
 
 class FileOrder final : public BatchSource {
  public:
-  FileOrder(ChunkStream chunks, const Selection& selection)
-      : chunks_(std::move(chunks)), selection_(selection) {}
+  FileOrder(NextChunk next, const Selection& selection)
+      : next_chunk_(std::move(next)), selection_(selection) {}
 
   void fill(Batch& batch, std::size_t count) override {
     while (batch.items.size() < count) {
@@ -22,15 +20,17 @@ class FileOrder final : public BatchSource {
         continue;
       }
       cursor_.reset();
+      chunk_.reset();
       if (!batch.items.empty()) return;
-      chunk_ = chunks_.next();
+      const ChunkRest rest = next_chunk_();
+      chunk_ = rest.chunk;
       if (!chunk_) return;
-      cursor_.emplace(*chunk_, selection_);
+      cursor_.emplace(*chunk_, selection_).start_at(rest.offset);
     }
   }
 
  private:
-  ChunkStream chunks_;
+  NextChunk next_chunk_;
   const Selection& selection_;
   ChunkPtr chunk_;
   std::optional<EventCursor> cursor_;
@@ -38,14 +38,16 @@ class FileOrder final : public BatchSource {
 
 class SortedByChunk final : public BatchSource {
  public:
-  SortedByChunk(ChunkStream chunks, const Selection& selection)
-      : chunks_(std::move(chunks)), selection_(selection) {}
+  SortedByChunk(NextChunk next, const Selection& selection)
+      : next_chunk_(std::move(next)), selection_(selection) {}
 
   void fill(Batch& batch, std::size_t count) override {
     while (next_ == events_.size()) {
-      chunk_ = chunks_.next();
+      chunk_.reset();
+      const ChunkRest rest = next_chunk_();
+      chunk_ = rest.chunk;
       if (!chunk_) return;
-      load();
+      load(rest.offset);
     }
     batch.keep(chunk_);
     for (; next_ < events_.size() && batch.items.size() < count; ++next_) {
@@ -60,10 +62,11 @@ class SortedByChunk final : public BatchSource {
     const std::uint8_t* payload;
   };
 
-  void load() {
+  void load(std::uint64_t offset) {
     events_.clear();
     next_ = 0;
     EventCursor cursor(*chunk_, selection_);
+    cursor.start_at(offset);
     while (const std::optional<Node> event = cursor.next()) {
       events_.push_back({ticks_of(*event).end(), event->type, event->at});
     }
@@ -71,7 +74,7 @@ class SortedByChunk final : public BatchSource {
                       [](const Entry& entry) { return std::pair(entry.end_ticks, entry.payload); });
   }
 
-  ChunkStream chunks_;
+  NextChunk next_chunk_;
   const Selection& selection_;
   ChunkPtr chunk_;
   std::vector<Entry> events_;
@@ -80,12 +83,12 @@ class SortedByChunk final : public BatchSource {
 
 }  // namespace
 
-std::unique_ptr<BatchSource> in_file_order(ChunkStream chunks, const Selection& selection) {
-  return std::make_unique<FileOrder>(std::move(chunks), selection);
+std::unique_ptr<BatchSource> in_file_order(NextChunk next, const Selection& selection) {
+  return std::make_unique<FileOrder>(std::move(next), selection);
 }
 
-std::unique_ptr<BatchSource> sorted_by_chunk(ChunkStream chunks, const Selection& selection) {
-  return std::make_unique<SortedByChunk>(std::move(chunks), selection);
+std::unique_ptr<BatchSource> sorted_by_chunk(NextChunk next, const Selection& selection) {
+  return std::make_unique<SortedByChunk>(std::move(next), selection);
 }
 
 }  // namespace jfr::detail

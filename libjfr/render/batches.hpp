@@ -3,11 +3,15 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
 
+#include <jfr/print.hpp>
+
 #include "read/chunk_stream.hpp"
+#include "read/event_cursor.hpp"
 #include "read/node.hpp"
 #include "read/selection.hpp"
 
@@ -47,10 +51,17 @@ class BatchSource {
   virtual void fill(Batch& batch, std::size_t count) = 0;
 };
 
-std::unique_ptr<BatchSource> in_file_order(ChunkStream chunks, const Selection& selection);
+/// Gives chunks, or the parts of them that are new, and then a null one.
+using NextChunk = std::function<ChunkRest()>;
+
+std::unique_ptr<BatchSource> in_file_order(NextChunk next, const Selection& selection);
 /// Chunk by chunk, each by end time: the order of the JDK's JSON and XML.
-std::unique_ptr<BatchSource> sorted_by_chunk(ChunkStream chunks, const Selection& selection);
+std::unique_ptr<BatchSource> sorted_by_chunk(NextChunk next, const Selection& selection);
 /// By end time across chunks, with each event's contexts: the order of the JDK's text.
 std::unique_ptr<BatchSource> along_timeline(ChunkStream chunks, const Selection& selection);
+
+/// Prints all that `source` gives, as a whole document.
+Status print_batches(BatchSource& source, const PrintOptions& options, unsigned threads,
+                     const Output& output);
 
 }  // namespace jfr::detail

@@ -47,6 +47,25 @@ bool append_short_escape(Buffer& out, char32_t point) {
   return true;
 }
 
+// ASCII comes here only if it is not plain. Some readers of lines take U+2028 and U+2029 for ends.
+void append_unless_control(Buffer& out, char32_t point) {
+  if (point < 0xA0 || point == 0x2028 || point == 0x2029) {
+    append_unit_escape(out, point);
+    return;
+  }
+  std::string bytes;
+  append_code_point(bytes, is_surrogate(point) ? kReplacementCharacter : point);
+  out.append(bytes);
+}
+
+void append_quoted(Buffer& out, std::string_view text, const ByteSet& plain) {
+  out.append('"');
+  append_escaped(out, text, plain, [&](char32_t point) {
+    if (!append_short_escape(out, point)) append_unless_control(out, point);
+  });
+  out.append('"');
+}
+
 }  // namespace
 
 void append_plain(Buffer& out, std::string_view text) {
@@ -54,21 +73,19 @@ void append_plain(Buffer& out, std::string_view text) {
   out.append(without_surrogates(text, '?', scratch));
 }
 
+void append_one_line(Buffer& out, std::string_view text) {
+  static constexpr ByteSet kPlain = plain_but("");
+  append_escaped(out, text, kPlain, [&](char32_t point) { append_unless_control(out, point); });
+}
+
 void append_json(Buffer& out, std::string_view text) {
   static constexpr ByteSet kPlain = plain_but("\"\\");
-  out.append('"');
-  append_escaped(out, text, kPlain, [&](char32_t point) {
-    if (append_short_escape(out, point)) return;
-    // Controls, and the separators that some readers of lines take for line ends.
-    if (point < 0xA0 || point == 0x2028 || point == 0x2029) {
-      append_unit_escape(out, point);
-      return;
-    }
-    std::string bytes;
-    append_code_point(bytes, is_surrogate(point) ? kReplacementCharacter : point);
-    out.append(bytes);
-  });
-  out.append('"');
+  append_quoted(out, text, kPlain);
+}
+
+void append_script_json(Buffer& out, std::string_view text) {
+  static constexpr ByteSet kPlain = plain_but("\"\\<");
+  append_quoted(out, text, kPlain);
 }
 
 void append_jdk_json(Buffer& out, std::string_view text) {

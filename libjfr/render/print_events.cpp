@@ -66,17 +66,18 @@ std::unique_ptr<Renderer> renderer_for(const PrintOptions& options) {
   }
 }
 
-std::unique_ptr<BatchSource> order_for(PrintFormat format, ChunkStream chunks,
+std::unique_ptr<BatchSource> order_for(PrintFormat format, ChunkStream& chunks,
                                        const Selection& selection) {
+  const auto next = [&chunks] { return ChunkRest{chunks.next()}; };
   switch (format) {
     case PrintFormat::text:
     case PrintFormat::exact_text:
       return along_timeline(std::move(chunks), selection);
     case PrintFormat::jdk_json:
     case PrintFormat::xml:
-      return sorted_by_chunk(std::move(chunks), selection);
+      return sorted_by_chunk(next, selection);
     default:
-      return in_file_order(std::move(chunks), selection);
+      return in_file_order(next, selection);
   }
 }
 
@@ -170,12 +171,18 @@ class Printer {
 
 }  // namespace
 
+Status detail::print_batches(BatchSource& source, const PrintOptions& options, unsigned threads,
+                             const Output& output) {
+  return Printer(options, output).run(source, threads);
+}
+
 Status print_events(Recording& recording, const PrintOptions& options, const Output& output) {
   RecordingState& state = RecordingState::of(recording);
   const Result<Selection> selection = Selection::make(options.filter, state);
   if (!selection) return selection.error();
-  const std::unique_ptr<BatchSource> source = order_for(options.format, state.chunks(), *selection);
-  return Printer(options, output).run(*source, state.threads());
+  ChunkStream chunks = state.chunks();
+  return print_batches(*order_for(options.format, chunks, *selection), options, state.threads(),
+                       output);
 }
 
 }  // namespace jfr

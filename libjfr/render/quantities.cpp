@@ -66,6 +66,10 @@ bool is_unset(const Node& node) {
 
 }  // namespace
 
+void append_bytes(Buffer& out, std::int64_t amount) {
+  append_data_amount(out, amount, false, false, false);
+}
+
 void append_quantity(Buffer& out, const Node& number, bool exact, InstantFormatter& instants) {
   const bool shows_unit = number.slot != nullptr && number.slot->has_content_type;
   const Unit unit = shows_unit ? unit_of(number) : Unit::none;

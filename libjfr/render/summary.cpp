@@ -10,9 +10,8 @@
 #include <jfr/print.hpp>
 
 #include "format/strings.hpp"
-#include "read/event_cursor.hpp"
-#include "read/ordered_work.hpp"
 #include "read/recording_state.hpp"
+#include "read/slices.hpp"
 #include "render/times.hpp"
 
 namespace jfr {
@@ -30,32 +29,6 @@ struct Tally {
   }
 };
 
-// By Layout::index, with the metadata and the checkpoints last.
-std::vector<Tally> count_records(const Chunk& chunk, const Selection& selection) {
-  const TypeTable& types = chunk.plans().types();
-  const std::size_t type_count = types.layouts().size();
-  std::vector<Tally> tallies(type_count + kFirstTypeId);
-  if (selection.tests_values()) {
-    EventCursor cursor(chunk, selection);
-    while (const std::optional<Node> event = cursor.next())
-      tallies[event->type->index].add(1, cursor.record().size());
-    return tallies;
-  }
-  LostEvents lost;
-  for (auto record = chunk.record_at(chunk.first_record()); record;
-       record = chunk.record_at(record->end)) {
-    if (record->type < kFirstTypeId) {
-      tallies[type_count + record->type].add(1, record->size());
-    } else if (const Layout* type = types.find(record->type); type != nullptr && type->is_event()) {
-      tallies[type->index].add(1, record->size());
-    } else {
-      lost.add(chunk, *record, Fault::none);
-    }
-  }
-  lost.report(chunk);
-  return tallies;
-}
-
 std::size_t utf16_length(std::string_view text) {
   std::size_t length = 0;
   while (!text.empty()) length += take_code_point(text) > 0xFFFF ? 2 : 1;
@@ -66,9 +39,13 @@ class Summary {
  public:
   explicit Summary(const Selection& selection) : selection_(selection) {}
 
-  void add(const Chunk& chunk, const std::vector<Tally>& tallies) {
-    if (chunks_++ == 0) first_ = chunk.header();
-    duration_nanos_ = wrapping_add(duration_nanos_, chunk.header().duration_nanos);
+  // The tallies are by Layout::index, with the metadata and the checkpoints last.
+  void add(const Slice& slice, const std::vector<Tally>& tallies) {
+    const Chunk& chunk = *slice.chunk;
+    if (slice.is_first()) {
+      if (chunks_++ == 0) first_ = chunk.header();
+      duration_nanos_ = wrapping_add(duration_nanos_, chunk.header().duration_nanos);
+    }
     const auto& layouts = chunk.plans().types().layouts();
     if (selection_.types().everything() && !selection_.tests_values()) {
       const std::string prefix = first_.major == 1 ? "com.oracle.jdk." : "jdk.";
@@ -125,20 +102,52 @@ class Summary {
   std::map<RowName, Tally> rows_;
 };
 
+class RecordCounter {
+ public:
+  RecordCounter(Summary& summary, const Selection& selection)
+      : summary_(summary), selection_(selection) {}
+
+  void start(const Chunk& chunk) {
+    chunk_ = &chunk;
+    tallies_.assign(chunk.plans().types().layouts().size() + kFirstTypeId, {});
+    unsound_ = {};
+    if (selection_.tests_values()) verdicts_.emplace(selection_, chunk.plans());
+  }
+  void event(const Layout& type, const Record& record) {
+    if (!verdicts_ || passes(type, record)) tallies_[type.index].add(1, record.size());
+  }
+  void other(const Record& record) {
+    tallies_[tallies_.size() - kFirstTypeId + record.type].add(1, record.size());
+  }
+  void commit(const Slice& slice, LostEvents& lost) {
+    summary_.add(slice, tallies_);
+    lost.add(unsound_);
+  }
+  static bool finish() { return true; }
+
+ private:
+  bool passes(const Layout& type, const Record& record) {
+    return verdicts_ && verdicts_->accepts_type(type) && unsound_.check(*chunk_, type, record) &&
+           verdicts_->accepts_values(event_node(*chunk_, type, record.payload));
+  }
+
+  Summary& summary_;
+  const Selection& selection_;
+  const Chunk* chunk_ = nullptr;
+  std::optional<ChunkSelection> verdicts_;
+  std::vector<Tally> tallies_;
+  LostEvents unsound_;
+};
+
 }  // namespace
 
 Status print_summary(Recording& recording, const Filter& filter, const Output& output) {
   RecordingState& state = RecordingState::of(recording);
   const Result<Selection> selection = Selection::make(filter, state);
   if (!selection) return selection.error();
-  ChunkStream chunks = state.chunks();
   Summary summary(*selection);
-  const auto count = [&](const Chunk& chunk, const OrderedWork::Turn& turn) {
-    const std::vector<Tally> tallies = count_records(chunk, *selection);
-    if (turn.wait()) summary.add(chunk, tallies);
-    return true;
-  };
-  OrderedWork::run(state.threads(), [&] { return chunks.next(); }, [&] { return count; });
+  scan_in_slices(state.chunks(), state.threads(),
+                 [&] { return RecordCounter(summary, *selection); });
   return summary.empty() ? Status() : output(summary.text());
 }
 

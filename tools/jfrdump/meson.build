@@ -1,8 +1,10 @@
 jfrdump = executable(
   'jfrdump',
   'assemble.cpp',
+  'convert.cpp',
   'disassemble.cpp',
   'encode.cpp',
+  'flame.cpp',
   'inspect.cpp',
   'main.cpp',
   'merge.cpp',
@@ -11,6 +13,8 @@ jfrdump = executable(
   'repair.cpp',
   'scrub.cpp',
   'summary.cpp',
+  'tail.cpp',
+  'top.cpp',
   'validate.cpp',
   kwargs: tool_options,
 )

@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include <jfr/reader.hpp>
@@ -35,6 +36,23 @@ struct PrintOptions {
 };
 
 Status print_events(Recording& recording, const PrintOptions& options, const Output& output);
+
+struct FollowOptions {
+  /// The format is text, exact_text or json_lines. An offset from the end counts from the last
+  /// flush before the call.
+  PrintOptions print = {};
+  Limits limits = {};
+  /// Told at once of each thing that could not be read.
+  std::function<void(const Error& problem)> problem = {};
+  /// Told of a stretch of time that no chunk covers, and of the reason for a long wait.
+  std::function<void(std::string_view message)> notice = {};
+  /// Asked many times a second while there is nothing new. True ends the call.
+  std::function<bool()> stop = {};
+};
+
+/// Prints the events of a file or a repository folder from its start, and then those of each flush,
+/// until the recording ends. Every callback comes on the caller's thread.
+Status follow_events(const std::string& path, const FollowOptions& options, const Output& output);
 
 /// As `jfr summary`. Without a filter on threads or times it counts records and decodes none.
 Status print_summary(Recording& recording, const Filter& filter, const Output& output);

@@ -16,7 +16,7 @@ enum class ErrorCode : std::uint8_t {
   invalid_schema = 3,    ///< A type declaration breaks a rule.
   invalid_value = 4,     ///< A value does not fit its field.
   not_a_recording = 5,   ///< The input is something else.
-  unsupported = 6,       ///< A recording, but in a version of the format that is not read.
+  unsupported = 6,       ///< A recording, but of another version or without what is asked for.
   damaged = 7,           ///< Part of a recording could not be read.
   limit = 8,             ///< The input is past a stated limit.
   no_resources = 9,      ///< The system refused memory, a thread, a timer or a signal.

@@ -1,0 +1,104 @@
+// A pass over the records on several threads, across chunks and inside a large one.
+//
+// Records can only be found one after another. So a thread that is given the middle of a chunk
+// guesses where a record starts, and its work counts only if the slice before ended just there.
+// Otherwise it does the slice again, which makes the result that of one thread on any input.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <utility>
+
+#include "read/chunk_stream.hpp"
+#include "read/event_cursor.hpp"
+#include "read/ordered_work.hpp"
+
+namespace jfr::detail {
+
+/// The records of a chunk that start at `from` or later, and before `to`.
+struct Slice {
+  ChunkPtr chunk;
+  const std::uint8_t* from = nullptr;
+  const std::uint8_t* to = nullptr;
+
+  bool is_first() const { return from == chunk->first_record(); }
+  bool is_last() const { return to == chunk->end(); }
+  /// Where its first record probably starts; null if nothing there looks like one.
+  const std::uint8_t* guess_start() const;
+};
+
+class SliceStream {
+ public:
+  /// A chunk is cut only if it has four times this size, which the JDK's usual ones have not.
+  static constexpr std::size_t kSliceSize = std::size_t{4} << 20;
+
+  explicit SliceStream(ChunkStream chunks) : chunks_(std::move(chunks)) {}
+  std::optional<Slice> next();
+
+ private:
+  ChunkStream chunks_;
+  Slice rest_;
+};
+
+/// Calls scanner.event() or scanner.other() for each record from `at` on that starts before `to`.
+/// Returns where it stopped, which is before `to` if a record has a bad size.
+template <class Scanner>
+const std::uint8_t* scan_records(const Chunk& chunk, const std::uint8_t* at, const std::uint8_t* to,
+                                 Scanner& scanner, LostEvents& lost) {
+  const TypeTable& types = chunk.plans().types();
+  const std::uint8_t* const end = chunk.end();
+  while (at < to) {
+    const std::optional<Record> record = read_record(at, end);
+    if (!record) break;
+    if (record->type < kFirstTypeId) {
+      scanner.other(*record);
+    } else if (const Layout* type = types.find(record->type); type != nullptr && type->is_event()) {
+      scanner.event(*type, *record);
+    } else {
+      lost.add(chunk, *record, Fault::none);
+    }
+    at = record->end;
+  }
+  return at;
+}
+
+/// Each thread calls `make_scanner()` once, and then these on its result, for each slice:
+///   start(chunk)         Forgets what it has scanned. It may come twice.
+///   event(type, record)  For a record of an event type.
+///   other(record)        For metadata and checkpoints.
+///   commit(slice, lost)  In file order, one at a time. It adds its unsound events to `lost`.
+///   finish()             In parallel again. False stops the pass.
+template <class MakeScanner>
+void scan_in_slices(ChunkStream chunks, unsigned threads, MakeScanner make_scanner) {
+  SliceStream slices(std::move(chunks));
+  const std::uint8_t* reached = nullptr;
+  LostEvents lost_in_chunk;
+  const auto make_worker = [&] {
+    return
+        [&, scanner = make_scanner()](const Slice& slice, const OrderedWork::Turn& turn) mutable {
+          const Chunk& chunk = *slice.chunk;
+          LostEvents lost;
+          const auto scan = [&](const std::uint8_t* start) {
+            lost = {};
+            scanner.start(chunk);
+            return scan_records(chunk, start, slice.to, scanner, lost);
+          };
+          const std::uint8_t* const guess = slice.guess_start();
+          const std::uint8_t* const stop = guess != nullptr ? scan(guess) : nullptr;
+          if (!turn.wait()) return false;
+          reached = slice.is_first() || guess == reached ? stop : scan(reached);
+          lost_in_chunk.add(lost);
+          scanner.commit(slice, lost_in_chunk);
+          if (slice.is_last()) {
+            chunk.record_at(reached);  // reports a bad size
+            lost_in_chunk.report(chunk);
+          }
+          turn.pass();
+          return scanner.finish();
+        };
+  };
+  OrderedWork::run(threads, [&] { return slices.next(); }, make_worker);
+}
+
+}  // namespace jfr::detail

@@ -1,0 +1,43 @@
+// `jfrdump convert --format collapsed`.
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "render/escape.hpp"
+#include "render/numbers.hpp"
+#include "render/profile.hpp"
+#include "render/profile_text.hpp"
+
+namespace jfr {
+
+Result<ProfileTotals> print_collapsed(Recording& recording, const ProfileOptions& profile,
+                                      const Output& output) {
+  using namespace detail;
+  const Result<Profile> read = read_profile(recording, profile, {});
+  if (!read) return read.error();
+
+  // The format has no way to quote its separators.
+  std::vector<std::string> names;
+  Buffer name;
+  for (const ProfileFrame& frame : read->frames) {
+    name.clear();
+    append_one_line(name, frame.name);
+    std::ranges::replace(names.emplace_back(name.text()), ';', ':');
+  }
+
+  ProfileOutput text(output, recording, read->bytes_read);
+  Buffer& out = text.out();
+  for (const auto& [key, amount] : read->samples) {
+    const ProfileStack& stack = read->stacks[key.stack];
+    for (const std::uint32_t& frame : stack) {
+      out.append(names[frame]);
+      out.append(&frame == &stack.back() ? ' ' : ';');
+      if (!text.proceed()) return text.finish(read->totals);
+    }
+    append_integer(out, amount.weight);
+    out.append('\n');
+  }
+  return text.finish(read->totals);
+}
+
+}  // namespace jfr

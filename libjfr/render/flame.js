@@ -1,0 +1,446 @@
+// Draws the profiles that flame_graph.cpp puts in the page: one, or one and its base.
+// Names only ever go into textContent and onto the canvas, so they stay text.
+'use strict';
+
+const ROW = 18;
+const NARROWEST = 1;  // pixels; what is below a narrower box is never even grouped
+const [JAVA, NATIVE, KERNEL, PLACEHOLDER] = [0, 1, 2, 3];
+
+const element = id => document.getElementById(id);
+const pressed = id => element(id).getAttribute('aria-pressed') === 'true';
+const profiles = JSON.parse(element('data').textContent);
+const comparing = profiles.length > 1;
+
+// ---- The stacks of all profiles, in one array of positions in `methods` ----
+
+// The JVM numbers its generated classes anew in each run.
+const withoutAddress = owner => owner.replace(/[.+]0x[0-9a-f]{8,}(\.\d+)?$/, '')
+                                     .replace(/(\$\$Lambda)\$\d+(\.\d+)?$/, '$1');
+
+function mergeMethods() {
+  const byName = new Map();
+  for (const profile of profiles) {
+    profile.methods = profile.frames.map(([fullOwner, member, code]) => {
+      const owner = comparing ? withoutAddress(fullOwner) : fullOwner;
+      const name = owner + member;
+      if (!byName.has(name)) byName.set(name, {name, owner, member, code});
+      return byName.get(name);
+    });
+  }
+  const sorted = [...byName.values()].sort((a, b) => a.name < b.name ? -1 : 1);
+  sorted.forEach((method, position) => { method.position = position; });
+  return sorted;
+}
+
+function unpackStacks() {
+  const starts = [0];
+  for (const profile of profiles) {
+    profile.firstStack = starts.length - 1;
+    for (let at = 0, packed = profile.stacks; at < packed.length; at += 2 + packed[at + 1])
+      starts.push(starts.at(-1) + packed[at] + packed[at + 1]);
+  }
+  const frames = new Int32Array(starts.at(-1));
+  let stack = 0;
+  for (const profile of profiles) {
+    const positions = profile.methods.map(method => method.position);
+    for (let at = 0, packed = profile.stacks; at < packed.length; stack++) {
+      const shared = packed[at++];
+      let to = starts[stack] + shared;
+      if (shared > 0) frames.copyWithin(starts[stack], starts[stack - 1], starts[stack - 1] + shared);
+      for (let left = packed[at++]; left > 0; left--) frames[to++] = positions[packed[at++]];
+    }
+    profile.stacks = null;
+  }
+  return {starts: Int32Array.from(starts), frames, stackCount: stack};
+}
+
+const methods = mergeMethods();
+const {starts, frames, stackCount} = unpackStacks();
+
+function forEachWeight(visit) {
+  profiles.forEach(({weights, threads, firstStack}, side) => {
+    for (let at = 0; at < weights.length; at += 3)
+      visit(side, firstStack + weights[at], threads[weights[at + 1]], weights[at + 2]);
+  });
+}
+
+// ---- The tree. A node is a range of `order`, and is split into children only when it shows. ----
+
+const threadNames = [];
+const counts = new Int32Array(methods.length + 1);
+let weights;  // by side, then by stack
+let order;
+let root;
+let focus;
+
+function makeNode(method, parent, from, to) {
+  const total = [0, 0];
+  for (let i = from; i < to; i++) {
+    total[0] += weights[0][order[i]];
+    total[1] += weights[1][order[i]];
+  }
+  return {method, parent, depth: parent ? parent.depth + 1 : 0, from, to, total, self: null, children: null};
+}
+
+function childrenOf(node) {
+  if (node.children) return node.children;
+  const inverted = pressed('inverted');
+  const stacks = order.slice(node.from, node.to);
+  // 0 for a stack that ends here.
+  const keys = stacks.map(stack => {
+    if (node.depth >= starts[stack + 1] - starts[stack]) return 0;
+    return 1 + frames[inverted ? starts[stack + 1] - 1 - node.depth : starts[stack] + node.depth];
+  });
+  const seen = [];
+  for (const key of keys) if (counts[key]++ === 0) seen.push(key);
+  seen.sort((a, b) => a - b);
+  let next = node.from;
+  for (const key of seen) [counts[key], next] = [next, next + counts[key]];
+  for (let i = 0; i < keys.length; i++) order[counts[keys[i]]++] = stacks[i];
+
+  node.self = [0, 0];
+  node.children = [];
+  let from = node.from;
+  for (const key of seen) {
+    const child = makeNode(methods[key - 1], node, from, counts[key]);
+    if (key === 0) node.self = child.total;
+    else node.children.push(child);
+    from = child.to;
+    counts[key] = 0;
+  }
+  return node.children;
+}
+
+function rebuild() {
+  const thread = threadNames[element('threads').value];
+  weights = [new Float64Array(stackCount), new Float64Array(stackCount)];
+  forEachWeight((side, stack, name, weight) => {
+    if (thread === undefined || name === thread) weights[side][stack] += weight;
+  });
+  order = new Int32Array(stackCount).map((_, stack) => stack)
+              .filter(stack => weights[0][stack] + weights[1][stack] > 0);
+  const name = thread ?? 'all';
+  root = makeNode({name, owner: '', member: name, code: PLACEHOLDER}, null, 0, order.length);
+  search();
+  zoomTo(root);
+}
+
+// ---- Words ----
+
+const side = () => pressed('before') ? 1 : 0;
+const share = (amounts, which) => amounts[which] / (root.total[which] || 1);
+const change = node => share(node.total, 0) - share(node.total, 1);
+const percent = fraction => (100 * fraction).toFixed(2) + '%';
+
+function amount(weight, which) {
+  const unit = profiles[which].unit;
+  if (unit === 'samples') return weight.toLocaleString('en') + (weight === 1 ? ' sample' : ' samples');
+  const [step, names] = unit === 'bytes' ? [1024, ['bytes', 'kB', 'MB', 'GB', 'TB']]
+                                         : [1000, ['ns', 'µs', 'ms', 's']];
+  let power = 0;
+  for (; weight >= step && power + 1 < names.length; power++) weight /= step;
+  return weight.toFixed(power === 0 || weight >= 100 ? 0 : weight >= 10 ? 1 : 2) + ' ' + names[power];
+}
+
+const portion = (amounts, which) =>
+    `${amount(amounts[which], which)} (${percent(share(amounts, which))})`;
+
+function describe(node) {
+  if (comparing) {
+    const points = (100 * change(node)).toFixed(2);
+    return [`Now: ${portion(node.total, 0)}`, `Base: ${portion(node.total, 1)}`,
+            `Change: ${points > 0 ? '+' : ''}${points} points`];
+  }
+  childrenOf(node);
+  const lines = [`Total: ${portion(node.total, 0)}`];
+  if (node !== root && !pressed('inverted')) lines.push(`Self: ${portion(node.self, 0)}`);
+  return lines;
+}
+
+// ---- Search ----
+
+let matches = null;  // by method
+
+function matcherFor(text) {
+  if (!/^\/.+\/$/.test(text)) return name => name.toLowerCase().includes(text.toLowerCase());
+  const pattern = new RegExp(text.slice(1, -1));
+  return name => pattern.test(name);
+}
+
+function search() {
+  const text = element('search').value.trim();
+  matches = null;
+  element('matched').textContent = '';
+  if (text === '') return;
+  try {
+    const matcher = matcherFor(text);
+    matches = Uint8Array.from(methods, method => matcher(method.name));
+  } catch {
+    element('matched').textContent = 'Not a pattern';
+    return;
+  }
+  const matched = [0, 0];
+  for (const stack of order) {
+    let at = starts[stack];
+    while (at < starts[stack + 1] && !matches[frames[at]]) at++;
+    if (at === starts[stack + 1]) continue;
+    matched[0] += weights[0][stack];
+    matched[1] += weights[1][stack];
+  }
+  element('matched').textContent =
+      portion(matched, 0) + (comparing ? `, base ${percent(share(matched, 1))}` : '');
+}
+
+// ---- Colours ----
+
+function scatter(text) {
+  let hash = 7;
+  for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x2c1b3c6d) ^ hash >>> 13;
+  return (hash >>> 8) / 2 ** 24;
+}
+
+const FAMILIES = {
+  application: {label: 'Java', hue: 12, spread: 36, saturation: 88},
+  platform: {label: 'JDK', hue: 188, spread: 26, saturation: 52},
+  native: {label: 'Native', hue: 92, spread: 50, saturation: 42},
+  kernel: {label: 'Kernel', hue: 258, spread: 20, saturation: 52},
+  none: {hue: 40, spread: 0, saturation: 6},
+};
+
+function familyOf({code, owner}) {
+  if (code === PLACEHOLDER) return FAMILIES.none;
+  if (code === KERNEL) return FAMILIES.kernel;
+  if (code === NATIVE) return FAMILIES.native;
+  return /^(javax?|jdk|sun)\./.test(owner) ? FAMILIES.platform : FAMILIES.application;
+}
+
+function tint({hue, spread, saturation}, dark, place = .5, shade = .5) {
+  return dark ? `hsl(${hue + spread * place} ${saturation * .68}% ${29 + 7 * shade}%)`
+              : `hsl(${hue + spread * place} ${saturation}% ${72 + 8 * shade}%)`;
+}
+
+// `strength` is from -1 for the largest fall to 1 for the largest rise.
+function changeTint(strength, dark) {
+  const level = Math.sqrt(Math.abs(strength));
+  return `hsl(${strength > 0 ? 6 : 212} ${(dark ? 66 : 90) * Math.sqrt(level)}% ${
+      dark ? 24 + 18 * level : 91 - 25 * level}%)`;
+}
+
+function fillOf(node, dark) {
+  const method = node.method;
+  if (matches && !matches[method.position]) return dark ? '#292b31' : '#ebe8e2';
+  if (comparing) return changeTint(change(node) / largestChange, dark);
+  if (matches) return dark ? '#a4409b' : '#f0a3e6';
+  method.fills ??= [false, true].map(
+      each => tint(familyOf(method), each, scatter(method.owner), scatter(method.name)));
+  return method.fills[+dark];
+}
+
+function showLegend() {
+  const dark = pressed('dark');
+  const present = new Set(methods.map(familyOf));
+  const entries = comparing ?
+      [['Shrank', -1], ['Same share', 0], ['Grew', 1]].map(([label, by]) => [label, changeTint(by, dark)]) :
+      Object.values(FAMILIES).filter(each => each.label && present.has(each))
+          .map(each => [each.label, tint(each, dark)]);
+  element('legend').replaceChildren(...entries.map(([label, fill]) => {
+    const entry = document.createElement('span');
+    entry.appendChild(document.createElement('i')).style.background = fill;
+    entry.append(label);
+    return entry;
+  }));
+}
+
+// ---- Layout and drawing. The canvas has the size of the window, however deep the stacks are. ----
+
+const canvas = element('graph');
+const scroller = element('scroller');
+const pen = canvas.getContext('2d');
+let rows = [];  // of boxes; one without a node stands for a run of narrow ones
+let largestChange = 1;
+let hovered = null;
+
+function boxesBelow(row, scale, which) {
+  const below = [];
+  for (const box of row) {
+    if (!box.node) continue;
+    let x = box.x;
+    let run = null;
+    for (const node of childrenOf(box.node)) {
+      const width = node.total[which] * scale;
+      if (width >= NARROWEST) {
+        below.push({node, x, width});
+        run = null;
+      } else if (width > 0) {
+        if (!run) below.push(run = {node: null, x, width: 0});
+        run.width += width;
+      }
+      x += width;
+    }
+  }
+  return below;
+}
+
+function layOut() {
+  const width = element('sheet').clientWidth;
+  const which = side();
+  rows = [];
+  for (let node = focus; node; node = node.parent) rows[node.depth] = [{node, x: 0, width}];
+  const scale = width / (focus.total[which] || 1);
+  for (let row; (row = boxesBelow(rows.at(-1), scale, which)).length > 0;) rows.push(row);
+  largestChange = 1e-9;
+  for (const row of comparing ? rows : []) {
+    for (const {node} of row) if (node) largestChange = Math.max(largestChange, Math.abs(change(node)));
+  }
+  const height = scroller.clientHeight;
+  element('sheet').style.height = Math.max(height, (rows.length + 1) * ROW) + 'px';
+  canvas.style.width = width + 'px';
+  canvas.style.height = height + 'px';
+  canvas.width = Math.round(width * devicePixelRatio);
+  canvas.height = Math.round(height * devicePixelRatio);
+  draw();
+}
+
+// The whole name, else without its package, else the start of the method's own name.
+function labelFor({name, owner, member, code}, room) {
+  const simple = code === JAVA ? withoutAddress(owner).replace(/^.*\./s, '') + member : name;
+  const own = owner && member ? member.slice(1) : name;
+  for (const text of [name, simple, own]) {
+    if (text.length * 3 < room && pen.measureText(text).width <= room) return text;
+  }
+  let kept = Math.min(own.length, Math.floor(room / 5));
+  while (kept > 1 && pen.measureText(own.slice(0, kept) + '…').width > room) kept--;
+  return kept > 1 ? own.slice(0, kept) + '…' : '';
+}
+
+function drawBox({node, x, width}, y, dark) {
+  const snap = at => Math.round(at * devicePixelRatio) / devicePixelRatio;
+  const left = snap(x);
+  const span = snap(x + width) - left - (width > 3 ? 1 : 0);
+  pen.globalAlpha = node && node.depth < focus.depth ? .55 : 1;
+  pen.fillStyle = node ? fillOf(node, dark) : dark ? '#30323a' : '#e2ded6';
+  if (span < 8) {
+    pen.fillRect(left, y, span, ROW - 1);
+  } else {
+    pen.beginPath();
+    pen.roundRect(left, y, span, ROW - 1, 2.5);
+    pen.fill();
+  }
+  if (!node) return;
+  if (matches && !matches[node.method.position]) pen.globalAlpha = .55;
+  pen.fillStyle = pen.strokeStyle = dark ? '#f4f2ee' : '#211d18';
+  if (span > 26) pen.fillText(labelFor(node.method, span - 8), left + 4, y + ROW - 5);
+  if (node === hovered) pen.strokeRect(left + .5, y + .5, span - 1, ROW - 2);
+}
+
+function draw() {
+  const top = Math.round(scroller.scrollTop);
+  const dark = pressed('dark');
+  pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+  pen.clearRect(0, 0, canvas.clientWidth, canvas.clientHeight);
+  pen.font = '12px system-ui, sans-serif';
+  const end = Math.min(rows.length, Math.ceil((top + canvas.clientHeight) / ROW));
+  for (let depth = Math.max(0, Math.floor(top / ROW)); depth < end; depth++) {
+    for (const box of rows[depth]) drawBox(box, depth * ROW - top, dark);
+  }
+}
+
+// ---- Interaction ----
+
+function zoomTo(node) {
+  focus = node;
+  element('reset').disabled = node === root;
+  element('zoom').textContent = node === root ?
+      'Click a frame to zoom in. Press / to search.' :
+      `${node.method.name}: ${portion(node.total, side())}`;
+  if (node === root) scroller.scrollTop = 0;
+  layOut();
+}
+
+function nodeAt({clientX, clientY}) {
+  const corner = canvas.getBoundingClientRect();
+  const x = clientX - corner.left;
+  const row = rows[Math.floor((clientY - corner.top + scroller.scrollTop) / ROW)] ?? [];
+  return row.find(box => x >= box.x && x < box.x + box.width)?.node ?? null;
+}
+
+function point(event) {
+  const node = event && nodeAt(event);
+  const tooltip = element('tooltip');
+  tooltip.hidden = !node;
+  if (node !== hovered) {
+    hovered = node;
+    canvas.style.cursor = node ? 'pointer' : '';
+    tooltip.replaceChildren(...(node ? [node.method.name, ...describe(node)] : []).map(
+        textContent => Object.assign(document.createElement('div'), {textContent})));
+    draw();
+  }
+  if (!node) return;
+  tooltip.style.left = 0;
+  const fitsBelow = event.clientY + 24 + tooltip.offsetHeight < innerHeight;
+  tooltip.style.left = Math.max(8, Math.min(event.clientX + 12, innerWidth - tooltip.offsetWidth - 8)) + 'px';
+  tooltip.style.top = event.clientY + (fitsBelow ? 18 : -10 - tooltip.offsetHeight) + 'px';
+}
+
+function onToggle(id, react) {
+  element(id).onclick = () => {
+    element(id).setAttribute('aria-pressed', !pressed(id));
+    react();
+  };
+}
+
+function showTheme() {
+  document.documentElement.classList.toggle('dark', pressed('dark'));
+  showLegend();
+}
+
+function listThreads() {
+  const totals = new Map();
+  forEachWeight((which, stack, name, weight) =>
+                    totals.set(name, (totals.get(name) ?? 0) + (which === 0 ? weight : 0)));
+  for (const [name, weight] of [...totals].sort((a, b) => b[1] - a[1])) {
+    const label = `${name} (${percent(weight / (profiles[0].weight || 1))})`;
+    element('threads').append(new Option(label, threadNames.push(name) - 1));
+  }
+}
+
+canvas.onmousemove = point;
+canvas.onmouseleave = () => point(null);
+canvas.onclick = event => {
+  const node = nodeAt(event);
+  if (node) zoomTo(node);
+  point(event);
+};
+scroller.onscroll = () => {
+  point(null);
+  draw();
+};
+element('search').oninput = () => {
+  search();
+  draw();
+};
+element('threads').onchange = rebuild;
+element('reset').onclick = () => zoomTo(root);
+onToggle('inverted', rebuild);
+onToggle('before', () => zoomTo(root));
+onToggle('dark', () => {
+  showTheme();
+  draw();
+});
+document.onkeydown = event => {
+  if (event.target === element('search')) return;
+  if (event.key === 'Escape') zoomTo(root);
+  if (event.key !== '/') return;
+  event.preventDefault();
+  element('search').select();
+};
+
+document.title = element('title').textContent =
+    profiles.map(profile => profile.file).join(' compared with ');
+element('about').textContent = profiles.map(profile => profile.description).join('\nBase: ');
+element('before').hidden = !comparing;
+element('dark').setAttribute('aria-pressed', matchMedia('(prefers-color-scheme: dark)').matches);
+showTheme();
+listThreads();
+rebuild();
+new ResizeObserver(layOut).observe(scroller);
