@@ -65,7 +65,6 @@ foreach name, sources : suites
   endforeach
 endforeach
 
-executable('bench', 'bench/bench.cpp', link_with: support, kwargs: test_options)
-
+subdir('bench')
 subdir('fuzz')
 subdir('runtime')

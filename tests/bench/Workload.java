@@ -1,5 +1,7 @@
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.SplittableRandom;
 import jdk.jfr.Configuration;
 import jdk.jfr.Event;
@@ -8,13 +10,14 @@ import jdk.jfr.Recording;
 
 /**
  * Records the benchmark's inputs: samples, allocations, contended locks and string events, on
- * thousands of stacks 20 to 60 frames deep. Usage: Workload FILE MEGABYTES, where 0 means one chunk.
+ * thousands of stacks 20 to 60 frames deep. Usage: Workload large|medium|single FILE
  */
 public class Workload {
-  static final int STACKS = 4_600;
-  static final int REQUESTS_PER_CHUNK = 70_000;
+  static final int STACKS = 9_000;
+  static final int THREADS = 4;
   static final Object LOCK = new Object();
   static volatile Object garbage;
+  static int work = 4_000;
 
   @Name("bench.Request")
   static class Request extends Event {
@@ -22,14 +25,18 @@ public class Workload {
     int status;
   }
 
+  static long spin(long sum, int rounds) {
+    for (int i = 0; i < rounds; i++) sum = sum * 31 + (sum >>> 7);
+    return sum;
+  }
+
   static void serve(long route) {
     Request request = new Request();
     request.begin();
     garbage = new byte[256 + (int) (route & 4095)];
+    long sum = spin(route + System.nanoTime(), work);
     synchronized (LOCK) {
-      long sum = route;
-      for (int i = 0; i < 2_000; i++) sum = sum * 31 + (sum >>> 7);
-      request.status = 200 + (int) (sum & 3);
+      request.status = 200 + (int) (spin(sum, work / 8) & 3);
     }
     request.path = "/orders/" + Long.toString(System.nanoTime() % 1_000_000, 36);
     request.commit();
@@ -49,35 +56,37 @@ public class Workload {
   static void load(long route, int depth) { route(route, depth); }
   static void store(long route, int depth) { route(route, depth); }
 
-  static void serveMany(SplittableRandom random) {
-    for (int i = 0; i < REQUESTS_PER_CHUNK / 2; i++) {
-      long route = new SplittableRandom(random.nextInt(STACKS)).nextLong();
-      route(route, 9 + (int) (route >>> 59) % 20);
+  static void serveMany(SplittableRandom random, int requests) throws InterruptedException {
+    List<Thread> workers = new ArrayList<>();
+    for (int number = 0; number < THREADS; number++) {
+      SplittableRandom own = random.split();
+      workers.add(Thread.ofPlatform().name("worker-" + number).start(() -> {
+        for (int i = 0; i < requests / THREADS; i++) {
+          long route = new SplittableRandom(own.nextInt(STACKS)).nextLong();
+          route(route, 8 + (int) (route >>> 59) % 20);
+        }
+      }));
     }
+    for (Thread worker : workers) worker.join();
   }
 
   public static void main(String[] arguments) throws Exception {
-    long size = Long.parseLong(arguments[1]) * 1_000_000;
     SplittableRandom random = new SplittableRandom(1);
+    if (arguments[0].equals("single")) work = 200;
     try (Recording recording = new Recording(Configuration.getConfiguration("profile"))) {
       recording.enable("jdk.ExecutionSample").withPeriod(Duration.ofMillis(1));
       recording.enable("jdk.JavaMonitorEnter").withThreshold(Duration.ofNanos(20_000));
       recording.enable("jdk.ObjectAllocationSample").with("throttle", "10000/s");
       recording.start();
-      do {
-        SplittableRandom split = random.split();
-        Thread other = new Thread(() -> serveMany(split), "worker");
-        other.start();
-        serveMany(random);
-        other.join();
-        if (size == 0) break;
-        // Starting a recording ends the chunk.
-        try (Recording rotation = new Recording()) {
-          rotation.start();
+      switch (arguments[0]) {
+        case "medium" -> serveMany(random, 60_000);
+        case "single" -> serveMany(random, 2_500_000);
+        default -> {
+          while (recording.getSize() < 150_000_000) serveMany(random, 100_000);
         }
-      } while (recording.getSize() < size);
+      }
       recording.stop();
-      recording.dump(Path.of(arguments[0]));
+      recording.dump(Path.of(arguments[1]));
     }
   }
 }

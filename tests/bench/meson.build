@@ -1,0 +1,14 @@
+executable(
+  'bench',
+  'floors.cpp',
+  'main.cpp',
+  'process.cpp',
+  'race.cpp',
+  'reading_jobs.cpp',
+  'scaling_jobs.cpp',
+  'workshop.cpp',
+  '../support/jdks.cpp',
+  '../support/shell.cpp',
+  # The floors are measured in this program, so it is optimised as the library is.
+  kwargs: test_options + {'override_options': [], 'dependencies': jfr_read_dep},
+)

@@ -1,0 +1,62 @@
+// Whole process against whole process, in alternating pairs.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "bench/bench.hpp"
+
+namespace bench {
+namespace {
+
+std::string floor_text(const Race& race, const Command& ours, Workshop& workshop) {
+  const auto input =
+      std::ranges::find_if(ours, [](const std::string& word) { return word.ends_with(".jfr"); });
+  if (race.floor == Floor::none || input == ours.end()) return "";
+  const char* name =
+      std::array{"", "hop", "skip", "decode", "copy"}[static_cast<std::size_t>(race.floor)];
+  return fmt::format("{:.4f} {}", time_floor(race.floor, *input, ours, workshop), name);
+}
+
+bool run_race(const std::string& name, const Race& race, Workshop& workshop) {
+  const Command ours = workshop.command(race.ours);
+  const bool has_peer = workshop.can_run(race.peer);
+  const Command peer = has_peer ? workshop.command(race.peer) : Command{};
+  run(ours);  // warms the page cache
+  std::vector<double> our_times;
+  std::vector<double> peer_times;
+  std::vector<double> ratios;
+  for (int pair = 0; pair < race.pairs; ++pair) {
+    peer_times.push_back(has_peer ? run(peer).seconds : 0);
+    our_times.push_back(run(ours).seconds);
+    ratios.push_back(peer_times.back() / our_times.back());
+  }
+  const std::string line = fmt::format("{:<16} {:>8.4f}  {:<14}", name, median(our_times),
+                                       floor_text(race, ours, workshop));
+  if (!has_peer) {
+    fmt::print("{} no peer: set ASPROF_HOME to a build of async-profiler\n", line);
+    return true;
+  }
+  const bool met = median(ratios) >= race.target;
+  fmt::print("{} {:>7.3f} {:>7.1f}x {:>6.1f}-{:<6.1f} {}\n", line, median(peer_times),
+             median(ratios), std::ranges::min(ratios), std::ranges::max(ratios),
+             race.target == 0 ? "" : fmt::format("{}x {}", race.target, met ? "met" : "MISSED"));
+  return met;
+}
+
+}  // namespace
+
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
+
+Job race(const std::string& name, const Race& race) {
+  return {name,
+          fmt::format("Seconds: the median of alternating pairs, with output to /dev/null.\n"
+                      "{:<16} {:>8}  {:<14} {:>7} {:>8} {:^13} {}",
+                      "Job", "libjfr", "Floor", "Peer", "Ratio", "Range", "Target"),
+          [=](Workshop& workshop) { return run_race(name, race, workshop); }};
+}
+
+}  // namespace bench

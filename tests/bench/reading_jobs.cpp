@@ -1,0 +1,29 @@
+// The commands that read a recording, each against its peer.
+#include "bench/bench.hpp"
+
+namespace bench {
+
+std::vector<Job> reading_jobs() {
+  const std::string jfr = "{jdk}/bin/jfr ";
+  const std::string jfrconv = "env JAVA_HOME={jdk} {asprof}/bin/jfrconv ";
+  const std::string collapsed = "{jfrdump} convert --format collapsed ";
+  return {
+      race("summary", {"{jfrdump} summary {large}", jfr + "summary {large}", 15, Floor::hop, 11}),
+      race("print", {"{jfrdump} print {medium}", jfr + "print {medium}", 25, Floor::copy}),
+      race("print-json",
+           {"{jfrdump} print --json {medium}", jfr + "print --json {medium}", 25, Floor::copy}),
+      race("print-xml",
+           {"{jfrdump} print --xml {medium}", jfr + "print --xml {medium}", 0, Floor::copy, 3}),
+      race("top", {"{jfrdump} top {large}", jfr + "view hot-methods {large}", 25, Floor::skip}),
+      race("top-javac",
+           {"{jfrdump} top {javac}", jfr + "view hot-methods {javac}", 0, Floor::decode}),
+      race("convert",
+           {collapsed + "{large}", jfrconv + "-o collapsed {large} /dev/null", 10, Floor::skip}),
+      race("convert-javac",
+           {collapsed + "{javac}", jfrconv + "-o collapsed {javac} /dev/null", 0, Floor::decode}),
+      race("flame",
+           {"{jfrdump} flame {large} -o -", jfrconv + "-o html {large} /dev/null", 0, Floor::skip}),
+  };
+}
+
+}  // namespace bench

@@ -1,0 +1,121 @@
+// How memory and time grow with the input, and whether one chunk keeps the cores busy.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <memory>
+#include <thread>
+
+#include "bench/bench.hpp"
+
+namespace bench {
+namespace {
+
+constexpr double kMaxMegabytes = 150;
+constexpr double kMaxMemoryGrowth = 1.2;
+// Below this, a rise is within what sampling and the allocator vary by.
+constexpr double kSmallMegabytes = 8;
+constexpr double kMaxTimeGrowth = 12;
+constexpr double kMinBusyCores = 1.5;
+
+// The large input compressed, and both ten times over. They go when the benchmark ends.
+class Copies {
+ public:
+  Copies() = default;
+  Copies(const Copies&) = delete;
+  Copies& operator=(const Copies&) = delete;
+  Copies(Copies&&) = delete;
+  Copies& operator=(Copies&&) = delete;
+  ~Copies() {
+    std::error_code ignored;
+    if (!folder_.empty()) std::filesystem::remove_all(folder_, ignored);
+  }
+
+  std::string path(Workshop& workshop, bool compressed, bool tenfold) {
+    const std::string large = workshop.expand("{large}");
+    if (folder_.empty()) {
+      folder_ = workshop.expand("{folder}/copies/");
+      std::filesystem::create_directories(folder_);
+      run({"zstd", "-qc", large}, {.output = folder_ + "one.jfr.zst"});
+      repeat(large, "ten.jfr");
+      repeat(folder_ + "one.jfr.zst", "ten.jfr.zst");
+    }
+    if (!compressed && !tenfold) return large;
+    return folder_ + (tenfold ? "ten.jfr" : "one.jfr") + (compressed ? ".zst" : "");
+  }
+
+ private:
+  void repeat(const std::string& file, const std::string& name) const {
+    Command cat(11, file);
+    cat[0] = "cat";
+    run(cat, {.output = folder_ + name});
+  }
+
+  std::string folder_;
+};
+
+Command with_input(Command command, const std::string& input) {
+  std::ranges::replace(command, std::string("INPUT"), input);
+  return command;
+}
+
+Cost median_cost(const Command& command, int runs) {
+  std::vector<Cost> costs(static_cast<std::size_t>(runs));
+  for (Cost& cost : costs) cost = run(command);
+  std::ranges::sort(costs, {}, &Cost::seconds);
+  return costs[costs.size() / 2];
+}
+
+bool measure_scaling(const std::string& name, const Command& command, Copies& copies,
+                     Workshop& workshop) {
+  bool met = true;
+  std::string line = fmt::format("{:<16}", name);
+  for (const std::string way : {"plain", "zstd", "piped"}) {
+    const auto megabytes = [&](bool tenfold) {
+      const std::string input = copies.path(workshop, way == "zstd", tenfold);
+      const bool piped = way == "piped";
+      return run(with_input(command, piped ? "-" : input),
+                 {.piped = piped ? input : "", .watch_memory = true})
+          .private_megabytes;
+    };
+    const double once = megabytes(false);
+    const double tenfold = megabytes(true);
+    met &= once < kMaxMegabytes && tenfold <= std::max(kMaxMemoryGrowth * once, kSmallMegabytes);
+    line += fmt::format(" {:>6.1f} {:>6.1f} ", once, tenfold);
+  }
+  const Cost once = median_cost(with_input(command, copies.path(workshop, false, false)), 3);
+  const Cost tenfold = median_cost(with_input(command, copies.path(workshop, false, true)),
+                                   once.seconds < .1 ? 3 : 1);
+  const Cost single = median_cost(with_input(command, workshop.expand("{single}")), 3);
+  const double growth = tenfold.seconds / once.seconds;
+  const double busy = single.cpu_seconds / single.seconds;
+  met &= growth <= kMaxTimeGrowth &&
+         (busy >= kMinBusyCores || std::thread::hardware_concurrency() < 2);
+  fmt::print("{} {:>8.1f}x {:>10.2f}  {}\n", line, growth, busy, met ? "met" : "MISSED");
+  return met;
+}
+
+}  // namespace
+
+std::vector<Job> scaling_jobs() {
+  const std::string heading = fmt::format(
+      "Private memory in MB, on the large input and on ten times that; the time on ten times;\n"
+      "and the cores that a single chunk keeps busy.\n"
+      "{:<16} {:>6} {:>6}  {:>6} {:>6}  {:>6} {:>6}  {:>9} {:>10}",
+      "Job", "Plain", "x10", "zstd", "x10", "Piped", "x10", "Time x10", "One chunk");
+  const auto copies = std::make_shared<Copies>();
+  const auto scaling = [&](const std::string& name, const std::string& line) {
+    return Job{name, heading, [=](Workshop& workshop) {
+                 return measure_scaling(name, workshop.command(line), *copies, workshop);
+               }};
+  };
+  return {
+      scaling("scale-summary", "{jfrdump} summary INPUT"),
+      scaling("scale-print", "{jfrdump} print INPUT"),
+      scaling("scale-json", "{jfr2json} --lines INPUT"),
+      scaling("scale-top", "{jfrdump} top INPUT"),
+      scaling("scale-convert", "{jfrdump} convert --format collapsed INPUT"),
+  };
+}
+
+}  // namespace bench

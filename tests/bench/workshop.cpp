@@ -1,0 +1,100 @@
+// The benchmark's programs and inputs. An input is kept until what makes it changes.
+#include <fmt/format.h>
+
+#include <filesystem>
+#include <sstream>
+#include <stdexcept>
+
+#include "bench/bench.hpp"
+#include "support/jdks.hpp"
+#include "support/shell.hpp"
+
+namespace bench {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Recipe {
+  std::string file;
+  std::string program;  // in tests/bench
+  std::string line;
+};
+
+const Recipe& recipe_for(const std::string& name) {
+  const std::string one_chunk = "{jdk}/bin/java -XX:FlightRecorderOptions:maxchunksize=1G ";
+  static const std::map<std::string, Recipe> recipes = {
+      {"large", {"large.jfr", "Workload.java", "{jdk}/bin/java PROGRAM large FILE"}},
+      {"medium", {"medium.jfr", "Workload.java", one_chunk + "PROGRAM medium FILE"}},
+      {"single", {"single.jfr", "Workload.java", one_chunk + "PROGRAM single FILE"}},
+      {"sources", {"sources.txt", "Sources.java", "{jdk}/bin/java PROGRAM FILE"}},
+      {"javac",
+       {"javac.jfr", "Sources.java",
+        "{jdk}/bin/javac -J-XX:FlightRecorderOptions:stackdepth=512 "
+        "-J-XX:StartFlightRecording=settings=profile,jdk.ExecutionSample#period=1ms,filename=FILE "
+        "-d {folder}/classes {sources}"}}};
+  const auto found = recipes.find(name);
+  if (found == recipes.end()) throw std::runtime_error("there is no {" + name + "}");
+  return found->second;
+}
+
+void replace_in(Command& command, const std::string& mark, const std::string& text) {
+  for (std::string& word : command) {
+    if (word.ends_with(mark)) word.replace(word.size() - mark.size(), mark.size(), text);
+  }
+}
+
+}  // namespace
+
+Workshop::Workshop(const std::string& folder) : folder_(fs::absolute(folder)) {
+  const std::optional<test::Jdk> jdk = test::find_jdk(25);
+  if (!jdk) throw std::runtime_error("the benchmark needs JDK 25; name its home in JFR_TEST_JDKS");
+  fs::create_directories(folder_);
+  words_ = {{"jfrdump", JFR_BUILD_DIR "/tools/jfrdump/jfrdump"},
+            {"jfr2json", JFR_BUILD_DIR "/tools/jfr2json/jfr2json"},
+            {"jdk", jdk->home},
+            {"source", JFR_SOURCE_DIR},
+            {"folder", folder_}};
+  // A release has its programs at the top, and a checkout has them in "build".
+  if (const std::string home = test::environment("ASPROF_HOME"); !home.empty())
+    words_["asprof"] = fs::exists(home + "/build/bin") ? home + "/build" : home;
+}
+
+bool Workshop::can_run(const std::string& line) const {
+  return words_.contains("asprof") || line.find("{asprof}") == std::string::npos;
+}
+
+std::string Workshop::make(const std::string& name) {
+  const Recipe& recipe = recipe_for(name);
+  const std::string path = folder_ + "/" + recipe.file;
+  const std::string program = test::source_path("tests/bench/" + recipe.program);
+  if (!fs::exists(path) || fs::last_write_time(path) < fs::last_write_time(program)) {
+    Command maker = command(recipe.line);
+    const std::string unfinished = folder_ + "/new-" + recipe.file;
+    replace_in(maker, "PROGRAM", program);
+    replace_in(maker, "FILE", unfinished);
+    run(maker);
+    fs::rename(unfinished, path);
+  }
+  if (name == "sources") return "@" + path;
+  fmt::print("({} has {:.1f} MB)\n", recipe.file, static_cast<double>(fs::file_size(path)) / 1e6);
+  return path;
+}
+
+std::string Workshop::expand(std::string text) {
+  for (std::size_t at = text.find('{'); at != std::string::npos; at = text.find('{', at)) {
+    const std::string name = text.substr(at + 1, text.find('}', at) - at - 1);
+    if (!words_.contains(name)) words_.emplace(name, make(name));
+    text.replace(at, name.size() + 2, words_[name]);
+    at += words_[name].size();
+  }
+  return text;
+}
+
+Command Workshop::command(const std::string& line) {
+  Command words;
+  std::istringstream stream(line);
+  for (std::string word; stream >> word;) words.push_back(expand(word));
+  return words;
+}
+
+}  // namespace bench
