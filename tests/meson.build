@@ -22,7 +22,10 @@ test_options = {
 support = static_library(
   'support',
   'support/checks.cpp',
+  'support/crafted.cpp',
+  'support/defects.cpp',
   'support/jdks.cpp',
+  'support/peers.cpp',
   'support/random_recording.cpp',
   'support/shell.cpp',
   kwargs: test_options,
@@ -44,8 +47,20 @@ suites = {
     'write/writer_test.cpp',
     everything,
   ],
+  'check': [
+    'check/commands_test.cpp',
+    'check/limits_test.cpp',
+    'check/repair_test.cpp',
+    'check/validate_test.cpp',
+    'rewrite/reshape_test.cpp',
+  ],
   'tools': ['tools/install_test.cpp', 'tools/tools_test.cpp'],
-  'interop': ['interop/comparison.cpp', 'interop/corpus_test.cpp', 'interop/jdk_test.cpp'],
+  'interop': [
+    'interop/comparison.cpp',
+    'interop/corpus_test.cpp',
+    'interop/jdk_test.cpp',
+    'interop/rewrite_test.cpp',
+  ],
 }
 foreach name, sources : suites
   program = executable(name + '-tests', sources, link_with: [test_main, support],

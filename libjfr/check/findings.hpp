@@ -30,6 +30,10 @@ class Findings {
     Severity severity = rule->severity;
   };
 
+  static Where in(const Chunk& chunk, const std::uint8_t* at) {
+    return {chunk.place(), static_cast<std::uint64_t>(at - chunk.begin())};
+  }
+
   /// Messages name a place's file if that is not `recording`, as in a folder.
   explicit Findings(std::string recording) : recording_(std::move(recording)) {}
 

@@ -26,7 +26,10 @@ bool check_extent(const Piece& piece, Findings& findings) {
     findings.add({piece.failure.code == ErrorCode::limit ? RuleId("limit") : RuleId("unreadable")},
                  {place}, "{}", piece.failure.message);
   } else if (piece.kind == Piece::Kind::junk && piece.size == 0) {
-    findings.add({"not-a-recording"}, {place}, "the file is empty");
+    // In a repository, it is the chunk that a JVM had just begun.
+    const bool alone = place.file == findings.recording();
+    findings.add({alone ? RuleId("not-a-recording") : RuleId("never-flushed")}, {place},
+                 "the file is empty");
   } else if (piece.kind == Piece::Kind::junk) {
     findings.add({"not-a-recording"}, {place}, "the first {} bytes are not a chunk", piece.size);
   } else if (piece.size >= kChunkMagic.size() + 4 && !header.readable_version()) {
@@ -53,33 +56,56 @@ bool check_extent(const Piece& piece, Findings& findings) {
   return false;
 }
 
-// A type that the JDK would take for another, if it kept the earlier metadata.
-const Layout* find_changed(const Plans& earlier, const Plans& later) {
-  for (const Layout& type : later.types().layouts()) {
-    const Layout* old = earlier.types().find(type.id);
-    if (old == nullptr || old->name() != type.name() ||
-        !same_encoding(old->declared, type.declared))
-      return &type;
+// The JDK goes on with the types that it `kept`.
+void check_reuse(const Plans& kept, const Chunk& chunk, std::uint64_t id,
+                 const Findings::Where& where, Findings& findings) {
+  const auto report = [&](const Layout& type, Severity severity, const char* how) {
+    findings.add({"metadata-id-reused", {}, severity}, where,
+                 "the metadata id is {} again, but type {} is {} {}", id, type.id, how,
+                 type.name());
+  };
+  const TypeTable& types = chunk.plans().types();
+  const Layout* added = nullptr;
+  for (const Layout& type : types.layouts()) {
+    const Layout* old = kept.types().find(type.id);
+    if (old == nullptr && type.declared.kind != TypeKind::value) {
+      added = &type;
+    } else if (old == nullptr || old->name() != type.name() ||
+               !same_encoding(old->declared, type.declared)) {
+      report(type, Severity::error, "now");
+      return;
+    }
   }
-  return nullptr;
+  if (added == nullptr) return;
+  for (auto record = read_record(chunk.first_record(), chunk.end()); record;
+       record = read_record(record->end, chunk.end())) {
+    const Layout* type = types.find(record->type);
+    if (type == nullptr || !type->is_event() || kept.types().find(type->id) != nullptr) continue;
+    report(*type, Severity::error, "new and has events:");
+    return;
+  }
+  report(*added, Severity::warning, "new:");
 }
 
 }  // namespace
 
 ChunkPtr LayoutChecks::check(const Piece& piece, Findings& findings) {
-  if (!check_extent(piece, findings)) return nullptr;
+  const bool whole = check_extent(piece, findings);
+  if (piece.kind != Piece::Kind::chunk || !piece.has_header()) return nullptr;
   if ((piece.header.flags & ChunkHeader::kCompressedIntegers) == 0)
     findings.add({"integer-encoding"}, {piece.place}, "the header's flags are {}",
                  piece.header.flags);
   check_clock(piece, findings);
-  const std::shared_ptr<Chunk> chunk =
-      piece.as_chunk(piece.header.size, std::make_shared<ProblemLog>(), limits_);
-  check_metadata(*chunk, findings);
-  return chunk->shared_plans() ? chunk : nullptr;
+  const std::shared_ptr<Chunk> chunk = piece.as_chunk(whole ? piece.header.size : piece.size,
+                                                      std::make_shared<ProblemLog>(), limits_);
+  check_metadata(*chunk, whole, findings);
+  return whole && chunk->shared_plans() ? chunk : nullptr;
 }
 
 void LayoutChecks::check_clock(const Piece& piece, Findings& findings) {
   const ChunkHeader& header = piece.header;
+  if (!piece.never_flushed() && !starts_.insert(header.start_nanos).second)
+    findings.add({"chunk-start-reused"}, {piece.place}, "an earlier chunk has the same start");
   if (header.ticks_per_second <= 0) {
     findings.add({"tick-frequency"}, {piece.place}, "the header gives {} ticks a second",
                  header.ticks_per_second);
@@ -99,16 +125,16 @@ void LayoutChecks::check_clock(const Piece& piece, Findings& findings) {
                  "by the first chunk's clock, this one's times are {:.1f} s off", seconds);
 }
 
-void LayoutChecks::check_metadata(Chunk& chunk, Findings& findings) {
+void LayoutChecks::check_metadata(Chunk& chunk, bool whole, Findings& findings) {
   const std::optional<Record> record = chunk.find_metadata();
   const std::uint64_t offset =
       record ? static_cast<std::uint64_t>(record->begin - chunk.begin()) : 0;
-  if (!record || offset != chunk.header().metadata_offset) {
+  if (whole && (!record || offset != chunk.header().metadata_offset)) {
     findings.add({"metadata-offset"}, {chunk.place()}, "the header says {}, and {}",
                  chunk.header().metadata_offset,
                  record ? fmt::format("the metadata is at {}", offset) : "no metadata was found");
-    if (!record) return;
   }
+  if (!record) return;
   const Findings::Where where{chunk.place(), offset};
   const auto plans = cache_.plans_for(*record, limits_);
   if (!plans) {
@@ -118,17 +144,12 @@ void LayoutChecks::check_metadata(Chunk& chunk, Findings& findings) {
     return;
   }
   const std::uint64_t id = metadata_id_of(*record);
-  if (*plans != plans_) {
-    if (const Layout* changed =
-            plans_ && id == metadata_id_ ? find_changed(*plans_, **plans) : nullptr)
-      findings.add({"metadata-id-reused"}, where,
-                   "the metadata id is {} again, but type {} is now {}", id, changed->id,
-                   changed->name());
-    check_types(**plans, where, findings);
-  }
-  metadata_id_ = id;
+  if (*plans != plans_) check_types(**plans, where, findings);
   plans_ = *plans;
   chunk.set_plans(plans_);
+  if (!kept_ || id != metadata_id_) kept_ = plans_;
+  metadata_id_ = id;
+  if (kept_ != plans_) check_reuse(*kept_, chunk, id, where, findings);
 }
 
 void LayoutChecks::check_types(const Plans& plans, const Findings::Where& where,

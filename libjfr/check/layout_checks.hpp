@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <set>
 
 #include "check/findings.hpp"
 #include "check/pieces.hpp"
@@ -21,15 +22,17 @@ class LayoutChecks {
 
  private:
   void check_clock(const Piece& piece, Findings& findings);
-  void check_metadata(Chunk& chunk, Findings& findings);
+  void check_metadata(Chunk& chunk, bool whole, Findings& findings);
   void check_types(const Plans& plans, const Findings::Where& where, Findings& findings) const;
 
   const TypeTable& schema_;
   Limits limits_;
   std::optional<ChunkHeader> first_;
+  std::set<std::int64_t> starts_;
   PlanCache cache_;
   std::shared_ptr<const Plans> plans_;  // the previous chunk's
   std::uint64_t metadata_id_ = 0;
+  std::shared_ptr<const Plans> kept_;  // of the first in the run of chunks with that id
 };
 
 }  // namespace jfr::detail

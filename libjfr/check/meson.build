@@ -1,9 +1,10 @@
 check_sources = files(
   'comparison.cpp',
+  'constant_checks.cpp',
+  'event_checks.cpp',
   'findings.cpp',
   'layout_checks.cpp',
   'pieces.cpp',
-  'record_checks.cpp',
   'repair.cpp',
   'report.cpp',
   'requirements.cpp',

@@ -6,6 +6,20 @@
 #include <utility>
 
 namespace jfr::detail {
+namespace {
+
+// The header of a chunk that has just begun, where `previous` ended.
+ChunkHeader header_after(const ChunkHeader& previous) {
+  const double seconds = static_cast<double>(previous.duration_nanos) / kNanosPerSecond;
+  const std::int64_t ticks = saturate(seconds * static_cast<double>(previous.ticks_per_second));
+  return {.major = previous.major,
+          .minor = previous.minor,
+          .start_nanos = wrapping_add(previous.start_nanos, previous.duration_nanos),
+          .start_ticks = wrapping_add(previous.start_ticks, ticks),
+          .ticks_per_second = previous.ticks_per_second};
+}
+
+}  // namespace
 
 std::shared_ptr<Chunk> Piece::as_chunk(std::uint64_t length, std::shared_ptr<ProblemLog> log,
                                        const Limits& limits) const {
@@ -56,6 +70,10 @@ Piece PieceStream::cut(Part& part) {
     skip_to_next_chunk(input);
     return piece;
   }
+  // JDK 8 and 11 leave whatever was in memory there until the chunk ends.
+  if (part.name.ends_with(".part") && piece.size != piece.header.size && number_ > 1)
+    piece.header = header_after(previous_);
+  previous_ = piece.header;
   piece.block = input.take(piece.size);
   if (options_.progress) options_.progress(part_position_ + input.offset());
   return piece;

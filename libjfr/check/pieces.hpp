@@ -40,6 +40,7 @@ class PieceStream {
       : next_part_(recording.parts()), options_(recording.options()), part_(next_part_()) {}
 
   std::optional<Piece> next();
+  bool at_end_of_file() { return !part_ || part_->input.peek(1).empty(); }
 
  private:
   Piece cut(Part& part);
@@ -50,6 +51,7 @@ class PieceStream {
   std::optional<Part> part_;
   std::uint64_t part_position_ = 0;
   std::size_t number_ = 0;
+  ChunkHeader previous_;
 };
 
 }  // namespace jfr::detail

@@ -102,7 +102,7 @@ class Repairer {
     change(piece, salvage.past_flush, "events saved from past the last flush");
     change(piece, references->borrowed, "references to constants that only the previous chunk has");
     change(piece, references->stand_ins,
-           "missing methods, classes and names that are now \"unknown\"");
+           "missing methods, classes, loaders and names that are now \"unknown\"");
     lose(piece, salvage.bad_events, "events that cannot be decoded");
     change(piece, salvage.bad_checkpoints, "checkpoints that could be decoded only in part");
     lose(piece, references->too_deep, "references past the limit \"depth\"");

@@ -45,6 +45,8 @@ class RecordSearch {
       if (record && is_exact(*record)) {
         take(*record);
         at = record->end;
+      } else if (const std::uint8_t* next = pass_unknown_events(at)) {
+        at = next;
       } else {
         at = step_over(at, record.has_value());
       }
@@ -138,6 +140,21 @@ class RecordSearch {
       at = record->end;
     }
     return true;
+  }
+
+  // Past the last flush, events can be of types that no metadata has yet. Gives the end of a run of
+  // those, or null unless a sound record follows it.
+  const std::uint8_t* pass_unknown_events(const std::uint8_t* at) {
+    if (at < flushed_) return nullptr;
+    std::uint64_t count = 0;
+    std::optional<Record> record = read_record(at, chunk_.end());
+    for (; record && record->type >= kFirstTypeId &&
+           chunk_.plans().types().find(record->type) == nullptr;
+         record = read_record(record->end, chunk_.end()))
+      ++count;
+    if (count == 0 || !record || !is_exact(*record)) return nullptr;
+    result_.bad_events += count;
+    return record->begin;
   }
 
   // Gives where the records go on.

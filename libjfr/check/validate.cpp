@@ -6,8 +6,9 @@
 #include <jfr/check.hpp>
 #include <jfr/writer.hpp>
 
+#include "check/constant_checks.hpp"
+#include "check/event_checks.hpp"
 #include "check/layout_checks.hpp"
-#include "check/record_checks.hpp"
 #include "model/declare.hpp"
 #include "read/ordered_work.hpp"
 
@@ -45,32 +46,74 @@ Result<TypeTable> wanted_types(const Schema& schema) {
   return wanted;
 }
 
+// A piece's constants, its events, or both.
+struct Share {
+  ChunkPtr chunk;
+  Findings findings;
+  bool has_constants = true;
+  bool has_events = true;
+  CheckedChunk checked = {};
+  Census census = {};
+};
+
+// Deals the pieces out in tasks of about equal size. Rotations leave many small chunks, and a
+// recording may be a single large one.
+class Shares {
+ public:
+  Shares(RecordingState& recording, const TypeTable& schema)
+      : pieces_(recording), layout_(schema, recording.options().limits), name_(recording.name()) {}
+
+  std::optional<std::vector<Share>> next() {
+    constexpr std::uint64_t kTaskSize = 2 << 20;
+    constexpr std::uint64_t kLargeChunk = 32 << 20;
+    constexpr std::size_t kMaxShares = 4;  // each holds its chunk's types
+    std::vector<Share> task;
+    if (events_left_) {
+      task.push_back({std::move(events_left_), Findings(name_), false, true});
+      return task;
+    }
+    for (std::uint64_t size = 0; size < kTaskSize && task.size() < kMaxShares;) {
+      const std::optional<Piece> piece = pieces_.next();
+      if (!piece) break;
+      size += piece->size;
+      Share& share = task.emplace_back(Share{nullptr, Findings(name_)});
+      share.chunk = layout_.check(*piece, share.findings);
+      const bool alone = piece->place.number == 1 && pieces_.at_end_of_file();
+      if (piece->size < (alone ? kTaskSize : kLargeChunk)) continue;
+      share.has_events = false;
+      events_left_ = share.chunk;
+    }
+    return task.empty() ? std::nullopt : std::optional(std::move(task));
+  }
+
+ private:
+  PieceStream pieces_;
+  LayoutChecks layout_;
+  std::string name_;
+  ChunkPtr events_left_;
+};
+
 Census check_chunks(RecordingState& recording, const TypeTable& schema, Findings& all) {
-  struct Task {
-    ChunkPtr chunk;
-    Findings findings;
-  };
-  PieceStream pieces(recording);
-  LayoutChecks layout(schema, recording.options().limits);
-  const auto next = [&]() -> std::unique_ptr<Task> {
-    const std::optional<Piece> piece = pieces.next();
-    if (!piece) return nullptr;
-    auto task = std::make_unique<Task>(Task{nullptr, Findings(recording.name())});
-    task->chunk = layout.check(*piece, task->findings);
-    return task;
-  };
+  Shares shares(recording, schema);
   Census census;
   CheckedChunk previous;
-  const auto check = [&](Task& task, const OrderedWork::Turn& turn) {
-    CheckedChunk checked = task.chunk ? check_records(task.chunk, task.findings) : CheckedChunk();
+  const auto check = [&](std::vector<Share>& task, const OrderedWork::Turn& turn) {
+    for (Share& share : task) {
+      if (!share.chunk) continue;
+      if (share.has_constants) share.checked = check_constants(share.chunk, share.findings);
+      if (share.has_events) share.census = check_events(*share.chunk, share.findings);
+    }
     if (!turn.wait()) return false;
-    if (previous.chunk && checked.chunk) check_keys(previous, checked, task.findings);
-    all.add(task.findings);
-    census.add(checked.census);
-    previous = std::move(checked);
+    for (Share& share : task) {
+      if (previous.chunk && share.checked.chunk)
+        check_keys(previous, share.checked, share.findings);
+      if (share.has_constants) previous = std::move(share.checked);
+      all.add(share.findings);
+      census.add(share.census);
+    }
     return true;
   };
-  OrderedWork::run(recording.threads(), next, [&] { return check; });
+  OrderedWork::run(recording.threads(), [&] { return shares.next(); }, [&] { return check; });
   return census;
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "format/strings.hpp"
@@ -25,12 +26,10 @@ void ValueChecks::structures(const Layout& type, std::size_t count, Cursor& curs
   Cursor in = cursor;  // a copy can stay in registers
   for (; count > 0 && in.ok(); --count) {
     for (const Slot& each : type.slots) {
-      if (!each.array && each.pooled) {
+      if (is_one_varint(each)) {
         const std::uint8_t* const at = in.at();
-        reference(*each.type, in.varint(), at);
-      } else if (!each.array && each.type->kind >= Kind::character &&
-                 each.type->kind <= Kind::int64) {
-        in.varint();
+        const std::uint64_t key = in.varint();
+        if (each.pooled) reference(*each.type, key, at);
       } else {
         cursor = in;
         slot(each, cursor);
@@ -42,8 +41,49 @@ void ValueChecks::structures(const Layout& type, std::size_t count, Cursor& curs
   --depth_;
 }
 
+void ValueChecks::frames(const Layout& type, std::size_t count, Cursor& cursor) {
+  const std::size_t varints = type.slots.size();
+  const std::size_t max_height = max_depth_ - std::min(depth_, max_depth_);
+  std::size_t height = 0;
+  Cursor in = cursor;
+  for (; count > 0; --count) {
+    const RunCache::Run run = RunCache::peek(in, varints);
+    const RunCache::Entry& entry = frames_.entry_for(run);
+    if (entry.holds(run) && entry.height <= max_height) {
+      height = std::max<std::size_t>(height, entry.height);
+      in.take(run.size);
+      continue;
+    }
+    cursor = in;
+    new_frame(type, run, cursor);
+    in = cursor;
+    if (!in.ok()) break;
+  }
+  cursor = in;
+  reached_ = std::max(reached_, depth_ + height);
+}
+
+void ValueChecks::new_frame(const Layout& type, RunCache::Run run, Cursor& cursor) {
+  const std::uint8_t* const begin = cursor.at();
+  const std::uint64_t followed = followed_;
+  const std::size_t outer = std::exchange(reached_, depth_);
+  structures(type, 1, cursor);
+  // A frame that led to a finding must be counted each time.
+  if (followed == followed_ && cursor.ok() && cursor.at() == begin + run.size) {
+    frames_.entry_for(run) = {
+        .low = run.low, .high = run.high, .height = static_cast<std::uint16_t>(reached_ - depth_)};
+  }
+  reached_ = std::max(reached_, outer);
+}
+
 void ValueChecks::slot(const Slot& slot, Cursor& cursor) {
   const std::size_t count = slot.array ? cursor.count() : 1;
+  if (!slot.pooled && slot.type->role == Role::stack_frame &&
+      std::ranges::all_of(slot.type->slots, is_one_varint) &&
+      frames_.serves(slot.type, slot.type->slots.size())) {
+    frames(*slot.type, count, cursor);
+    return;
+  }
   if (!slot.pooled && slot.type->kind == Kind::structure && slot.type->role != Role::method) {
     structures(*slot.type, count, cursor);
     return;
@@ -98,6 +138,7 @@ void ValueChecks::constant(const Layout& type, std::uint32_t number, Cursor& cur
 
 void ValueChecks::follow(const Layout& type, std::uint64_t key, std::uint32_t number,
                          const std::uint8_t* at) {
+  ++followed_;
   if (number == PoolIndex::kNone) {
     if (!index_.overflowed())
       findings_.add({"dangling-reference", type.name()}, where(at),

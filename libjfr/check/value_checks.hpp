@@ -7,18 +7,35 @@
 
 #include "check/findings.hpp"
 #include "read/node.hpp"
+#include "rewrite/run_cache.hpp"
 
 namespace jfr::detail {
 
-/// Decodes values and follows their references, into each constant once.
+inline bool is_one_varint(const Slot& slot) {
+  return !slot.array &&
+         (slot.pooled || (slot.type->kind >= Kind::character && slot.type->kind <= Kind::int64));
+}
+
+inline RuleId rule_for(Fault fault, RuleId for_overrun) {
+  if (fault == Fault::count) return "count-exceeds-data";
+  return fault == Fault::string_form ? RuleId("string-encoding") : for_overrun;
+}
+
+/// Decodes values, and checks their references.
 class ValueChecks {
  public:
-  ValueChecks(const Chunk& chunk, Findings& findings)
+  enum class References : std::uint8_t {
+    looked_up,
+    followed,  ///< Into each constant once.
+  };
+
+  ValueChecks(const Chunk& chunk, Findings& findings, References references)
       : chunk_(chunk),
         index_(chunk.pools()),
         findings_(findings),
         max_depth_(chunk.limits().depth),
-        heights_(index_.size()) {}
+        heights_(references == References::followed ? index_.size() : 0),
+        frames_(heights_.empty() ? 0 : static_cast<std::size_t>(chunk.end() - chunk.begin())) {}
 
   /// Moves the cursor past the value, or leaves it at a fault.
   void value(const Layout& type, Cursor& cursor);
@@ -33,29 +50,32 @@ class ValueChecks {
 
   void reference(const Layout& type, std::uint64_t key, const std::uint8_t* at) {
     const std::uint32_t number = index_.number_of(type, key);
+    if (number == PoolIndex::kNone ? key == 0 : heights_.empty()) return;
     if (number != PoolIndex::kNone && heights_[number] >= kDone &&
         depth_ + heights_[number] - kDone <= max_depth_)
       reached_ = std::max(reached_, depth_ + heights_[number] - kDone);
-    else if (number != PoolIndex::kNone || key != 0)
+    else
       follow(type, key, number, at);
   }
   void follow(const Layout& type, std::uint64_t key, std::uint32_t number, const std::uint8_t* at);
   void structures(const Layout& type, std::size_t count, Cursor& cursor);
+  void frames(const Layout& type, std::size_t count, Cursor& cursor);
+  void new_frame(const Layout& type, RunCache::Run run, Cursor& cursor);
   void slot(const Slot& slot, Cursor& cursor);
   void string(const Layout& type, Cursor& cursor);
   void method(const Layout& type, const std::uint8_t* at);
-  Findings::Where where(const std::uint8_t* at) const {
-    return {chunk_.place(), static_cast<std::uint64_t>(at - chunk_.begin())};
-  }
+  Findings::Where where(const std::uint8_t* at) const { return Findings::in(chunk_, at); }
 
   const Chunk& chunk_;
   const PoolIndex& index_;
   Findings& findings_;
   std::size_t max_depth_;
-  std::vector<std::uint32_t> heights_;  // by number
-  std::size_t depth_ = 0;               // in structures
+  std::vector<std::uint32_t> heights_;  // by number; empty unless references are followed
+  std::size_t depth_ = 1;               // in structures, an event being the first
   std::size_t reached_ = 0;             // the greatest below the constant that is being checked
   std::size_t open_strings_ = 0;
+  RunCache frames_;
+  std::uint64_t followed_ = 0;
 };
 
 }  // namespace jfr::detail

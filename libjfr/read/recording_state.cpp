@@ -26,6 +26,20 @@ bool names_recording(const fs::path& path) {
   return is_jfr(compressed ? path.stem() : path);
 }
 
+// JDK 8 and 11 write the current chunk to a .part file, and keep an empty .jfr file for it, not
+// always of the same name. Only validation and repair can use it.
+void add_unfinished_part(std::vector<std::string>& paths) {
+  std::error_code error;
+  for (fs::directory_iterator entry(fs::path(paths.back()).parent_path(), error), end;
+       !error && entry != end; entry.increment(error)) {
+    if (entry->path().extension() != ".part" || entry->path().filename().native().starts_with('.'))
+      continue;
+    std::error_code vanished;
+    if (fs::is_empty(paths.back(), vanished)) paths.back() = entry->path();
+    return;
+  }
+}
+
 }  // namespace
 
 // A JVM names its chunks by their start times, in a folder of its own below the one it was given.
@@ -66,6 +80,7 @@ Result<Recording> RecordingState::open(const std::string& path, ReadOptions opti
     Result<std::vector<std::string>> paths = list_repository(path, true);
     if (!paths) return paths.error();
     state->paths_ = *std::move(paths);
+    if (state->options_.any_start) add_unfinished_part(state->paths_);
     state->name_ = path;
     return Recording(std::move(state));
   }

@@ -3,7 +3,6 @@
 #include <fnmatch.h>
 
 #include <algorithm>
-#include <array>
 #include <string_view>
 #include <utility>
 
@@ -130,16 +129,18 @@ bool Selection::accepts_time(const Node& event) const {
 
 bool Selection::accepts_thread(const Node& thread) const {
   std::string scratch;
-  return std::ranges::any_of(std::array{"javaName", "osName"}, [&](const char* name_field) {
+  const auto fits = [&](const char* name_field) {
     const Node name = field(thread, name_field);
     return !is_null(name) && matches(threads_, text_of(name, scratch));
-  });
+  };
+  return fits("javaName") || (!narrow_ && fits("osName"));
 }
 
 bool ChunkSelection::accepts_values(const Node& event) {
   if (!selection_->accepts_time(event)) return false;
   if (!selection_->tests_threads()) return true;
   const Node thread = thread_of(event);
+  if (selection_->narrow() && (is_null(thread) || thread.slot->name != kEventThread)) return false;
   if (!thread.pooled) return selection_->accepts_thread(thread);
   const auto [verdict, added] = threads_.try_emplace(thread.at);
   if (added) verdict->second = selection_->accepts_thread(thread);

@@ -39,12 +39,16 @@ class Selection {
   bool accepts_time(const Node& event) const;
   bool tests_threads() const { return !threads_.empty(); }
   bool accepts_thread(const Node& thread) const;
+  /// As `jfr scrub` does: only an eventThread counts, and only by its Java name.
+  void narrow_threads() { narrow_ = true; }
+  bool narrow() const { return narrow_; }
 
  private:
   explicit Selection(const Filter& filter);
 
   TypeSelection types_;
   std::vector<std::string> threads_;
+  bool narrow_ = false;
   std::optional<std::int64_t> from_;
   std::optional<std::int64_t> to_;
 };

@@ -250,8 +250,8 @@ class Mender {
       flaw(kind, type.name,
            fmt::format("{}.{} is field {}, not field {}", type.name, name, position + 1,
                        wanted + 1));
-    } else if (field.type != "long" || field.array || field.pooled ||
-               (given != unit && given != Unit::none)) {
+    } else if (event.links[position].source->type->kind != Kind::int64 || field.array ||
+               field.pooled || (given != unit && given != Unit::none)) {
       flaw(kind, type.name, fmt::format("{}.{} is not a long that counts ticks", type.name, name));
     }
     if (!is_integer(kind_of(field.type)) || field.array || field.pooled) {

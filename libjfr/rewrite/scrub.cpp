@@ -17,6 +17,7 @@ Result<std::vector<Selection>> selections_of(const std::vector<Filter>& filters,
   for (const Filter& filter : filters) {
     Result<Selection> selection = Selection::make(filter, recording);
     if (!selection) return selection.error();
+    selection->narrow_threads();
     selections.push_back(*std::move(selection));
   }
   return selections;
@@ -36,8 +37,11 @@ Result<Scrubbed> scrub(Recording& recording, const ScrubOptions& options, const 
   RecordingState& state = RecordingState::of(recording);
   Result<Redaction> redaction = Redaction::make(options);
   if (!redaction) return redaction.error();
-  const auto included = selections_of(options.include, state);
+  auto included = selections_of(options.include, state);
   if (!included) return included.error();
+  const Result<Selection> filter = Selection::make(options.filter, state);
+  if (!filter) return filter.error();
+  included->push_back(*filter);
   const auto excluded = selections_of(options.exclude, state);
   if (!excluded) return excluded.error();
   const Result<Selection> everything = Selection::make({}, state);

@@ -46,6 +46,15 @@ std::uint64_t Transcoder::make_stack(const Layout& event_type, const Datum& stac
   return step == steps.end() ? 0 : pools_.make_constant(*step->to->type, stack, scratch_);
 }
 
+// Mission Control skips a chunk that starts when an earlier one does.
+std::int64_t Transcoder::unused_start(std::int64_t nanos) {
+  std::int64_t start = nanos;
+  for (auto taken = starts_.find(start); taken != starts_.end(); taken = starts_.find(start))
+    start = taken->second;
+  starts_[nanos] = starts_[start] = wrapping_sub(start, 1);
+  return start;
+}
+
 Result<ReferenceCounts> Transcoder::end_chunk() {
   const ChunkHeader& source = chunk_->header();
   const ChunkPlace& place = chunk_->place();
@@ -58,16 +67,16 @@ Result<ReferenceCounts> Transcoder::end_chunk() {
   }
   const ReferenceCounts counts = std::exchange(copier_, nullptr)->counts();
 
+  const std::int64_t start = unused_start(source.start_nanos);
   auto encoded = std::make_unique<Encoded>();
   ChunkHeader& header = encoded->header;
-  header = {
-      .major = source.major,
-      .minor = static_cast<std::uint16_t>(source.major == 1 ? 0 : 1),
-      .metadata_offset = ChunkHeader::kSize,
-      .start_nanos = source.start_nanos,
-      .duration_nanos = std::max<std::int64_t>(wrapping_sub(end_nanos_, source.start_nanos), 0),
-      .start_ticks = wrapping_sub(source.start_nanos, origin_nanos_),
-      .ticks_per_second = kNanosPerSecond};
+  header = {.major = source.major,
+            .minor = static_cast<std::uint16_t>(source.major == 1 ? 0 : 1),
+            .metadata_offset = ChunkHeader::kSize,
+            .start_nanos = start,
+            .duration_nanos = std::max<std::int64_t>(wrapping_sub(end_nanos_, start), 0),
+            .start_ticks = wrapping_sub(start, origin_nanos_),
+            .ticks_per_second = kNanosPerSecond};
   // Types and constants come first, so that a copy which is cut short still has them.
   scratch_.clear();
   scratch_.encode(header.start_ticks);

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 
@@ -46,6 +47,7 @@ class Transcoder {
     Buffer events;
   };
 
+  std::int64_t unused_start(std::int64_t nanos);
   Status write_held();
 
   Edits edits_;
@@ -55,6 +57,7 @@ class Transcoder {
   TypeIds ids_;
   OutputPools pools_;
   std::int64_t origin_nanos_ = 0;
+  std::map<std::int64_t, std::int64_t> starts_;  // each that is taken, to the next to try
   std::unique_ptr<Translation> translation_;
 
   const Chunk* chunk_ = nullptr;

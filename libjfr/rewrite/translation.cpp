@@ -10,8 +10,6 @@
 namespace jfr::detail {
 namespace {
 
-using Action = Translation::Action;
-
 // Equal for types that are encoded alike, down through the types of their fields.
 std::vector<std::uint64_t> signatures_of(const std::deque<MendedType>& types) {
   constexpr int kRounds = 64;
@@ -66,10 +64,14 @@ const Datum* stand_in_for(Role owner, std::string_view field) {
   if (owner == Role::stack_frame) return field == "method" ? &method : nullptr;
   if (owner == Role::method && field == "type") return &type;
   if (owner == Role::method && field == "descriptor") return &descriptor;
-  return (owner == Role::method || owner == Role::java_class) && field == "name" ? &name : nullptr;
+  if (owner == Role::class_loader && field == "type") return &type;
+  const bool named =
+      owner == Role::method || owner == Role::java_class || owner == Role::class_loader;
+  return named && field == "name" ? &name : nullptr;
 }
 
-Action action_for(const Layout& owner, const Slot* from, const Slot& to) {
+Translation::Action action_for(const Layout& owner, const Slot* from, const Slot& to) {
+  using Action = Translation::Action;
   const bool integer = !to.pooled && is_integer(to.type->kind);
   if (integer && to.unit == Unit::timestamp_ticks) return Action::timestamp;
   if (from == nullptr) return Action::blank;
@@ -97,6 +99,7 @@ bool is_redacted(const Edits& edits, const Layout& owner, const Slot& from) {
 }
 
 Translation::Target target_for(const MendedType& mended, const Layout& type, const Edits& edits) {
+  using Action = Translation::Action;
   Translation::Target target{.type = &type, .steps = {}};
   const Slot* expected = mended.source->slots.data();
   for (const Slot& to : type.slots) {
@@ -105,6 +108,7 @@ Translation::Target target_for(const MendedType& mended, const Layout& type, con
                            .from = link.source,
                            .to = &to};
     if (edits.stand_ins) step.stand_in = stand_in_for(type.role, to.name);
+    step.may_be_null = type.role == Role::class_loader;
     step.is_stack = type.is_event() && to.name == kStackTrace && to.pooled;
     if (link.source != nullptr) {
       target.reordered |= link.source != expected++;

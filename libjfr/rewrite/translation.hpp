@@ -61,6 +61,7 @@ class Translation {
     const Slot* from = nullptr;  ///< Null for a field that was added.
     const Slot* to = nullptr;
     const Datum* stand_in = nullptr;  ///< For a reference that leads nowhere.
+    bool may_be_null = false;         ///< Key 0 gets no stand-in.
     bool is_stack = false;            ///< An event's stackTrace.
   };
   struct Target {

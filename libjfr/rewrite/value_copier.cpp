@@ -33,7 +33,8 @@ ValueCopier::ValueCopier(const Chunk& chunk, const Chunk* earlier, const Transla
       pools_(pools),
       max_depth_(chunk.limits().depth),
       max_size_(kMaxGrowth * (size_of(&chunk) + size_of(earlier)) +
-                std::min<std::size_t>(chunk.limits().event_size, SIZE_MAX / 2)) {}
+                std::min<std::size_t>(chunk.limits().event_size, SIZE_MAX / 2)),
+      frames_(size_of(&chunk)) {}
 
 Bytes ValueCopier::copy_event(const Node& event, std::uint64_t stack) {
   out_.clear();
@@ -45,6 +46,7 @@ Bytes ValueCopier::copy_event(const Node& event, std::uint64_t stack) {
 
 std::uint64_t ValueCopier::new_reference(const Layout& type, std::uint64_t key,
                                          std::uint32_t number, const Step* step) {
+  ++new_references_;
   Origin* origin = origin_;
   // A producer may number its strings anew in each chunk, so those are never borrowed.
   if (number == PoolIndex::kNone && origin == &own_ && earlier_.chunk != nullptr &&
@@ -55,11 +57,11 @@ std::uint64_t ValueCopier::new_reference(const Layout& type, std::uint64_t key,
   }
   if (number == PoolIndex::kNone || translation_.target(type).type == nullptr) {
     counts_.missing += key != 0 ? 1 : 0;
-    return absent(type, step);
+    return absent(type, key == 0 && step != nullptr && step->may_be_null ? nullptr : step);
   }
   const Copied& copied = origin->copied[number];
   // A cycle is cut where it closes, as the JDK cuts it.
-  if (copied.state == State::open) return absent(type, step);
+  if (copied.state == State::open) return OutputPools::null_key(type);
   if (depth_ + copied.height > max_depth_) {
     ++counts_.too_deep;
     return absent(type, step);
@@ -201,9 +203,9 @@ void ValueCopier::elements(const Step& step, Cursor& cursor, Unit unit) {
   const std::size_t count = slot.array ? cursor.count() : 1;
   if (slot.array) out_.encode_varint(count);
   const Translation::Target& target = translation_.target(*slot.type);
-  if (!slot.pooled && slot.type->kind == Kind::structure && target.only_varints &&
-      unit == Unit::none) {
-    varint_structures(target, count, cursor);
+  if (!slot.pooled && slot.type->role == Role::stack_frame && target.only_varints &&
+      unit == Unit::none && origin_ == &own_ && frames_.serves(&target, target.steps.size())) {
+    frames(target, count, cursor);
     return;
   }
   for (std::size_t i = 0; i < count && cursor.ok(); ++i) {
@@ -214,21 +216,56 @@ void ValueCopier::elements(const Step& step, Cursor& cursor, Unit unit) {
   }
 }
 
-// Stack frames are most of a recording.
-void ValueCopier::varint_structures(const Translation::Target& target, std::size_t count,
-                                    Cursor& cursor) {
+void ValueCopier::frames(const Translation::Target& target, std::size_t count, Cursor& cursor) {
   ++depth_;
-  Cursor in = cursor;  // a copy can stay in registers
-  for (; count > 0 && in.ok(); --count) {
-    for (const Step& step : target.steps) {
-      const std::uint64_t number = in.varint();
-      out_.encode_varint(step.action == Translation::Action::varint
-                             ? number
-                             : reference(*step.from->type, number, &step));
+  const std::size_t varints = target.steps.size();
+  while (count > 0 && cursor.ok()) {
+    Cursor in = cursor;  // copies can stay in registers
+    RunCache::Run run;
+    std::size_t height = 0;
+    const std::size_t max_height = max_depth_ - std::min(depth_, max_depth_);
+    std::uint8_t* out = out_.room(count * sizeof(RunCache::Entry::copy));
+    for (; count > 0; --count) {
+      run = RunCache::peek(in, varints);
+      const RunCache::Entry& entry = frames_.entry_for(run);
+      if (!entry.holds(run) || entry.height >= max_height) break;
+      height = std::max<std::size_t>(height, entry.height);
+      std::memcpy(out, entry.copy.data(), entry.copy.size());
+      out += entry.copy_size;
+      in.take(run.size);
     }
+    out_.commit(out);
+    reached_ = std::max(reached_, depth_ + height);
+    cursor = in;
+    if (count == 0) break;
+    new_frame(target, run, cursor);
+    --count;
   }
-  cursor = in;
   --depth_;
+}
+
+void ValueCopier::new_frame(const Translation::Target& target, RunCache::Run run, Cursor& cursor) {
+  const std::uint8_t* const begin = cursor.at();
+  const std::size_t start = out_.size();
+  const std::uint64_t unusual = new_references_;
+  const std::size_t outer = std::exchange(reached_, depth_);
+  for (const Step& step : target.steps) {
+    const std::uint64_t number = cursor.varint();
+    out_.encode_varint(step.action == Translation::Action::varint
+                           ? number
+                           : reference(*step.from->type, number, &step));
+  }
+  const Bytes copy = out_.bytes().subspan(start);
+  if (unusual == new_references_ && cursor.ok() && cursor.at() == begin + run.size &&
+      copy.size() <= sizeof(RunCache::Entry::copy)) {
+    RunCache::Entry& entry = frames_.entry_for(run);
+    entry = {.low = run.low,
+             .high = run.high,
+             .copy_size = static_cast<std::uint8_t>(copy.size()),
+             .height = static_cast<std::uint16_t>(reached_ - depth_)};
+    std::ranges::copy(copy, entry.copy.begin());
+  }
+  reached_ = std::max(reached_, outer);
 }
 
 // Integers that change their unit or their width.

@@ -8,6 +8,7 @@
 
 #include "read/node.hpp"
 #include "rewrite/output_pools.hpp"
+#include "rewrite/run_cache.hpp"
 #include "rewrite/translation.hpp"
 
 namespace jfr::detail {
@@ -70,7 +71,8 @@ class ValueCopier {
   void structure(const Translation::Target& target, const Layout& type, Cursor& cursor, Unit unit);
   void copy_step(const Step& step, Cursor& cursor, Unit unit);
   void elements(const Step& step, Cursor& cursor, Unit unit);
-  void varint_structures(const Translation::Target& target, std::size_t count, Cursor& cursor);
+  void frames(const Translation::Target& target, std::size_t count, Cursor& cursor);
+  void new_frame(const Translation::Target& target, RunCache::Run run, Cursor& cursor);
   void time(const Step& step, Cursor& cursor);
   std::int64_t ticks(std::int64_t amount, Unit from, bool timestamp) const;
   void string(const Layout& type, Cursor& cursor);
@@ -92,6 +94,8 @@ class ValueCopier {
   std::size_t reached_ = 0;  // the greatest depth below the constant that is being copied
   std::size_t open_constants_ = 0;
   std::uint64_t stack_ = 0;
+  RunCache frames_;
+  std::uint64_t new_references_ = 0;
   std::unordered_map<const Step*, std::uint64_t> stand_ins_;
   std::string scratch_;
   std::string replaced_;

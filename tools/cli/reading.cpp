@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <string_view>
 #include <utility>
 
@@ -47,6 +48,8 @@ jfr::Result<jfr::Limits> parse_limits(const Source& source) {
   jfr::Limits limits;
   for (std::string setting : source.limits) {
     std::erase(setting, ' ');
+    for (char& c : setting)
+      c = c == '_' ? '-' : static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
     const std::size_t equals = std::min(setting.find('='), setting.size());
     const auto* const limit = std::ranges::find(kLimitNames, setting.substr(0, equals),
                                                 [](const auto& each) { return each.first; });

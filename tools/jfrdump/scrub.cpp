@@ -30,7 +30,6 @@ struct ScrubArguments {
   cli::Source source;
   std::string output;
   std::string output_option;
-  jfr::Filter filter;
   Options options;
   std::array<ScrubFlag, 6> flags = {{
       {"--include-events", "Keeps only these event types", &Options::include, &jfr::Filter::events},
@@ -39,10 +38,10 @@ struct ScrubArguments {
        &jfr::Filter::categories},
       {"--exclude-categories", "Removes these categories", &Options::exclude,
        &jfr::Filter::categories},
-      {"--include-threads", "Keeps only the events of these threads", &Options::include,
-       &jfr::Filter::threads},
-      {"--exclude-threads", "Removes the events of these threads", &Options::exclude,
-       &jfr::Filter::threads},
+      {"--include-threads", "Keeps only events whose eventThread has such a Java name",
+       &Options::include, &jfr::Filter::threads},
+      {"--exclude-threads", "Removes events whose eventThread has such a Java name",
+       &Options::exclude, &jfr::Filter::threads},
   }};
 };
 
@@ -58,7 +57,6 @@ int run(ScrubArguments& arguments) {
     return cli::finish(cli::usage_error("give OUT or -o, not both"));
   std::string path = arguments.output + arguments.output_option;
   if (path.empty()) path = scrubbed_name(arguments.source.path);
-  arguments.options.include.push_back(arguments.filter);
   for (const ScrubFlag& flag : arguments.flags) {
     for (const std::string& use : flag.uses) {
       std::vector<std::string>& names = (arguments.options.*flag.side).emplace_back().*flag.part;
@@ -74,12 +72,17 @@ int run(ScrubArguments& arguments) {
         });
     if (!written) return written;
     std::uint64_t kept = 0;
+    std::uint64_t removed = 0;
     for (const auto& [type, count] : scrubbed.events) {
       kept += count.kept;
+      removed += count.removed;
       if (count.removed > 0)
         cli::tell(
             fmt::format("removed {} of {} {}", count.removed, count.removed + count.kept, type));
     }
+    // A misspelt name must not pass for a clean copy.
+    if (removed == 0 && !arguments.options.exclude.empty())
+      cli::tell("removed no events: nothing matches the exclusions, in which letter case counts");
     cli::tell(fmt::format("wrote {} events to {}", kept, path));
     return written;
   });
@@ -107,7 +110,7 @@ cli::Command scrub_command() {
       .run = [arguments] { return run(*arguments); }};
   for (ScrubFlag& flag : arguments->flags)
     command.options.push_back({flag.name, &flag.uses, flag.help, "A,B"});
-  cli::add_filters(command.options, arguments->filter);
+  cli::add_filters(command.options, arguments->options.filter);
   command.options.push_back(cli::limit_option(arguments->source));
   return command;
 }

@@ -32,7 +32,9 @@ Status encode_json(const std::string& events_path, const Schema& schema,
 Schema extract_schema(Recording& recording, const Filter& filter = {});
 
 struct ScrubOptions {
-  /// An event is kept if it passes each filter of `include` and none of `exclude`.
+  /// An event is kept if it passes `filter`, each of `include` and none of `exclude`.
+  Filter filter = {};
+  /// In these, as in `jfr scrub`, `threads` has only the Java name of an eventThread to go by.
   std::vector<Filter> include = {};
   std::vector<Filter> exclude = {};
   /// "TYPE.FIELD", with TYPE as in Filter::events, and * for every field. A string becomes

@@ -1,11 +1,10 @@
-// The rules on a chunk's records.
+// The rules on the framing of a chunk's records, and on its checkpoints.
 #pragma once
 
 #include <cstdint>
 #include <vector>
 
 #include "check/findings.hpp"
-#include "check/requirements.hpp"
 
 namespace jfr::detail {
 
@@ -18,10 +17,9 @@ struct CheckedChunk {
 
   ChunkPtr chunk;
   std::vector<Constant> constants;  ///< By their numbers in its PoolIndex.
-  Census census;
 };
 
-CheckedChunk check_records(const ChunkPtr& chunk, Findings& findings);
+CheckedChunk check_constants(const ChunkPtr& chunk, Findings& findings);
 /// The JDK takes a key's value from the previous chunk, if that has the key.
 void check_keys(const CheckedChunk& previous, const CheckedChunk& current, Findings& findings);
 
