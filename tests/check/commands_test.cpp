@@ -51,8 +51,8 @@ TEST_F(Commands, TheManualsCiStepPassesAndFails) {
   const std::string page = read_file(source_path("docs/validation.md"));
   const std::size_t begin = page.find("jfrdump validate", page.find("```yaml"));
   const std::string step = page.substr(begin, page.find("junit.xml\n", begin) + 10 - begin);
-  const std::string prepare = "mkdir -p out; cp " +
-                              shell_word(source_path("docs/examples/shop.json")) + " events.json;";
+  const std::string prepare =
+      "mkdir -p out; cp " + shell_word(source_path("docs/examples/shop.json")) + " events.json;";
   EXPECT_THAT(expect_exit(1, prepare + "cp a.jfr out; (" + step + ") || { cat junit.xml; false; }"),
               HasSubstr("does not hold: there are 6"));
   expect_exit(0, "jfrdump merge $(yes a.jfr | head -17) -o out/a.jfr && " + step);

@@ -51,9 +51,13 @@ std::string linked_constants(std::uint64_t length, bool doubling) {
 
 TEST_F(Limits, OnDecompressedSize) {
   JFR_NEEDS(scratch.run("type zstd").exit_code == 0, "zstd");
-  scratch.write("start", with_header(Crafted().bytes(), [](auto& header) { header.size = 3U << 30; }));
-  ASSERT_EQ(scratch.run("zstd -qc start > in; head -c 32M /dev/zero | zstd -q > zeros;"
-                        "cat $(yes zeros | head -1000) >> in").exit_code, 0);
+  scratch.write("start",
+                with_header(Crafted().bytes(), [](auto& header) { header.size = 3U << 30; }));
+  ASSERT_EQ(scratch
+                .run("zstd -qc start > in; head -c 32M /dev/zero | zstd -q > zeros;"
+                     "cat $(yes zeros | head -1000) >> in")
+                .exit_code,
+            0);
   expect_refusal("summary,print,validate,repair -o out,scrub -o out", "the limit \"expansion\"");
 }
 
@@ -66,7 +70,8 @@ TEST_F(Limits, OnAChunkAndItsMetadata) {
 }
 
 TEST_F(Limits, ASizeThatAHeaderOnlyClaimsCostsNothing) {
-  scratch.write("plain", with_header(Crafted().bytes(), [](auto& header) { header.size = 3U << 30; }));
+  scratch.write("plain",
+                with_header(Crafted().bytes(), [](auto& header) { header.size = 3U << 30; }));
   ASSERT_EQ(scratch.run("gzip < plain > in").exit_code, 0);
   expect_refusal("summary,print,validate,scrub -o out", "3221225472 bytes");
 }
@@ -82,7 +87,8 @@ TEST_F(Limits, OnTypesInsideEachOther) {
   Crafted chunk(R"([{"name": "a.E", "kind": "event"}])");
   std::string inner = "int";
   for (int i = 0; i < 30; ++i) {
-    chunk.types.push_back({.name = fmt::format("a.T{}", i), .fields = {{"a", inner}, {"b", inner}}});
+    chunk.types.push_back(
+        {.name = fmt::format("a.T{}", i), .fields = {{"a", inner}, {"b", inner}}});
     inner = chunk.types.back().name;
   }
   chunk.type("a.E").fields.push_back({"tree", inner});
@@ -102,8 +108,9 @@ TEST_F(Limits, OnTheNumberOfConstants) {
 TEST_F(Limits, OnNesting) {
   scratch.write("in", linked_constants(100'000, false));
   for (const char* flags : {"", "--limit depth=1G"}) {
-    expect_refusal("print,print --json,print --xml,validate,repair -o out,scrub -o out,merge -o out",
-                   "\"depth\"", flags);
+    expect_refusal(
+        "print,print --json,print --xml,validate,repair -o out,scrub -o out,merge -o out",
+        "\"depth\"", flags);
   }
   scratch.write("in", linked_constants(1500, false));
   EXPECT_EQ(scratch.run("jfrdump validate --limit depth=2000 in").exit_code, 0);
@@ -113,7 +120,8 @@ TEST_F(Limits, OnWhatOneEventComesTo) {
   scratch.write("in", linked_constants(100, true));
   expect_refusal("print,print --json,print --xml", "\"event-size\"");
   // The others visit each constant once.
-  EXPECT_EQ(scratch.run("ulimit -t 5; jfrdump scrub in out && jfrdump validate in out").exit_code, 0);
+  EXPECT_EQ(scratch.run("ulimit -t 5; jfrdump scrub in out && jfrdump validate in out").exit_code,
+            0);
 }
 
 TEST_F(Limits, OnOutputThroughSharedConstants) {

@@ -152,7 +152,8 @@ TEST(Repair, MovesMisorderedFieldsWithTheirValues) {
     const auto values = [](jfr::Recording& recording) {
       std::vector<std::int64_t> all;
       for (const jfr::Event& event : recording.events())
-        all = {event.start_time().time_since_epoch().count(), event.duration().count(), event["amount"].as_int()};
+        all = {event.start_time().time_since_epoch().count(), event.duration().count(),
+               event["amount"].as_int()};
       return all;
     };
     EXPECT_EQ(values(after), values(before)) << name;

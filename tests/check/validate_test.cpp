@@ -85,9 +85,9 @@ TEST(Validate, FoldsRepeatsAndCarriesOnPastDefects) {
   chunk.pool("java.lang.Thread", {});
   const std::string bytes = chunk.bytes() + "junk" + moved_on(chunk.bytes());
   const jfr::Validation validation = validated(bytes);
-  ASSERT_THAT(rules_in(validation), ElementsAre("error event-overrun", "error empty-pool",
-                                                "error trailing-bytes",
-                                                "warning dangling-reference"));
+  ASSERT_THAT(rules_in(validation),
+              ElementsAre("error event-overrun", "error empty-pool", "error trailing-bytes",
+                          "warning dangling-reference"));
   EXPECT_EQ(validation.findings[1].count, 2U);
   EXPECT_EQ(validation.findings[2].offset, chunk.bytes().size());
   const jfr::Finding& dangling = validation.findings[3];
@@ -114,8 +114,10 @@ TEST(Validate, ComparesAKeysValuesByWhatTheyResolveTo) {
     return chunk_with("jdk.types.FrameType", varints({1}) + utf8(name));
   };
   EXPECT_THAT(rules_in(validated(package(8) + moved_on(package(9)))), IsEmpty());
-  EXPECT_THAT(rules_in(validated(package(8) + moved_on(package(0)))), ElementsAre("warning key-reused"));
-  EXPECT_THAT(rules_in(validated(group("a") + moved_on(group("b")))), ElementsAre("warning key-reused"));
+  EXPECT_THAT(rules_in(validated(package(8) + moved_on(package(0)))),
+              ElementsAre("warning key-reused"));
+  EXPECT_THAT(rules_in(validated(group("a") + moved_on(group("b")))),
+              ElementsAre("warning key-reused"));
   EXPECT_THAT(rules_in(validated(frame_type("a") + moved_on(frame_type("b")))),
               ElementsAre("error key-reused"));
 }
@@ -155,8 +157,9 @@ TEST(Validate, ToleratesTheDriftOfAJdksClock) {
 TEST(Validate, ReportsWhatItCouldNotRead) {
   const std::string packed = read_file(source_path("testdata/stored/orders.jfr.zst"));
   const Scratch scratch;
-  ASSERT_EQ(scratch.run("for i in $(seq 400); do cat " + shell_word(case_path("ok-requests")) +
-                        "; done | gzip | head -c -200 > cut.gz")
+  ASSERT_EQ(scratch
+                .run("for i in $(seq 400); do cat " + shell_word(case_path("ok-requests")) +
+                     "; done | gzip | head -c -200 > cut.gz")
                 .exit_code,
             0);
   EXPECT_THAT(rules_in(validated(read_file(scratch.path("cut.gz")))), Contains("error unreadable"));
@@ -167,15 +170,17 @@ TEST(Validate, ReportsWhatItCouldNotRead) {
 TEST(Validate, ChecksASchemaByNameAndTypeAndAllowsMoreFields) {
   const std::string orders = read_file(source_path("testdata/stored/orders.jfr.zst"));
   const auto against = [&](const std::string& fields) {
-    const jfr::Validation validation = validated(
-        orders, {.schema = must(jfr::parse_schema(
-                     R"({"types": [{"name": "shop.Absent", "kind": "event"},
-                         {"name": "shop.Order", "kind": "event", "fields": [)" + fields + "]}]}")),
-                 .allow = {"array-field"}});
+    const jfr::Validation validation =
+        validated(orders, {.schema = must(jfr::parse_schema(
+                               R"({"types": [{"name": "shop.Absent", "kind": "event"},
+                         {"name": "shop.Order", "kind": "event", "fields": [)" +
+                               fields + "]}]}")),
+                           .allow = {"array-field"}});
     return validation.findings.empty() ? "" : validation.findings[0].message;
   };
   EXPECT_EQ(against(R"({"name": "payload", "type": "long"},
-                       {"name": "eventThread", "type": "java.lang.Thread"})"), "");
+                       {"name": "eventThread", "type": "java.lang.Thread"})"),
+            "");
   EXPECT_EQ(against(R"({"name": "payload", "type": "int"})"),
             "shop.Order.payload is of type long, not int");
   EXPECT_EQ(against(R"({"name": "price", "type": "int"})"), "shop.Order.price is missing");
@@ -183,7 +188,8 @@ TEST(Validate, ChecksASchemaByNameAndTypeAndAllowsMoreFields) {
 
 TEST(Validate, StrictFailsOnWarningsAndAllowDropsARule) {
   EXPECT_FALSE(validated(case_bytes("event-slack"), {.strict = true}).valid);
-  EXPECT_TRUE(validated(case_bytes("event-slack"), {.allow = {"event-slack"}, .strict = true}).valid);
+  EXPECT_TRUE(
+      validated(case_bytes("event-slack"), {.allow = {"event-slack"}, .strict = true}).valid);
   EXPECT_TRUE(validated(case_bytes("empty-pool"), {.allow = {"empty-pool"}}).valid);
   EXPECT_FALSE(validated(case_bytes("empty-pool"), {.allow = {"event-slack"}}).valid);
 }
@@ -227,14 +233,17 @@ TEST(Validate, ReportsKeepARecordingsTextAsText) {
   EXPECT_EQ(json["files"][0]["valid"], false);
   EXPECT_EQ(json["files"][1].dump(),
             R"({"findings":[{"chunk":1,"count":1,"message":"2 bytes follow the last field of a )"
-            R"(jdk.StackTraceRequest","offset":)" + std::to_string(files[1].findings[0].offset) +
+            R"(jdk.StackTraceRequest","offset":)" +
+                std::to_string(files[1].findings[0].offset) +
                 R"(,"rule":"event-slack","severity":"warning"}],"path":"recording","valid":true})");
 
   const Scratch scratch;
   scratch.write("report.xml", jfr::format_report(files, jfr::ReportFormat::junit));
   JFR_NEEDS(scratch.run("type xmllint").exit_code == 0, "xmllint");
-  EXPECT_THAT(scratch.run("xmllint --xpath 'concat(count(//testcase), count(//failure), "
-                          "//testsuite/@failures, //failure)' report.xml").out,
+  EXPECT_THAT(scratch
+                  .run("xmllint --xpath 'concat(count(//testcase), count(//failure), "
+                       "//testsuite/@failures, //failure)' report.xml")
+                  .out,
               testing::AllOf(testing::StartsWith("322error: "), HasSubstr("]]></failure>&\"")));
 }
 

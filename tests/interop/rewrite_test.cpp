@@ -1,5 +1,5 @@
-// The JDK, and Mission Control if it is at hand, as the judges of validate, repair, scrub and merge.
-// What a copy must hold is what the judge itself reads in the original, one chunk at a time.
+// The JDK, and Mission Control if it is at hand, as the judges of validate, repair, scrub and
+// merge. What a copy must hold is what the judge itself reads in the original, one chunk at a time.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -153,10 +153,11 @@ TEST(Rewritten, TheCorpusIsValidatedRepairedScrubbedAndMerged) {
     const Repair repair(bytes);
     EXPECT_THAT(repair.report.losses, testing::IsEmpty());
     // One file's checkpoints are garbled, which scrub and merge report, so they get its repair.
-    const std::string path = row[3] == "checkpoint-chain" ? scratch.write("links.jfr", repair.bytes)
-                                                          : folder + row[0];
+    const std::string path =
+        row[3] == "checkpoint-chain" ? scratch.write("links.jfr", repair.bytes) : folder + row[0];
     const std::string scrubbed = output_of(
-        scratch, fmt::format("jfrdump scrub --exclude-events '{}' {} -", kScrubbedTypes, shell_word(path)));
+        scratch,
+        fmt::format("jfrdump scrub --exclude-events '{}' {} -", kScrubbedTypes, shell_word(path)));
     EXPECT_EQ(errors_in(repair.bytes) + errors_in(scrubbed), "");
     files.push_back({row[0], row[2], docket.chunks_of(folder + row[0]), docket.file(repair.bytes),
                      docket.file(scrubbed)});
@@ -192,8 +193,10 @@ TEST(Rewritten, FreshRecordingsOfEveryJdkAreValidAndMerge) {
     for (const char* settings : {"default", "profile"}) {
       const std::string file = fmt::format("{}-{}.jfr", version, settings);
       SCOPED_TRACE(file);
-      output_of(scratch, fmt::format("WORD=hunter2 {} -Dword=hunter2 -XX:ErrorFile=hunter2 Rotating "
-                                     "{} {} hunter2", quick_java(jdk), settings, file));
+      output_of(scratch,
+                fmt::format("WORD=hunter2 {} -Dword=hunter2 -XX:ErrorFile=hunter2 Rotating "
+                            "{} {} hunter2",
+                            quick_java(jdk), settings, file));
       const std::string bytes = read_file(scratch.path(file));
       EXPECT_EQ(errors_in(bytes), "");
       const Docket::Group chunks = docket.chunks_of(scratch.path(file));
@@ -250,7 +253,8 @@ TEST(Rewritten, ScrubAndDisassembleMeanWhatTheJdksDo) {
     output_of(scratch, fmt::format("set -e; rm -rf ours theirs; mkdir ours theirs\n"
                                    "{0} disassemble {1} --output theirs a.jfr\n"
                                    "jfrdump disassemble {1} --output ours a.jfr\n"
-                                   "diff -r ours theirs >&2", jfr, each));
+                                   "diff -r ours theirs >&2",
+                                   jfr, each));
   }
   output_of(scratch, jfr + " assemble theirs c.jfr && jfrdump assemble ours - | cmp - c.jfr");
 }
@@ -267,7 +271,8 @@ TEST(Rewritten, TheRepositoryOfAKilledJvmIsRepaired) {
     const char* ready = jdk.version == 11 ? "find repo -name '*.part' -size +600k | grep -q ."
                                           : "jfrdump summary repo | grep -E 'Step +[0-9]{4}'";
     const Outcome repaired = scratch.run(fmt::format(
-        "rm -rf repo log; {} -XX:FlightRecorderOptions:repository=repo,memorysize=1m Rotating profile > log &\n"
+        "rm -rf repo log; {} -XX:FlightRecorderOptions:repository=repo,memorysize=1m Rotating "
+        "profile > log &\n"
         "for i in $(seq 600); do sleep 0.1; grep -q running log && {} && break; done 2> /dev/null\n"
         "kill -9 $!; wait; jfrdump validate repo; jfrdump repair repo -o saved.jfr",
         quick_java(jdk), ready));
@@ -297,7 +302,8 @@ struct Ends {
     while (const auto chunk = chunks.next()) {
       for (auto record = chunk->record_at(chunk->first_record()); record;
            record = chunk->record_at(record->end)) {
-        if (record->type >= jfr::detail::kFirstTypeId) events.push_back(chunk->offset_of(record->end));
+        if (record->type >= jfr::detail::kFirstTypeId)
+          events.push_back(chunk->offset_of(record->end));
         if (record->type == jfr::detail::kMetadataRecord)
           metadata = std::min(metadata, chunk->offset_of(record->end));
       }
@@ -312,27 +318,26 @@ TEST(Rewritten, ARecordingCutAnywhereKeepsItsWholeEvents) {
   JFR_NEEDS_JDK(jdk, 25);
   const Scratch scratch;
   output_of(scratch, compile_rotating(jdk) + " && " + quick_java(jdk) +
-                         " Rotating default a.jfr && jfrdump disassemble --max-chunks 3 a.jfr");
+                         " Rotating default a.jfr && jfrdump disassemble --max-chunks 2 a.jfr");
   const std::string bytes = read_file(scratch.path("a_0.jfr"));
   const Ends ends(bytes);
+  const std::uint64_t first_size =
+      jfr::detail::ChunkHeader::decode(jfr::detail::as_bytes(bytes)).size;
   Docket docket;
   std::vector<std::tuple<std::size_t, Docket::Group, std::uint64_t>> cuts;
-  constexpr std::size_t kCuts = 300;
+  EXPECT_THAT(Repair(bytes.substr(0, ends.metadata - 1)).refusal,
+              HasSubstr("nothing can be saved"));
+  constexpr std::size_t kCuts = 200;
   for (std::size_t i = 1; i <= kCuts; ++i) {
-    const std::size_t size = bytes.size() * i / kCuts - 1;
+    const std::size_t size = ends.metadata + (bytes.size() - 1 - ends.metadata) * i / kCuts;
     SCOPED_TRACE(size);
     const Repair repair(bytes.substr(0, size));
-    if (size < ends.metadata) {
-      EXPECT_THAT(repair.refusal, HasSubstr("nothing can be saved"));
-      continue;
-    }
     ASSERT_EQ(repair.refusal + errors_in(repair.bytes), "");
-    EXPECT_FALSE(repair.report.losses.empty());
+    EXPECT_EQ(repair.report.losses.empty(), size == first_size);  // a cut between the chunks
     EXPECT_EQ(repair.report.events,
               std::ranges::upper_bound(ends.events, size) - ends.events.begin());
     cuts.emplace_back(size, docket.file(repair.bytes), repair.report.events);
   }
-  EXPECT_GT(cuts.size(), 190U);
   for (const auto read : {read_with_jdk, read_with_jmc}) {
     if (read == read_with_jmc && !has_jmc()) break;
     docket.hear(read, jdk);

@@ -14,7 +14,8 @@ namespace {
 
 constexpr std::int64_t kSecond = 1'000'000'000;
 
-// Events 0 to 5, a second apart: a.Login and b.Query in turn, three on "main" and three on "worker".
+// Events 0 to 5, a second apart: a.Login and b.Query in turn, three on "main" and three on
+// "worker".
 std::string logins_and_queries() {
   MemoryWriter writer;
   must(writer->declare(must(jfr::parse_schema(R"({"types": [
@@ -87,8 +88,8 @@ TEST(Scrub, RedactsFieldsOfAnyKind) {
 }
 
 TEST(Scrub, RedactsAPatternInEveryStringAndKeepsDescriptorsSound) {
-  const std::string copy = scrubbed(logins_and_queries(),
-                                    {.redact_patterns = {"[^ ']+@example\\.com", "ACME", "\\)V"}});
+  const std::string copy =
+      scrubbed(logins_and_queries(), {.redact_patterns = {"[^ ']+@example\\.com", "ACME", "\\)V"}});
   for (const char* text : {"example", "ACME", "gr\xC3"}) EXPECT_THAT(copy, Not(HasSubstr(text)));
   EXPECT_THAT(printed(copy), HasSubstr("select 1 where a = '<redacted>'"));
   EXPECT_THAT(printed(copy),
@@ -96,7 +97,8 @@ TEST(Scrub, RedactsAPatternInEveryStringAndKeepsDescriptorsSound) {
 }
 
 TEST(Scrub, FindsAPatternInEveryEncodingOfAString) {
-  Crafted chunk(R"([{"name": "a.E", "kind": "event", "fields": [{"name": "s", "type": "string"}]}])");
+  Crafted chunk(
+      R"([{"name": "a.E", "kind": "event", "fields": [{"name": "s", "type": "string"}]}])");
   chunk.pool("java.lang.String", {varints({7}) + utf8("1 clé")});
   for (const std::string& text : {varints({2, 7}), varints({4, 5, '2', ' ', 'c', 'l', 0xE9}),
                                   varints({5, 5}) + "3 cl\xE9", utf8({"4\0clé", 6})})
@@ -156,7 +158,8 @@ TEST(Merge, GivesAnEventTheStackOfTheNearestRequestWithItsValue) {
   request(100, 7, "early");
   request(200, 7, "late");
   request(200, -1, "other");
-  must(requests->write(jfr::jdk::StackTraceRequest{.start_time = 0, .user_data = 8, .failed = true}));
+  must(requests->write(
+      jfr::jdk::StackTraceRequest{.start_time = 0, .user_data = 8, .failed = true}));
 
   MemoryWriter spans({.clock = {kNewYear + 100 * kSecond, 0, 1000}});
   must(spans->declare(must(jfr::parse_schema(R"({"types": [
@@ -167,9 +170,10 @@ TEST(Merge, GivesAnEventTheStackOfTheNearestRequestWithItsValue) {
     must(spans->write("a.Span", {{"startTime", millis}, {"id", id}}));
   must(spans->write("a.Own", {{"startTime", 0}, {"id", -1}}));
   must(spans->write(
-      "a.Own", {{"startTime", 0},
-                {"id", 7},
-                {"stackTrace", must(spans->stack_trace(std::array{jfr::FrameInfo{"a.B", "own"}}))}}));
+      "a.Own",
+      {{"startTime", 0},
+       {"id", 7},
+       {"stackTrace", must(spans->stack_trace(std::array{jfr::FrameInfo{"a.B", "own"}}))}}));
 
   const std::vector inputs = {spans.finish(), requests.finish()};
   jfr::Merged counts;

@@ -30,16 +30,14 @@ std::vector<Defect> defects_of_types() {
       {"start-time-first missing",
        with_types([](Crafted&, Type& event) { event.fields.erase(event.fields.begin()); },
                   varints({7}))},
-      {"start-time-first int", with_types([](Crafted&, Type& event) { event.fields[0].type = "int"; })},
-      {"duration-second string", with_types(
-                                     [](Crafted&, Type& event) {
-                                       event.fields[1] = {"duration", "java.lang.String"};
-                                     },
-                                     varints({1}) + utf8("long"))},
+      {"start-time-first int",
+       with_types([](Crafted&, Type& event) { event.fields[0].type = "int"; })},
+      {"duration-second string",
+       with_types([](Crafted&, Type& event) { event.fields[1] = {"duration", "java.lang.String"}; },
+                  varints({1}) + utf8("long"))},
       {"invalid-name keyword", with_types([](Crafted&, Type& event) { event.name = "a.int.E"; })},
-      {"invalid-type simple", with_types([](Crafted& chunk, Type&) {
-         chunk.type("jdk.types.StackFrame").simple = true;
-       })},
+      {"invalid-type simple",
+       with_types([](Crafted& chunk, Type&) { chunk.type("jdk.types.StackFrame").simple = true; })},
       {"invalid-type timestamp", with_types([](Crafted& chunk, Type&) {
          chunk.type("jdk.jfr.Timestamp").fields[0].type = "int";
        })},
@@ -63,8 +61,8 @@ std::vector<Defect> defects_of_layout() {
       {"trailing-bytes between", two.substr(0, first.size) + "junk" + two.substr(first.size)},
       {"truncated middle", two.substr(0, two.size() - 9) + one},
       {"truncated header", one + one.substr(0, 30)},
-      {"unsupported-version",
-       with_header(two, [](ChunkHeader& header) { header.major = 3; }, first.size)},
+      {"unsupported-version", with_header(
+                                  two, [](ChunkHeader& header) { header.major = 3; }, first.size)},
       {"chunk-size", with_header(one, [](ChunkHeader& header) { header.size = 12; })},
       {"integer-encoding", with_header(one, [](ChunkHeader& header) { header.flags = 0; })},
       {"checkpoint-chain header",
