@@ -30,15 +30,28 @@ struct Record {
 };
 
 /// The record at `at`, unless its size is too small for its own framing or runs past `limit`.
-inline std::optional<Record> read_record(const std::uint8_t* at, const std::uint8_t* limit) {
-  Cursor cursor(at, limit);
-  const std::uint64_t size = cursor.varint();
-  const TypeId type = cursor.varint();
-  if (!cursor.ok() || size > static_cast<std::uint64_t>(limit - at) ||
-      size < static_cast<std::uint64_t>(cursor.at() - at)) {
-    return std::nullopt;
+[[gnu::always_inline]] inline std::optional<Record> read_record(const std::uint8_t* at,
+                                                                const std::uint8_t* limit) {
+  std::uint64_t size = 0;
+  TypeId type = 0;
+  const std::uint8_t* payload = nullptr;
+  if (limit - at >= 3 && (at[0] | (at[1] & at[2])) < 0x80) [[likely]] {
+    // A size of one byte, and a type of one or two. The next record's address waits for this.
+    const unsigned longer = at[1] >> 7U;
+    size = at[0];
+    type = (at[1] & 0x7FU) | (at[2] * longer) << 7U;
+    payload = at + 2 + longer;
+  } else {
+    Cursor cursor(at, limit);
+    size = cursor.varint();
+    type = cursor.varint();
+    if (!cursor.ok()) return std::nullopt;
+    payload = cursor.at();
   }
-  return Record{.type = type, .begin = at, .payload = cursor.at(), .end = at + size};
+  if (size > static_cast<std::uint64_t>(limit - at) ||
+      size < static_cast<std::uint64_t>(payload - at))
+    return std::nullopt;
+  return Record{.type = type, .begin = at, .payload = payload, .end = at + size};
 }
 
 constexpr std::size_t varint_size(std::uint64_t value) {

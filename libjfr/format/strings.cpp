@@ -1,6 +1,7 @@
 #include "format/strings.hpp"
 
 #include <array>
+#include <cstring>
 
 namespace jfr::detail {
 namespace {
@@ -41,8 +42,11 @@ std::string_view recode(std::string_view text, char32_t for_surrogates, std::str
 
 std::string_view read_utf16(Cursor& cursor, std::string& scratch) {
   scratch.clear();
+  std::size_t left = cursor.count();
+  // An ASCII unit is its own varint, and the JDK writes most strings in this form.
+  if (is_ascii(as_text({cursor.at(), left}))) return as_text(cursor.take(left));
   char32_t high = 0;
-  for (std::size_t left = cursor.count(); left > 0; --left) {
+  for (; left > 0; --left) {
     const char32_t unit = static_cast<char16_t>(cursor.varint());
     if (high != 0 && unit >= 0xDC00 && unit <= 0xDFFF) {
       scratch.resize(scratch.size() - 3);  // the high half was not alone after all
@@ -58,9 +62,13 @@ std::string_view read_utf16(Cursor& cursor, std::string& scratch) {
 }  // namespace
 
 bool is_ascii(std::string_view text) {
-  unsigned bits = 0;
+  std::uint64_t bits = 0;
+  for (std::uint64_t word = 0; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {
+    std::memcpy(&word, text.data(), sizeof word);
+    bits |= word;
+  }
   for (const char character : text) bits |= static_cast<std::uint8_t>(character);
-  return bits < 0x80;
+  return (bits & 0x8080808080808080) == 0;
 }
 
 bool is_valid_utf8(std::string_view text) {

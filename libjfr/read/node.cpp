@@ -20,34 +20,36 @@ std::int64_t extend(std::uint64_t bits, bool is_unsigned) {
 
 }  // namespace
 
-Node resolve(Node node) {
-  bool is_reference = node.pooled;
-  for (int step = 0; step < kMaxIndirections; ++step) {
-    Cursor cursor = cursor_at(node);
-    if (is_reference) {
-      node.key = cursor.varint();
-      node.at = node.chunk->pools().find(*node.type, node.key);
-      node.pooled = true;
-      if (is_null(node)) return node;
+// It takes and keeps the parts apart, since copying a Node that was just written stalls.
+Node resolve(const Chunk& chunk, const Slot* slot, const Layout* type, const std::uint8_t* at,
+             bool pooled) {
+  std::uint64_t key = 0;
+  bool array = false;
+  bool is_reference = pooled;
+  for (int step = 0; at != nullptr && !array; ++step) {
+    Cursor cursor(at, chunk.end());
+    if (step == kMaxIndirections) {
+      at = nullptr;
+    } else if (is_reference) {
+      key = cursor.varint();
+      at = chunk.pools().find(*type, key);
+      pooled = true;
       is_reference = false;
-    } else if (node.type->kind == Kind::string) {
+    } else if (type->kind == Kind::string) {
       const auto form = static_cast<StringForm>(cursor.byte());
-      if (form == StringForm::null) break;
-      if (form != StringForm::pooled) return node;
-      node.at = cursor.at();
+      if (form != StringForm::null && form != StringForm::pooled) break;
+      at = form == StringForm::null ? nullptr : cursor.at();
       is_reference = true;
-    } else if (node.type->declared.simple && node.type->slots.size() == 1) {
-      const Slot& inner = node.type->slots[0];
-      node.type = inner.type;
-      node.pooled = is_reference = inner.pooled;
-      node.array = inner.array;
-      if (node.array) return node;
+    } else if (type->declared.simple && type->slots.size() == 1) {
+      const Slot& inner = type->slots[0];
+      type = inner.type;
+      pooled = is_reference = inner.pooled;
+      array = inner.array;
     } else {
-      return node;
+      break;
     }
   }
-  node.at = nullptr;
-  return node;
+  return {&chunk, slot, type, at, key, array, pooled};
 }
 
 Node field_at(const Node& parent, std::size_t position) {

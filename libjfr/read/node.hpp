@@ -35,16 +35,16 @@ inline Cursor cursor_at(const Node& node) { return {node.at, node.chunk->end()};
 
 /// Follows what is stored at `node` (a pool reference, a simple type, a pooled string) to the
 /// value.
-Node resolve(Node node);
+Node resolve(const Chunk& chunk, const Slot* slot, const Layout* type, const std::uint8_t* at,
+             bool pooled);
+inline Node resolve(const Node& node) {
+  return resolve(*node.chunk, node.slot, node.type, node.at, node.pooled);
+}
 
 inline Node node_at(const Chunk& chunk, const Slot& slot, const std::uint8_t* at, bool array) {
-  const Node stored{.chunk = &chunk,
-                    .slot = &slot,
-                    .type = slot.type,
-                    .at = at,
-                    .array = array,
-                    .pooled = slot.pooled};
-  return array || (!slot.pooled && slot.type->kind < Kind::string) ? stored : resolve(stored);
+  if (!array && (slot.pooled || slot.type->kind >= Kind::string))
+    return resolve(chunk, &slot, slot.type, at, slot.pooled);
+  return {&chunk, &slot, slot.type, at, 0, array, slot.pooled};
 }
 
 /// Calls visit(slot, node) for each field of a structure.
@@ -59,11 +59,7 @@ void for_each_field(const Node& parent, Visit visit) {
 
 /// The element of `array` that starts at `at`.
 inline Node element_at(const Node& array, const std::uint8_t* at) {
-  return resolve({.chunk = array.chunk,
-                  .slot = array.slot,
-                  .type = array.type,
-                  .at = at,
-                  .pooled = array.pooled});
+  return resolve(*array.chunk, array.slot, array.type, at, array.pooled);
 }
 
 inline void skip_element(const Node& array, Cursor& cursor) {

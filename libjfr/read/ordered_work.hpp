@@ -1,6 +1,7 @@
 // Work in parallel, with results in order.
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <cstddef>
 #include <exception>
@@ -19,6 +20,9 @@ class OrderedWork {
    public:
     /// Returns when every earlier task has ended; false if the work was stopped instead.
     bool wait() const {
+      // The task before is often about to end, and falling asleep costs more than that.
+      for (int tries = 0; tries < kTriesAwake && work_->turn_ < number_; ++tries)
+        std::this_thread::yield();
       std::unique_lock lock(work_->mutex_);
       work_->changed_.wait(lock, [&] { return work_->stopped_ || work_->turn_ >= number_; });
       return !work_->stopped_;
@@ -87,11 +91,13 @@ class OrderedWork {
     changed_.notify_all();
   }
 
+  static constexpr int kTriesAwake = 200;
+
   std::mutex taking_;
   std::size_t taken_ = 0;
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::size_t turn_ = 0;
+  std::atomic<std::size_t> turn_ = 0;
   bool stopped_ = false;
   std::exception_ptr failure_;
 };

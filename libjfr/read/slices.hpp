@@ -5,6 +5,7 @@
 // Otherwise it does the slice again, which makes the result that of one thread on any input.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -49,6 +50,8 @@ const std::uint8_t* scan_records(const Chunk& chunk, const std::uint8_t* at, con
   const TypeTable& types = chunk.plans().types();
   const std::uint8_t* const end = chunk.end();
   while (at < to) {
+    // The processor's own prefetching stops at each page.
+    __builtin_prefetch(at + std::min<std::ptrdiff_t>(end - at, 2048));
     const std::optional<Record> record = read_record(at, end);
     if (!record) break;
     if (record->type < kFirstTypeId) {
@@ -56,7 +59,7 @@ const std::uint8_t* scan_records(const Chunk& chunk, const std::uint8_t* at, con
     } else if (const Layout* type = types.find(record->type); type != nullptr && type->is_event()) {
       scanner.event(*type, *record);
     } else {
-      lost.add(chunk, *record, Fault::none);
+      lost.add(chunk, Record(*record), Fault::none);  // a copy keeps `record` in registers
     }
     at = record->end;
   }

@@ -11,19 +11,50 @@ namespace jfr::detail {
 namespace {
 
 #ifdef __x86_64__
+// Bit n is set if bits n to n + 7 are. Eight continued bytes in a row start a nine-byte varint,
+// whose last byte ends it whatever its top bit is.
+template <class Mask>
+Mask runs_of_eight(Mask continued) {
+  continued &= continued >> 1;
+  continued &= continued >> 2;
+  return continued & continued >> 4;
+}
+
 // NOLINTBEGIN(portability-simd-intrinsics): chosen at run time, beside a portable path
+[[gnu::target("avx2")]] inline std::uint32_t top_bits_avx2(const std::uint8_t* at) {
+  return static_cast<std::uint32_t>(
+      _mm256_movemask_epi8(_mm256_loadu_si256(reinterpret_cast<const __m256i*>(at))));
+}
+
+// Takes steps of one size, so that no load waits for the one before, until it nears the last
+// varint or a long one. Returns how many it has passed.
+[[gnu::target("avx2,bmi,bmi2,lzcnt,popcnt")]] inline std::size_t stride_avx2(Cursor& cursor,
+                                                                             std::size_t count) {
+  constexpr std::size_t kStride = 56;  // the other eight bytes show the runs that start in these
+  std::size_t passed = 0;
+  std::size_t to_last_end = 0;
+  for (std::size_t offset = 0; offset + 64 <= cursor.remaining(); offset += kStride) {
+    const std::uint8_t* const at = cursor.at() + offset;
+    const std::uint64_t continued = top_bits_avx2(at) | std::uint64_t{top_bits_avx2(at + 32)} << 32;
+    const std::uint64_t ends = ~continued << (64 - kStride);
+    const auto found = static_cast<std::size_t>(std::popcount(ends));
+    if (runs_of_eight(continued) != 0 || passed + found >= count) break;
+    passed += found;
+    to_last_end = offset + kStride - static_cast<std::size_t>(std::countl_zero(ends));
+  }
+  cursor.take(to_last_end);
+  return passed;
+}
+
 [[gnu::target("avx2,bmi,bmi2,lzcnt,popcnt")]] void skip_varints_avx2(Cursor& cursor,
                                                                      std::size_t count) {
   // Every block starts where a varint does.
   while (count > 0 && cursor.remaining() >= 32) {
-    const __m256i block = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(cursor.at()));
-    const auto continued = static_cast<std::uint32_t>(_mm256_movemask_epi8(block));
-    // Eight continued bytes in a row start a nine-byte varint, whose last byte ends it whatever its
-    // top bit is. Count only up to the first of those.
-    std::uint32_t runs = continued & continued >> 1;
-    runs &= runs >> 2;
-    runs &= runs >> 4;
-    const std::uint32_t ends = ~continued & (runs - 1) & ~runs;
+    if (count > 32) count -= stride_avx2(cursor, count);
+    if (cursor.remaining() < 32) break;
+    const std::uint32_t continued = top_bits_avx2(cursor.at());
+    const std::uint32_t runs = runs_of_eight(continued);
+    const std::uint32_t ends = ~continued & (runs - 1) & ~runs;  // up to the first run
     const auto found = static_cast<std::size_t>(std::popcount(ends));
     if (found >= count) {
       cursor.take(static_cast<std::size_t>(std::countr_zero(_pdep_u32(1U << (count - 1), ends))) +

@@ -75,9 +75,18 @@ class Renderer {
   }
 
  private:
-  struct Remembered {
+  struct Piece {  // of memory_
     std::uint32_t offset;
     std::uint32_t size;
+  };
+  // A long text is kept as pieces, most of which it shares: a stack has those of its methods.
+  struct Remembered {
+    Piece range;
+    bool of_pieces;  // the range is one of pieces_
+  };
+  struct Copy {
+    std::size_t position;  // in out_
+    Piece piece;
   };
 
   // Constants can share and nest, so a small event can stand for any amount of text.
@@ -86,13 +95,10 @@ class Renderer {
       exceeded_ = true;
     return !exceeded_;
   }
-  bool recall(std::uint64_t key) {
-    const auto found = remembered_.find(key);
-    if (found == remembered_.end()) return false;
-    out_.append(memory_.bytes().subspan(found->second.offset, found->second.size));
-    return true;
-  }
+  bool recall(std::uint64_t key);
+  void put_piece(Piece piece);
   void remember(std::uint64_t key, std::size_t start);
+  Piece store(std::size_t from, std::size_t to);
 
   std::size_t stack_depth_;
   Buffer out_;
@@ -101,6 +107,8 @@ class Renderer {
 
   tsl::robin_map<std::uint64_t, Remembered, KeyHash> remembered_;
   Buffer memory_;
+  std::vector<Piece> pieces_;
+  std::vector<Copy> copies_;  // the parts of this event that are in memory_ and worth sharing
   std::vector<const std::uint8_t*> open_;  // what is being drawn: a constant, or null
   std::size_t cycles_ = 0;
   std::size_t event_start_ = 0;

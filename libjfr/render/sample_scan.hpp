@@ -71,7 +71,7 @@ class SampleScan {
   void event(const Layout& type, const Record& record) {
     Counter& counter = counters_[type.index];
     ++counter.events;
-    if (counter.scan != nullptr) decode(*counter.scan, record);
+    if (counter.scan != nullptr) decode(*counter.scan, Record(record));
   }
 
   std::uint64_t events_of(const Layout& type) const { return counters_[type.index].events; }

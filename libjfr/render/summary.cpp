@@ -114,7 +114,7 @@ class RecordCounter {
     if (selection_.tests_values()) verdicts_.emplace(selection_, chunk.plans());
   }
   void event(const Layout& type, const Record& record) {
-    if (!verdicts_ || passes(type, record)) tallies_[type.index].add(1, record.size());
+    if (!verdicts_ || passes(type, Record(record))) tallies_[type.index].add(1, record.size());
   }
   void other(const Record& record) {
     tallies_[tallies_.size() - kFirstTypeId + record.type].add(1, record.size());
