@@ -39,6 +39,9 @@ else
 endif
 subdir('libjfr/include/jfr')
 subdir('libjfr')
+if jdk_include != ''
+  subdir('tools/agent')
+endif
 if get_option('tools').allowed()
   subdir('tools')
   subdir('docs/examples')

@@ -9,7 +9,9 @@ shared_options = {
   'link_args': cpp.get_supported_link_arguments(
     '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
     # A signal handler must not be the one to make the dynamic linker bind a call.
-    '-Wl,-z,now', '-Wl,-Bsymbolic-functions'),
+    '-Wl,-z,now', '-Wl,-Bsymbolic-functions',
+    # The JVM unloads an agent whose start fails, and we have left a fork handler.
+    '-Wl,-z,nodelete'),
   'link_depends': files('exports.map'),
   'version': meson.project_version(),
   'install': true,
@@ -19,6 +21,7 @@ shared_options = {
 subdir('write')
 subdir('runtime')
 subdir('native')
+subdir('jvm')
 if get_option('tools').allowed()
   subdir('read')
   subdir('render')

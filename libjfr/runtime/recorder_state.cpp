@@ -189,7 +189,7 @@ bool RecorderState::wait_for_flusher() noexcept {
   return static_cast<bool>(without_exceptions([&] { return flusher_.finish_round(); }));
 }
 
-Status RecorderState::stop() noexcept {
+Status RecorderState::stop(Status cause) noexcept {
   if (Status allowed = without_exceptions([&] { return may_control(); }); !allowed) return allowed;
   const std::lock_guard control(control_);
   if (!outcome_) {
@@ -202,6 +202,7 @@ Status RecorderState::stop() noexcept {
     walker_thread_.stop();
     threads_.close_to_emits();
     outcome_ = without_exceptions([&] { return published_ ? flusher_.run(&Journal::close) : Status(); });
+    if (!cause) outcome_ = std::move(cause);
     flusher_.stop();
     free_threads();
     if (board_.walker.destroy != nullptr) board_.walker.destroy(board_.walker.context);

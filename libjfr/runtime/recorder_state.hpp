@@ -38,7 +38,8 @@ class RecorderState : public std::enable_shared_from_this<RecorderState> {
   Status flush();
   /// False if there is no flusher to wait for.
   bool wait_for_flusher() noexcept;
-  Status stop() noexcept;
+  /// A `cause` that is an error becomes the result of this call and of all later ones.
+  Status stop(Status cause = {}) noexcept;
   /// An error in a forked child, whose copy of the recorder has no threads, and in a callback.
   Status may_control() const;
 

@@ -1,0 +1,90 @@
+// The calls of <jfr/jvm.h>.
+#include <new>
+
+#include <jfr/jvm.h>
+
+#include "jvm/capture.hpp"
+#include "jvm/session.hpp"
+#include "jvm/thread_directory.hpp"
+#include "runtime/failure.hpp"
+#include "runtime/registers.hpp"
+#include "runtime/request.hpp"
+
+namespace jfr::detail {
+namespace {
+
+jvmtiError request_in_queue_of(std::int32_t key, const jfr_origin& origin, jlong user_data) noexcept {
+  jfr_status status = JFR_OK;
+  const bool found = thread_directory.visit(key, [&](const JavaThread& thread) {
+    status = submit_request(*thread.handle, kRequestConsumer, origin, user_data);
+  });
+  // The recording may have ended since the caller looked.
+  if (!found && JvmSession::is_open()) return JVMTI_ERROR_INVALID_THREAD;
+  return found && status == JFR_OK ? JVMTI_ERROR_NONE : JVMTI_ERROR_NOT_AVAILABLE;
+}
+
+// A virtual thread has no queue, so the request goes into the caller's.
+jvmtiError request_virtual(JvmSession& session, JNIEnv* jni, jthread thread, jlong user_data) {
+  const LocalFrame frame(jni);
+  if (jthread current = nullptr; session.jvmti()->GetCurrentThread(&current) == JVMTI_ERROR_NONE &&
+                                 jni->IsSameObject(current, thread) == JNI_TRUE) {
+    return request_in_queue_of(current_thread_id(), {}, user_data);
+  }
+  const Mount::Share about(new (std::nothrow) Mount);
+  if (!about) return JVMTI_ERROR_NOT_AVAILABLE;
+  about->thread.set(jni, thread);
+  return request_in_queue_of(current_thread_id(), origin_about(*about), user_data);
+}
+
+jvmtiError request_by_handle(jthread thread, jlong user_data) {
+  const std::shared_ptr<JvmSession> session = JvmSession::current();
+  if (!session) return JVMTI_ERROR_NOT_AVAILABLE;
+  JNIEnv* const jni = jni_of(session->vm());
+  jint state = 0;
+  if (jni == nullptr || session->jvmti()->GetThreadState(thread, &state) != JVMTI_ERROR_NONE ||
+      (state & JVMTI_THREAD_STATE_ALIVE) == 0) {
+    return JVMTI_ERROR_INVALID_THREAD;
+  }
+  if (session->virtual_threads().is_virtual(jni, thread)) return request_virtual(*session, jni, thread, user_data);
+  const std::optional<std::int32_t> key = session->threads().key_of(thread);
+  return key == 0 ? JVMTI_ERROR_NOT_AVAILABLE : request_in_queue_of(key.value_or(0), {}, user_data);
+}
+
+}  // namespace
+}  // namespace jfr::detail
+
+jfr_status jfr_jvm_open(JavaVM* vm, const char* options, jfr_recorder** recorder) {
+  using namespace jfr::detail;
+  return for_c([&]() -> jfr::Status {
+    if (recorder != nullptr) *recorder = nullptr;
+    if (vm == nullptr || recorder == nullptr) return null_argument();
+    jfr::Result<JvmOptions> parsed = parse_jvm_options(options == nullptr ? "" : options);
+    if (!parsed) return parsed.error();
+    auto handle = std::make_unique<jfr_recorder>();
+    jfr::Status opened = assign(JvmSession::open(vm, *std::move(parsed)), handle->state);
+    if (opened) *recorder = handle.release();
+    return opened;
+  });
+}
+
+bool jfr_jvm_is_exact() { return jfr::detail::JvmSession::is_exact(); }
+
+jvmtiError JNICALL jfr_jvm_request_stack_trace(jvmtiEnv* /*env*/, jthread thread, void* ucontext,
+                                               jlong user_data) {
+  using namespace jfr::detail;
+  if (!JvmSession::is_open()) return JVMTI_ERROR_NOT_AVAILABLE;
+  if (thread != nullptr && ucontext == nullptr) return request_by_handle(thread, user_data);
+  // A call to the JVM could wait for a safepoint that the suspended thread holds up.
+  const std::int32_t key = thread == nullptr ? current_thread_id() : thread_directory.owner_of(registers_of(ucontext).sp);
+  return request_in_queue_of(key, {.ucontext = ucontext, .caller_pc = nullptr, .caller_fp = nullptr}, user_data);
+}
+
+jfr_status jfr_jvm_exclude(jthread thread, bool excluded) {
+  using namespace jfr::detail;
+  const std::shared_ptr<JvmSession> session = JvmSession::current();
+  if (!session) return JFR_NOT_AVAILABLE;
+  jfr_status status = JFR_INVALID_THREAD;
+  thread_directory.visit(thread == nullptr ? current_thread_id() : session->threads().key_of(thread).value_or(0),
+                         [&](const JavaThread& found) { status = jfr_thread_exclude(found.handle, excluded); });
+  return status;
+}

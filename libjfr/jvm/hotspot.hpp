@@ -1,0 +1,73 @@
+#pragma once
+
+#include <jvmti.h>
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+#include <jfr/walker.h>
+
+#include "runtime/stack_range.hpp"
+
+namespace jfr::detail {
+
+/// What HotSpot offers beyond JVMTI: AsyncGetCallTrace, and the tables in which it describes its
+/// structures to debuggers. Another JVM may have neither.
+class Hotspot {
+ public:
+  enum class ThreadState : std::uint8_t { unknown, in_java, in_vm, in_native, blocked };
+
+  struct NativeThread {
+    std::int32_t os_id = 0;
+    JNIEnv* jni = nullptr;
+    StackRange stack;
+  };
+
+  Hotspot(JavaVM* vm, bool use_call_trace);
+
+  bool has_call_trace() const { return call_trace_ != nullptr; }
+  /// The calling thread's frames: their count, or a negative cause. Signal-safe.
+  int call_trace(JNIEnv* jni, void* ucontext, jfr_capture& capture) const noexcept;
+
+  /// Needed once, from a Java thread, for the calls below to know anything.
+  void calibrate(JNIEnv* jni, jthread current);
+  /// The thread does not end meanwhile. Signal-safe.
+  ThreadState state_of(JNIEnv* jni) const noexcept;
+  /// For a thread whose start we have missed. It may be ending.
+  std::optional<NativeThread> find(JNIEnv* jni, jthread thread) const;
+
+ private:
+  struct CallTrace;
+  struct Offsets {
+    std::ptrdiff_t state = -1;
+    std::ptrdiff_t os_thread = -1;
+    std::ptrdiff_t os_id = -1;
+    std::ptrdiff_t stack_base = -1;
+    std::ptrdiff_t stack_size = -1;
+    std::ptrdiff_t anchor = -1;
+    std::ptrdiff_t anchor_sp = -1;
+    std::ptrdiff_t anchor_pc = -1;
+  };
+  struct States {
+    int in_java = -1;
+    int in_vm = -1;
+    int in_native = -1;
+  };
+
+  void read_tables(void* library);
+  /// A field of the JavaThread that holds `jni`; null if its place is not known.
+  template <class T>
+  T* field(JNIEnv* jni, std::ptrdiff_t offset) const noexcept;
+  /// The word to clear afterwards, or null.
+  std::uintptr_t* fill_in_anchor(JNIEnv* jni) const noexcept;
+
+  void (*call_trace_)(CallTrace* trace, jint depth, void* ucontext) = nullptr;
+  Offsets offsets_;
+  States states_;
+  jfieldID native_thread_ = nullptr;
+  std::atomic<std::ptrdiff_t> jni_offset_ = 0;  // in a JavaThread; 0 until it is known
+};
+
+}  // namespace jfr::detail

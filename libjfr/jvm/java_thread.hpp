@@ -1,0 +1,59 @@
+#pragma once
+
+#include <jvmti.h>
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+
+#include "jvm/jvm_handles.hpp"
+#include "runtime/stack_range.hpp"
+#include "runtime/thread_state.hpp"
+
+namespace jfr::detail {
+
+/// The virtual thread that some requests are about. Mounting is frequent and requests are rare, so
+/// it gets its reference only when one of them needs it: from the walker thread while it is still
+/// mounted, or else as it is unmounted.
+struct Mount {
+  std::atomic<std::uint32_t> owners = 1;
+  GlobalRef thread;
+  std::unique_ptr<ThreadIdentity> identity;  ///< The walker thread's own.
+
+  struct Release {
+    void operator()(Mount* mount) const noexcept {
+      if (mount->owners.fetch_sub(1) == 1) delete mount;
+    }
+  };
+  using Share = std::unique_ptr<Mount, Release>;
+};
+
+/// A platform thread of the JVM, until its last request is written.
+struct JavaThread : std::enable_shared_from_this<JavaThread> {
+  /// The system's id of it, or a negative number if that is not known.
+  std::int32_t key = 0;
+  std::atomic<JNIEnv*> jni = nullptr;  ///< Null if it is not known, and once the thread has ended.
+  StackRange stack;
+  GlobalRef object;
+  jfr_thread* handle = nullptr;
+
+  /// The thread itself changes `mount`, and only while `mounted` is false.
+  std::atomic<bool> mounted = false;
+  Mount::Share mount;
+
+  /// The outermost method of its last whole stack. Only its own requests touch it.
+  void* root = nullptr;
+
+  // The walker thread's own.
+  std::unique_ptr<ThreadIdentity> identity;
+  std::int64_t identified_at = 0;
+};
+
+/// The recorder's thread data is a pointer to one of these, or null for a thread that is not Java's.
+using JavaThreadData = std::shared_ptr<JavaThread>;
+
+inline JavaThread* java_thread_of(void* thread_data) noexcept {
+  return thread_data == nullptr ? nullptr : static_cast<JavaThreadData*>(thread_data)->get();
+}
+
+}  // namespace jfr::detail

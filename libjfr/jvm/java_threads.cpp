@@ -1,0 +1,149 @@
+#include "jvm/java_threads.hpp"
+
+#include <new>
+#include <span>
+#include <string>
+#include <utility>
+
+#include "jvm/thread_directory.hpp"
+#include "runtime/failure.hpp"
+
+namespace jfr::detail {
+namespace {
+
+void leave_recording(JavaThread& thread) noexcept {
+  thread.jni = nullptr;
+  RecorderState::detach(thread.handle);
+}
+
+std::string group_name(jvmtiEnv* jvmti, jthreadGroup group) {
+  jvmtiThreadGroupInfo info{};
+  if (group == nullptr || jvmti->GetThreadGroupInfo(group, &info) != JVMTI_ERROR_NONE) return {};
+  return real_text(Allocated<char>(jvmti, info.name).get());
+}
+
+}  // namespace
+
+std::unique_ptr<ThreadIdentity> JavaThreads::identify(JNIEnv* jni, jthread thread, std::int32_t os_id,
+                                                      bool is_virtual) {
+  const LocalFrame frame(jni);
+  jvmtiThreadInfo info{};
+  if (thread == nullptr || jvmti_->GetThreadInfo(thread, &info) != JVMTI_ERROR_NONE) return nullptr;
+  const std::string name = real_text(Allocated<char>(jvmti_, info.name).get());
+  // A virtual thread that has ended no longer tells its group.
+  const std::string group = is_virtual ? "VirtualThreads" : group_name(jvmti_, info.thread_group);
+  if (java_id_ == nullptr) {
+    // By way of the superclasses, since FindClass may run a class loader of the host's.
+    jclass type = jni->GetObjectClass(thread);
+    for (jclass super = jni->GetSuperclass(type); jni->GetSuperclass(super) != nullptr; super = jni->GetSuperclass(type))
+      type = super;
+    java_id_ = unless_thrown(jni, jni->GetFieldID(type, "tid", "J"));
+  }
+  return std::make_unique<ThreadIdentity>(
+      jfr_thread_info{.os_name = is_virtual ? nullptr : name.c_str(),
+                      .os_id = std::max(os_id, 0),
+                      .java_name = name.c_str(),
+                      .java_id = java_id_ == nullptr ? 0 : jni->GetLongField(thread, java_id_),
+                      .group = group.empty() ? nullptr : group.c_str(),
+                      .is_virtual = is_virtual});
+}
+
+void JavaThreads::add(JNIEnv* jni, jthread object, const Hotspot::NativeThread& native, bool mounted) {
+  const std::unique_ptr<ThreadIdentity> identity = identify(jni, object, native.os_id, false);
+  const jfr_thread_info info = identity ? identity->info() : jfr_thread_info{"main", native.os_id, "main", 1, "main", false};
+  const bool is_current = native.jni == jni;
+  JavaThreadData thread;
+  {
+    const std::lock_guard lock(mutex_);
+    const std::int32_t key = native.os_id != 0 ? native.os_id : --last_made_up_key_;
+    if (closed_ || own_.contains(key) || (!is_current && ended_ && ended_->contains(key))) return;
+    if (const auto known = threads_.find(key); known != threads_.end() && known->second->jni == native.jni) {
+      thread = known->second;
+      recorder_.threads().describe(*thread->handle, info);
+    } else {
+      if (const JavaThreadData stale = take(key)) leave_recording(*stale);
+      thread = std::make_shared<JavaThread>();
+      thread->key = key;
+      thread->jni = native.jni;
+      thread->stack = native.stack;
+      if (mounted) note_mounted(*thread);
+      const auto entry = threads_.emplace(key, thread).first;
+      auto* const data = new (std::nothrow) JavaThreadData(thread);
+      const Status attached = without_exceptions([&] { return assign(recorder_.attach(info, data), thread->handle); });
+      if (!attached) return static_cast<void>(threads_.erase(entry));
+      thread_directory.insert(*thread);
+    }
+  }
+  if (object == nullptr) return;
+  thread->object.set(jni, object);
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  jvmti_->SetThreadLocalStorage(object, reinterpret_cast<void*>(std::intptr_t{thread->key}));
+}
+
+void JavaThreads::add_current(JNIEnv* jni, jthread thread) {
+  add(jni, thread, {current_thread_id(), jni, current_stack()}, false);
+}
+
+void JavaThreads::add_running(JNIEnv* jni, const Hotspot& hotspot, const VirtualThreads& virtual_threads) {
+  const LocalFrame frame(jni);
+  jint count = 0;
+  Allocated<jthread> all(jvmti_);
+  if (jvmti_->GetAllThreads(&count, all.out()) != JVMTI_ERROR_NONE) count = 0;
+  if (jni->EnsureLocalCapacity(count + 16) != JNI_OK) jni->ExceptionClear();
+  for (jthread thread : std::span(all.get(), static_cast<std::size_t>(count))) {
+    const LocalFrame each(jni);
+    const std::optional<Hotspot::NativeThread> native = hotspot.find(jni, thread);
+    if (key_of(thread) != 0) continue;
+    add(jni, thread, native.value_or(Hotspot::NativeThread()), native && virtual_threads.mounted_on(thread) != nullptr);
+  }
+  const std::lock_guard lock(mutex_);
+  ended_.reset();
+}
+
+JavaThreadData JavaThreads::take(std::int32_t key) noexcept {
+  auto entry = threads_.extract(key);
+  if (!entry) return nullptr;
+  thread_directory.erase(key);
+  return std::move(entry.mapped());
+}
+
+void JavaThreads::remove_current() noexcept {
+  const std::int32_t id = current_thread_id();
+  const std::int32_t stored = key_of(nullptr).value_or(0);
+  const std::lock_guard lock(mutex_);
+  for (const std::int32_t key : {id, stored}) {
+    if (const JavaThreadData thread = take(key)) leave_recording(*thread);
+  }
+  if (ended_) static_cast<void>(without_exceptions([&] { return ended_->insert(id), Status(); }));
+}
+
+void JavaThreads::remove_all() noexcept {
+  const std::lock_guard lock(mutex_);
+  closed_ = true;
+  while (!threads_.empty()) leave_recording(*take(threads_.begin()->first));
+}
+
+void JavaThreads::set_own(bool own) {
+  const std::lock_guard lock(mutex_);
+  if (own)
+    own_.insert(current_thread_id());
+  else
+    own_.erase(current_thread_id());
+}
+
+// Through the directory, since the recorder holds a lock here that add() takes after ours.
+JavaThreadData* JavaThreads::share_current() noexcept {
+  JavaThreadData* data = nullptr;
+  thread_directory.visit(current_thread_id(), [&](JavaThread& thread) {
+    data = new (std::nothrow) JavaThreadData(thread.weak_from_this().lock());
+  });
+  return data;
+}
+
+std::optional<std::int32_t> JavaThreads::key_of(jthread thread) const {
+  void* stored = nullptr;
+  if (jvmti_->GetThreadLocalStorage(thread, &stored) != JVMTI_ERROR_NONE) return std::nullopt;
+  return static_cast<std::int32_t>(reinterpret_cast<std::intptr_t>(stored));
+}
+
+}  // namespace jfr::detail

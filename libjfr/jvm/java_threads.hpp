@@ -1,0 +1,60 @@
+#pragma once
+
+#include <jvmti.h>
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "jvm/hotspot.hpp"
+#include "jvm/java_thread.hpp"
+#include "jvm/virtual_threads.hpp"
+#include "runtime/recorder_state.hpp"
+
+namespace jfr::detail {
+
+/// Keeps the JVM's platform threads attached to the recorder, and in the directory, from their
+/// start to their end. All members are thread-safe, and no lock is held across a call to the JVM.
+class JavaThreads {
+ public:
+  JavaThreads(jvmtiEnv* jvmti, RecorderState& recorder) : jvmti_(jvmti), recorder_(recorder) {}
+
+  /// `thread` is null for the main thread before the JVM is live.
+  void add_current(JNIEnv* jni, jthread thread);
+  void remove_current() noexcept;
+  /// Adds those that started before we heard of threads. Until then, the ends are remembered.
+  void add_running(JNIEnv* jni, const Hotspot& hotspot, const VirtualThreads& virtual_threads);
+  /// It takes no more afterwards.
+  void remove_all() noexcept;
+
+  /// While this is so, the calling thread is one of ours and is left out.
+  void set_own(bool own);
+
+  /// For a handle that the host makes for the calling thread.
+  static JavaThreadData* share_current() noexcept;
+  /// Its key in the directory; 0 if it is left out; nothing if it is no live thread.
+  std::optional<std::int32_t> key_of(jthread thread) const;
+  /// Null if the JVM does not tell.
+  std::unique_ptr<ThreadIdentity> identify(JNIEnv* jni, jthread thread, std::int32_t os_id, bool is_virtual);
+
+ private:
+  void add(JNIEnv* jni, jthread object, const Hotspot::NativeThread& native, bool mounted);
+  JavaThreadData take(std::int32_t key) noexcept;
+
+  jvmtiEnv* jvmti_;
+  RecorderState& recorder_;
+  std::atomic<jfieldID> java_id_ = nullptr;
+
+  std::mutex mutex_;
+  std::unordered_map<std::int32_t, JavaThreadData> threads_;
+  std::unordered_set<std::int32_t> own_;
+  std::optional<std::unordered_set<std::int32_t>> ended_{std::in_place};
+  std::int32_t last_made_up_key_ = 0;
+  bool closed_ = false;
+};
+
+}  // namespace jfr::detail

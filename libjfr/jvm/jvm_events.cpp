@@ -1,0 +1,100 @@
+// The JVMTI events that a session needs.
+#include <span>
+#include <string>
+
+#include "jvm/session.hpp"
+#include "runtime/failure.hpp"
+
+namespace jfr::detail {
+namespace {
+
+// The event may be a late one for a session that has ended.
+template <class Work>
+void in_session(jvmtiEnv* jvmti, Work work) noexcept {
+  const std::shared_ptr<JvmSession> session = JvmSession::current();
+  if (session && session->jvmti() == jvmti)
+    static_cast<void>(without_exceptions([&] { return work(*session), Status(); }));
+}
+
+void make_ids_of(jvmtiEnv* jvmti, jclass type) {
+  jint count = 0;
+  Allocated<jmethodID> methods(jvmti);
+  jvmti->GetClassMethods(type, &count, methods.out());
+}
+
+jvmtiEventCallbacks session_callbacks() {
+  jvmtiEventCallbacks on{};
+  on.VMStart = [](jvmtiEnv* jvmti, JNIEnv* jni) {
+    in_session(jvmti, [&](JvmSession& session) { session.threads().add_current(jni, nullptr); });
+  };
+  on.VMInit = [](jvmtiEnv* jvmti, JNIEnv* jni, jthread) {
+    in_session(jvmti, [&](JvmSession& session) { session.come_alive(jni); });
+  };
+  on.VMDeath = [](jvmtiEnv* jvmti, JNIEnv*) {
+    in_session(jvmti, [](JvmSession& session) { static_cast<void>(session.recorder().stop()); });
+  };
+  on.ThreadStart = [](jvmtiEnv* jvmti, JNIEnv* jni, jthread thread) {
+    in_session(jvmti, [&](JvmSession& session) { session.threads().add_current(jni, thread); });
+  };
+  on.ThreadEnd = [](jvmtiEnv* jvmti, JNIEnv* jni, jthread) {
+    in_session(jvmti, [](JvmSession& session) { session.threads().remove_current(); });
+    GlobalRef::free_retired(jni);
+  };
+  on.ClassPrepare = [](jvmtiEnv* jvmti, JNIEnv*, jthread, jclass type) {
+    in_session(jvmti, [&](JvmSession&) { make_ids_of(jvmti, type); });
+  };
+  // AsyncGetCallTrace refuses to work unless somebody listens to this.
+  on.ClassLoad = [](jvmtiEnv*, JNIEnv*, jthread, jclass) {};
+  // While somebody listens to this, the compilers keep track of inlined methods between safepoints.
+  on.CompiledMethodLoad = [](jvmtiEnv*, jmethodID, jint, const void*, jint, const jvmtiAddrLocationMap*, const void*) {};
+  return on;
+}
+
+Status check_jvmti(jvmtiError error, const char* step) {
+  if (error == JVMTI_ERROR_NONE) return {};
+  return Error{ErrorCode::no_resources, std::string("the JVM refuses ") + step + " (JVMTI error " + std::to_string(error) + ")"};
+}
+
+// It does without what the JVM cannot give.
+Status add_capabilities(jvmtiEnv* jvmti, jvmtiCapabilities& wanted) {
+  jvmtiCapabilities possible{};
+  jvmti->GetPotentialCapabilities(&possible);
+  for (std::size_t i = 0; i < sizeof wanted; ++i)
+    reinterpret_cast<unsigned char*>(&wanted)[i] &= reinterpret_cast<unsigned char*>(&possible)[i];
+  return check_jvmti(jvmti->AddCapabilities(&wanted), "the capabilities");
+}
+
+}  // namespace
+
+Status listen_to_jvm(jvmtiEnv* jvmti, bool for_call_trace) {
+  jvmtiCapabilities wanted{};
+  wanted.can_get_line_numbers = 1;
+  wanted.can_generate_compiled_method_load_events = for_call_trace ? 1 : 0;
+  VirtualThreads::want(wanted);
+  Status status = add_capabilities(jvmti, wanted);
+  const jvmtiEventCallbacks callbacks = session_callbacks();
+  if (status) status = check_jvmti(jvmti->SetEventCallbacks(&callbacks, sizeof callbacks), "the callbacks");
+  const auto enable = [&](jvmtiEvent event) {
+    if (status) status = check_jvmti(jvmti->SetEventNotificationMode(JVMTI_ENABLE, event, nullptr), "an event");
+  };
+  // No thread's end is missed if its start is not.
+  for (const jvmtiEvent event : {JVMTI_EVENT_VM_DEATH, JVMTI_EVENT_THREAD_END, JVMTI_EVENT_THREAD_START,
+                                 JVMTI_EVENT_VM_START, JVMTI_EVENT_VM_INIT}) {
+    enable(event);
+  }
+  if (!for_call_trace) return status;
+  enable(JVMTI_EVENT_CLASS_LOAD);
+  enable(JVMTI_EVENT_CLASS_PREPARE);
+  if (wanted.can_generate_compiled_method_load_events != 0) enable(JVMTI_EVENT_COMPILED_METHOD_LOAD);
+  return status;
+}
+
+void make_method_ids(jvmtiEnv* jvmti, JNIEnv* jni) {
+  const LocalFrame frame(jni);
+  jint count = 0;
+  Allocated<jclass> classes(jvmti);
+  if (jvmti->GetLoadedClasses(&count, classes.out()) != JVMTI_ERROR_NONE) return;
+  for (jclass type : std::span(classes.get(), static_cast<std::size_t>(count))) make_ids_of(jvmti, type);
+}
+
+}  // namespace jfr::detail

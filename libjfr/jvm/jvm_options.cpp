@@ -1,0 +1,35 @@
+#include "jvm/jvm_options.hpp"
+
+#include <array>
+
+namespace jfr::detail {
+
+Result<JvmOptions> parse_jvm_options(std::string_view text) {
+  static constexpr auto kKeys = std::to_array<std::string_view>({"delay", "duration", "extension", "exact"});
+  const Result<std::vector<Option>> all = split_options(text);
+  if (!all) return all.error();
+  JvmOptions options;
+  std::vector<Option> rest;
+  bool has_output = false;
+  for (const Option& option : *all) {
+    Status applied;
+    if (option.is("delay"))
+      applied = assign(option.nanos(), options.delay);
+    else if (option.is("duration"))
+      applied = assign(option.nanos(), options.duration);
+    else if (option.is("extension"))
+      applied = assign(option.flag(), options.extension);
+    else if (option.is("exact"))
+      applied = assign(option.flag(), options.exact);
+    else
+      rest.push_back(option);
+    if (!applied) return applied.error();
+    has_output |= option.is("filename") || option.is("repository");
+  }
+  if (!has_output) rest.push_back({"filename", "libjfr-%p-%t.jfr"});
+  const Status parsed = assign(parse_recorder_options(rest, kKeys), options.recorder);
+  if (!parsed) return parsed.error();
+  return options;
+}
+
+}  // namespace jfr::detail

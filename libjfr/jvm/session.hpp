@@ -1,0 +1,83 @@
+#pragma once
+
+#include <jvmti.h>
+
+#include <atomic>
+#include <memory>
+
+#include "jvm/hotspot.hpp"
+#include "jvm/java_threads.hpp"
+#include "jvm/jvm_options.hpp"
+#include "jvm/stack_namer.hpp"
+#include "jvm/timetable.hpp"
+#include "jvm/virtual_threads.hpp"
+#include "runtime/recorder_state.hpp"
+
+namespace jfr::detail {
+
+/// Ties one recording to the JVM, from its start until the recorder stops, whoever stops it. A
+/// JVMTI callback that is under way then keeps the object alive, so nothing waits for the JVM.
+class JvmSession {
+ public:
+  static Result<std::shared_ptr<RecorderState>> open(JavaVM* vm, JvmOptions options);
+  /// Null if there is none.
+  static std::shared_ptr<JvmSession> current();
+  /// Signal-safe, as is the next.
+  static bool is_open() noexcept;
+  static bool is_exact() noexcept;
+
+  /// It owns the environment.
+  JvmSession(JavaVM* vm, jvmtiEnv* jvmti, std::shared_ptr<RecorderState> recorder, bool exact);
+  JvmSession(const JvmSession&) = delete;
+  JvmSession& operator=(const JvmSession&) = delete;
+  JvmSession(JvmSession&&) = delete;
+  JvmSession& operator=(JvmSession&&) = delete;
+  ~JvmSession() = default;
+
+  JavaVM* vm() const { return environment_.vm; }
+  jvmtiEnv* jvmti() const { return environment_.jvmti; }
+  JavaThreads& threads() { return threads_; }
+  const VirtualThreads& virtual_threads() const { return virtual_threads_; }
+  RecorderState& recorder() const { return *recorder_; }
+
+  /// At VM init, or at once in a JVM that runs.
+  void come_alive(JNIEnv* jni);
+
+ private:
+  /// It goes last, with the references that the other members retire. The JVM takes those calls
+  /// only from its own threads, so it attaches the thread if it has to.
+  struct Environment {
+    Environment(JavaVM* owner, jvmtiEnv* own) : vm(owner), jvmti(own) {}
+    Environment(const Environment&) = delete;
+    Environment& operator=(const Environment&) = delete;
+    Environment(Environment&&) = delete;
+    Environment& operator=(Environment&&) = delete;
+    ~Environment();
+
+    JavaVM* vm;
+    jvmtiEnv* jvmti;
+  };
+
+  Status start(const JvmOptions& options);
+  jfr_walker walker();
+  bool may_interrupt(void* thread_data) const;
+  JNIEnv* walker_jni();
+  void end() noexcept;
+
+  Environment environment_;
+  std::shared_ptr<RecorderState> recorder_;
+  Hotspot hotspot_;
+  VirtualThreads virtual_threads_;
+  JavaThreads threads_;
+  StackNamer namer_;
+  std::shared_ptr<Timetable> timetable_;
+  std::atomic<bool> live_ = false;
+  JNIEnv* walker_jni_ = nullptr;  // the walker thread's own
+};
+
+/// Asks for the capabilities, and routes the events to the current session.
+Status listen_to_jvm(jvmtiEnv* jvmti, bool for_call_trace);
+/// AsyncGetCallTrace cannot make a jmethodID, so all are made ahead.
+void make_method_ids(jvmtiEnv* jvmti, JNIEnv* jni);
+
+}  // namespace jfr::detail

@@ -1,0 +1,97 @@
+#include "jvm/stack_namer.hpp"
+
+#include <algorithm>
+
+#include "format/tick_clock.hpp"
+#include "jvm/capture.hpp"
+#include "runtime/fast_clock.hpp"
+
+namespace jfr::detail {
+namespace {
+
+// Threads get new names, of which no event tells.
+constexpr std::int64_t kNameLifetime = kNanosPerSecond / 2;
+
+}  // namespace
+
+// If the carrier has moved on by the time that it is asked, it has set the reference before.
+jthread StackNamer::virtual_thread_of(JNIEnv* jni, const JavaThread* carrier, Mount& mount) const {
+  if (mount.thread.get() == nullptr && carrier != nullptr)
+    mount.thread.set(jni, virtual_threads_.mounted_on(carrier->object.get()));
+  return mount.thread.get();
+}
+
+void StackNamer::walk_now(JNIEnv* jni, jthread thread, jfr_capture& capture) {
+  walked_.resize(capture.capacity);
+  jint count = 0;
+  // From depth 0: a negative depth crashes JDK 21 and 25 if the thread is virtual and parked.
+  if (thread == nullptr || jvmti_->GetStackTrace(thread, 0, static_cast<jint>(walked_.size()), walked_.data(), &count) != JVMTI_ERROR_NONE)
+    return;
+  walked_.resize(static_cast<std::size_t>(count));
+  if (walked_.size() == capture.capacity) capture.flags |= JFR_STACK_TRUNCATED;
+  for (const jvmtiFrameInfo& frame : walked_)
+    named_.push_back({&methods_.find(jni, frame.method), static_cast<std::int32_t>(frame.location)});
+}
+
+bool StackNamer::split_at_carrier(Frames& frames, bool mounted, jfr_capture& capture) {
+  using enum JavaMethod::Landmark;
+  const auto outermost = [&](JavaMethod::Landmark landmark) {
+    const auto found = std::find_if(frames.rbegin(), frames.rend(),
+                                    [&](const NamedFrame& frame) { return frame.method->landmark == landmark; });
+    return static_cast<std::size_t>(frames.rend() - found);  // 0 if there is none
+  };
+  const std::size_t boundary = outermost(enter_special);
+  // With no boundary it is the carrier that runs, just before or after, or the walk broke off.
+  if (!mounted || (boundary == 0 && outermost(run_continuation) != 0)) {
+    frames = frames.subspan(boundary);
+    return false;
+  }
+  if (boundary != 0) frames = frames.first(boundary - 1);
+  // After a yield, the outer frames stay in the heap until they are returned to.
+  const bool whole = !frames.empty() && frames.back().method->landmark == enter;
+  capture.flags = (capture.flags & ~std::uint32_t{JFR_STACK_TRUNCATED}) | (whole ? 0 : JFR_STACK_TRUNCATED);
+  return true;
+}
+
+void StackNamer::name_platform_thread(JNIEnv* jni, JavaThread& thread, std::int64_t now, jfr_walk* walk) {
+  if (now - thread.identified_at > kNameLifetime) {
+    auto identity = threads_.identify(jni, thread.object.get(), thread.key, false);
+    // One that has ended no longer tells its group, so it keeps what it had.
+    if (identity && identity->info().group != nullptr) thread.identity = std::move(identity);
+    thread.identified_at = now;
+  }
+  if (thread.identity) jfr_walk_thread(walk, &thread.identity->info());
+}
+
+void StackNamer::resolve(JNIEnv* jni, JavaThread* thread, Mount* mount, jfr_capture& capture, jfr_walk* walk) {
+  const LocalFrame locals(jni);
+  const std::int64_t now = monotonic_nanos();
+  methods_.set_time(now);
+  const bool later = (capture.note & kWalkLater) != 0;
+  Mount mounted_now;
+  if (mount == nullptr && later && thread != nullptr && thread->mounted) mount = &mounted_now;
+  jthread virtual_thread = mount == nullptr ? nullptr : virtual_thread_of(jni, thread, *mount);
+
+  named_.clear();
+  if (later && (virtual_thread != nullptr || thread != nullptr))
+    walk_now(jni, virtual_thread != nullptr ? virtual_thread : thread->object.get(), capture);
+  for (const jfr_raw_frame& frame : std::span(capture.frames, capture.count))
+    named_.push_back({&methods_.find(jni, static_cast<jmethodID>(frame.method)), frame.position});
+  // Without its leaf it is the stack of a moment later, when that has returned.
+  if ((capture.note & kLeafPopped) != 0) capture.flags |= JFR_STACK_BIASED;
+
+  Frames frames = named_;
+  const bool is_virtual = later ? virtual_thread != nullptr : split_at_carrier(frames, virtual_thread != nullptr, capture);
+  if (is_virtual && mount != nullptr) {
+    if (!mount->identity) mount->identity = threads_.identify(jni, virtual_thread, 0, true);
+    if (mount->identity) jfr_walk_thread(walk, &mount->identity->info());
+  } else if (thread != nullptr) {
+    name_platform_thread(jni, *thread, now, walk);
+  }
+  for (const NamedFrame& each : frames) {
+    const jfr_frame frame = each.method->frame(each.bytecode_index);
+    if (!jfr_walk_frame(walk, &frame, each.method->hidden)) break;
+  }
+}
+
+}  // namespace jfr::detail

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <jvmti.h>
+
+#include <span>
+#include <vector>
+
+#include <jfr/walker.h>
+
+#include "jvm/java_threads.hpp"
+#include "jvm/method_cache.hpp"
+
+namespace jfr::detail {
+
+/// The part of a Java stack's walk that runs on the walker thread: it does the walks that were put
+/// off, decides whose stack it is, and names the frames.
+class StackNamer {
+ public:
+  StackNamer(jvmtiEnv* jvmti, JavaThreads& threads, const VirtualThreads& virtual_threads)
+      : jvmti_(jvmti), threads_(threads), virtual_threads_(virtual_threads), methods_(jvmti) {}
+
+  /// `thread` and `mount` may be null.
+  void resolve(JNIEnv* jni, JavaThread* thread, Mount* mount, jfr_capture& capture, jfr_walk* walk);
+
+ private:
+  struct NamedFrame {
+    const JavaMethod* method;
+    std::int32_t bytecode_index;
+  };
+  using Frames = std::span<const NamedFrame>;
+
+  jthread virtual_thread_of(JNIEnv* jni, const JavaThread* carrier, Mount& mount) const;
+  void walk_now(JNIEnv* jni, jthread thread, jfr_capture& capture);
+  /// Keeps the frames of the virtual thread or of the carrier, and returns whether it is the first.
+  static bool split_at_carrier(Frames& frames, bool mounted, jfr_capture& capture);
+  void name_platform_thread(JNIEnv* jni, JavaThread& thread, std::int64_t now, jfr_walk* walk);
+
+  jvmtiEnv* jvmti_;
+  JavaThreads& threads_;
+  const VirtualThreads& virtual_threads_;
+  MethodCache methods_;
+  std::vector<jvmtiFrameInfo> walked_;
+  std::vector<NamedFrame> named_;
+};
+
+}  // namespace jfr::detail

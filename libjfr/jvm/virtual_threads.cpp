@@ -1,0 +1,83 @@
+#include "jvm/virtual_threads.hpp"
+
+#include <cstdarg>
+#include <new>
+
+#include "jvm/extension.hpp"
+#include "jvm/thread_directory.hpp"
+#include "runtime/system.hpp"
+
+namespace jfr::detail {
+namespace {
+
+// The place of can_support_virtual_threads among the bits of jvmtiCapabilities.
+constexpr unsigned kVirtualThreadsBit = 44;
+
+// NOLINTBEGIN(cert-dcl50-cpp): JVMTI's extension events are variadic
+
+void JNICALL on_mount(jvmtiEnv* /*jvmti*/, ...) {
+  thread_directory.visit(current_thread_id(), note_mounted);
+}
+
+void JNICALL on_unmount(jvmtiEnv* jvmti, ...) {
+  va_list arguments;
+  va_start(arguments, jvmti);
+  auto* const jni = va_arg(arguments, JNIEnv*);
+  jthread thread = va_arg(arguments, jthread);
+  va_end(arguments);
+  thread_directory.visit(current_thread_id(), [&](JavaThread& carrier) {
+    if (!carrier.mounted.exchange(false)) return;
+    // A Mount that no request has seen serves the next virtual thread too.
+    if (carrier.mount->owners == 1 && carrier.mount->thread.get() == nullptr) return;
+    carrier.mount->thread.set(jni, thread);
+    carrier.mount.reset();
+  });
+}
+
+// NOLINTEND(cert-dcl50-cpp)
+
+void listen(jvmtiEnv* jvmti, jint event, jvmtiExtensionEvent callback) {
+  jvmti->SetExtensionEventCallback(event, callback);
+  // The number is outside jvmtiEvent's range, which C++ does not allow in that type.
+  using SetMode = jvmtiError(JNICALL*)(jvmtiEnv*, jvmtiEventMode, jint, jthread, ...);
+  const auto set_mode = reinterpret_cast<SetMode>(reinterpret_cast<void*>(jvmti->functions->SetEventNotificationMode));
+  set_mode(jvmti, JVMTI_ENABLE, event, nullptr);
+}
+
+}  // namespace
+
+void note_mounted(JavaThread& carrier) noexcept {
+  if (carrier.mounted) return;
+  if (!carrier.mount) carrier.mount.reset(new (std::nothrow) Mount);
+  carrier.mounted = carrier.mount != nullptr;
+}
+
+void VirtualThreads::want(jvmtiCapabilities& wanted) {
+  reinterpret_cast<unsigned char*>(&wanted)[kVirtualThreadsBit / 8] |= 1U << kVirtualThreadsBit % 8;
+}
+
+void VirtualThreads::start(jvmtiEnv* jvmti) {
+  const jint mount_event = find_extension_event(jvmti, "com.sun.hotspot.events.VirtualThreadMount");
+  const jint unmount_event = find_extension_event(jvmti, "com.sun.hotspot.events.VirtualThreadUnmount");
+  if (mount_event == 0 || unmount_event == 0) return;
+  jvmti_ = jvmti;
+  get_virtual_thread_ = find_extension_function(jvmti, "com.sun.hotspot.functions.GetVirtualThread");
+  listen(jvmti, unmount_event, on_unmount);
+  listen(jvmti, mount_event, on_mount);
+}
+
+void VirtualThreads::find_class(JNIEnv* jni) {
+  if (jvmti_ != nullptr) class_.set(jni, unless_thrown(jni, jni->FindClass("java/lang/BaseVirtualThread")));
+}
+
+bool VirtualThreads::is_virtual(JNIEnv* jni, jthread thread) const {
+  return class_.get() != nullptr && jni->IsInstanceOf(thread, static_cast<jclass>(class_.get())) == JNI_TRUE;
+}
+
+jthread VirtualThreads::mounted_on(jthread carrier) const {
+  jthread mounted = nullptr;
+  if (get_virtual_thread_ == nullptr || carrier == nullptr) return nullptr;
+  return get_virtual_thread_(jvmti_, carrier, &mounted) == JVMTI_ERROR_NONE ? mounted : nullptr;
+}
+
+}  // namespace jfr::detail
