@@ -1,8 +1,7 @@
 # The C++ library is linked in, since the JVM may have loaded an older one.
 jfr_agent = shared_module(
-  'jfr-agent', 'agent.c',
+  'jfr-agent', 'agent.cpp',
   dependencies: jfr_jvm_dep,
-  link_language: 'cpp',
   link_args: cpp.get_supported_link_arguments(
     '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
     '-Wl,-z,now', '-Wl,-z,nodelete', '-Wl,-Bsymbolic', '-static-libstdc++', '-static-libgcc',

@@ -1,0 +1,110 @@
+import java.nio.file.Files;
+import java.nio.file.Paths;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongUnaryOperator;
+
+/**
+ * For so many seconds: threads come and go, classes are unloaded and redefined, and 10,000 virtual
+ * threads park and yield where the JVM has them. It prints its resident kilobytes ten times, and
+ * exits with everything still running.
+ */
+public class Soak {
+  static final AtomicLong sink = new AtomicLong();
+  static volatile Thread someVirtual;
+
+  public static class Payload implements LongUnaryOperator {
+    @Override
+    public long applyAsLong(long x) {
+      for (int i = 0; i < 2000; i++) x = step(x);
+      return x;
+    }
+
+    static long step(long x) {
+      return (x & 63) == 0 ? Long.toString(x).hashCode() + 1 : x * 31 + 7;
+    }
+  }
+
+  static class Loader extends ClassLoader {
+    LongUnaryOperator make(byte[] code) throws Exception {
+      return (LongUnaryOperator) defineClass(null, code, 0, code.length).getConstructor().newInstance();
+    }
+  }
+
+  interface Step {
+    void run() throws Exception;
+  }
+
+  static void repeat(String name, long pauseMillis, Step step) {
+    Contract.start(name, () -> {
+      try {
+        while (true) {
+          step.run();
+          Thread.sleep(pauseMillis);
+        }
+      } catch (Throwable failure) {
+        failure.printStackTrace();
+        Runtime.getRuntime().halt(3);
+      }
+    });
+  }
+
+  static void work(LongUnaryOperator payload, int rounds) {
+    for (int i = 0; i < rounds; i++) sink.set(payload.applyAsLong(sink.get() + i));
+  }
+
+  static void wander(int depth, int seed) {
+    if (depth > 0) {
+      wander(depth - 1, seed);
+      return;
+    }
+    someVirtual = Thread.currentThread();
+    LockSupport.parkNanos(1_000_000_000L + seed * 300_000L);
+    Thread.yield();
+    if (seed % 50 == 0) Probe.request(null, seed);
+  }
+
+  static void startVirtualThreads() throws Exception {
+    ExecutorService pool;
+    try {
+      pool = (ExecutorService) Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
+    } catch (NoSuchMethodException tooOld) {
+      return;
+    }
+    for (int i = 0; i < 10_000; i++) renew(pool, i);
+    repeat("asker", 20, () -> Probe.request(someVirtual, -1));
+  }
+
+  static void renew(ExecutorService pool, int seed) {
+    pool.execute(() -> {
+      for (int i = 0; i < 3; i++) wander(seed % 20, seed);
+      renew(pool, seed);
+    });
+  }
+
+  public static void main(String[] args) throws Exception {
+    byte[] code = Files.readAllBytes(Paths.get(System.getProperty("java.class.path"), "Soak$Payload.class"));
+    Payload shared = new Payload();
+    repeat("churn", 10, () -> {
+      List<Thread> threads = new ArrayList<>();
+      for (int i = 0; i < 3; i++) threads.add(Contract.start("brief", () -> work(shared, 100)));
+      for (Thread thread : threads) Probe.request(thread, -2);
+      for (Thread thread : threads) thread.join();
+    });
+    repeat("unload", 50, () -> work(new Loader().make(code), 30));
+    repeat("collect", 1500, System::gc);
+    repeat("redefine", 400, () -> {
+      if (Probe.redefine(Payload.class, code) != 0) throw new IllegalStateException("not redefined");
+    });
+    startVirtualThreads();
+    for (int i = 0; i < 10; i++) {
+      Thread.sleep(Long.parseLong(args[0]) * 100);
+      System.out.println(Attached.read("/proc/self/status").replaceAll("(?s).*RssAnon:\\s*(\\d+).*", "$1"));
+    }
+    System.exit(0);
+  }
+}
