@@ -27,6 +27,7 @@ support = static_library(
   'support/jdks.cpp',
   'support/peers.cpp',
   'support/random_recording.cpp',
+  'support/read_back.cpp',
   'support/shell.cpp',
   kwargs: test_options,
 )
@@ -82,4 +83,5 @@ endforeach
 
 subdir('bench')
 subdir('fuzz')
+subdir('jvm')
 subdir('runtime')

@@ -93,7 +93,7 @@ class OwnStack {
   bool stands_still(int cause) const noexcept {
     const Hotspot::ThreadState state = hotspot_.state_of(jni_);
     return (cause == kCollecting || cause == kUnknownOutsideJava || cause == kUnwalkableOutsideJava) &&
-           state != Hotspot::ThreadState::in_java && state != Hotspot::ThreadState::in_vm;
+           state != Hotspot::ThreadState::in_java && state != Hotspot::ThreadState::in_vm && hotspot_.has_java_frames(jni_);
   }
 
   const Hotspot& hotspot_;

@@ -144,19 +144,25 @@ Hotspot::ThreadState Hotspot::state_of(JNIEnv* jni) const noexcept {
   return state == states_.in_native ? ThreadState::in_native : ThreadState::blocked;
 }
 
+std::uintptr_t* Hotspot::anchor_word(JNIEnv* jni, std::ptrdiff_t offset) const noexcept {
+  return offsets_.anchor < 0 || offset < 0 ? nullptr : field<std::uintptr_t>(jni, offsets_.anchor + offset);
+}
+
+bool Hotspot::has_java_frames(JNIEnv* jni) const noexcept {
+  const std::uintptr_t* const sp = anchor_word(jni, offsets_.anchor_sp);
+  return sp == nullptr || *sp != 0;
+}
+
 // Compiled code that calls into the JVM notes its stack pointer, but leaves the return address to
 // be read from the stack when it is needed. AsyncGetCallTrace gives up on that. While the thread
 // is in the JVM, no other thread looks at it.
 std::uintptr_t* Hotspot::fill_in_anchor(JNIEnv* jni) const noexcept {
   const volatile int* const state = field<int>(jni, offsets_.state);
-  if (kHasLinkRegister || state == nullptr || *state != states_.in_vm || offsets_.anchor < 0 ||
-      offsets_.anchor_sp < 0 || offsets_.anchor_pc < 0) {
-    return nullptr;
-  }
-  auto* const pc = field<std::uintptr_t>(jni, offsets_.anchor + offsets_.anchor_pc);
-  const std::uintptr_t sp = *field<std::uintptr_t>(jni, offsets_.anchor + offsets_.anchor_sp);
-  if (sp == 0 || *pc != 0) return nullptr;
-  *pc = stack_word(sp - sizeof sp);
+  const std::uintptr_t* const sp = anchor_word(jni, offsets_.anchor_sp);
+  std::uintptr_t* const pc = anchor_word(jni, offsets_.anchor_pc);
+  if (kHasLinkRegister || state == nullptr || sp == nullptr || pc == nullptr) return nullptr;
+  if (*state != states_.in_vm || *sp == 0 || *pc != 0) return nullptr;
+  *pc = stack_word(*sp - sizeof *sp);
   return pc;
 }
 

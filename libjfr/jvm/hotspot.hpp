@@ -35,6 +35,8 @@ class Hotspot {
   void calibrate(JNIEnv* jni, jthread current);
   /// The thread does not end meanwhile. Signal-safe.
   ThreadState state_of(JNIEnv* jni) const noexcept;
+  /// Of the calling thread outside Java code; true if it is not known. Signal-safe.
+  bool has_java_frames(JNIEnv* jni) const noexcept;
   /// For a thread whose start we have missed. It may be ending.
   std::optional<NativeThread> find(JNIEnv* jni, jthread thread) const;
 
@@ -60,6 +62,7 @@ class Hotspot {
   /// A field of the JavaThread that holds `jni`; null if its place is not known.
   template <class T>
   T* field(JNIEnv* jni, std::ptrdiff_t offset) const noexcept;
+  std::uintptr_t* anchor_word(JNIEnv* jni, std::ptrdiff_t offset) const noexcept;
   /// The word to clear afterwards, or null.
   std::uintptr_t* fill_in_anchor(JNIEnv* jni) const noexcept;
 

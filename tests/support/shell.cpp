@@ -31,8 +31,10 @@ std::string Scratch::write(const std::string& name, std::string_view contents) c
 
 Outcome Scratch::run(const std::string& command) const {
   std::string script = "set -o pipefail; export LC_ALL=C.UTF-8 PATH=";
+  // A build without the tools, as for another processor, borrows another's.
+  const std::string borrowed = environment("JFR_TOOLS_BUILD");
   for (const char* folder : {"tools/jfrdump", "tools/jfr2json", "tools/jfrgen", "docs/examples"}) {
-    script += shell_word(std::string(JFR_BUILD_DIR "/") + folder) + ":";
+    script += shell_word((borrowed.empty() ? JFR_BUILD_DIR : borrowed) + "/" + folder) + ":";
   }
   script +=
       "$PATH; cd " + shell_word(folder_) + " && exec </dev/null >.stdout 2>.stderr\n" + command;
