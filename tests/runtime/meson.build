@@ -1,0 +1,88 @@
+# These need no reader, so they are also what a build without the tools tests. It then borrows the
+# tools of the build that JFR_TOOLS_BUILD names.
+runtime_gtest = dependency('gmock', required: get_option('tests'), include_type: 'system')
+runtime_json = dependency('nlohmann_json', required: get_option('tests'), include_type: 'system')
+if not (runtime_gtest.found() and runtime_json.found())
+  subdir_done()
+endif
+
+runtime_events = custom_target(
+  input: 'events.json',
+  output: 'runtime_events.hpp',
+  command: [jfrgen, '--namespace', 'fixture', '@INPUT@', '-o', '@OUTPUT@'],
+)
+sources = files(
+  '../support/jdks.cpp',
+  '../support/main.cpp',
+  '../support/read_back.cpp',
+  '../support/shell.cpp',
+  'emit_test.cpp',
+  'faults.cpp',
+  'output_test.cpp',
+  'request_test.cpp',
+  'rig.cpp',
+  'settings_test.cpp',
+  'storm_test.cpp',
+  'survival_test.cpp',
+)
+needs = [jfr_dep, runtime_gtest, runtime_json]
+helpers = []
+programs = get_option('tools').allowed() ? [jfrdump, jfr2json] : []
+walkers = []
+captures = []
+
+if libdw.found()
+  sources += files('native_test.cpp')
+  needs += jfr_native_dep
+  helpers += static_library('no-frame-pointers', 'no_frame_pointers.c', build_by_default: false,
+                            c_args: ['-O2', '-fomit-frame-pointer', '-fno-sanitize=all'])
+  programs += executable('profile_self', '../../docs/examples/profile_self.c',
+                         c_args: ['-O2', '-fno-omit-frame-pointer'], dependencies: jfr_native_dep,
+                         build_by_default: false)
+  walkers += jfr_native_static
+  captures += 'capture_frame_pointers'
+endif
+if jdk_include != ''
+  walkers += jfr_jvm_static
+  captures += ['capture_java_stack', 'request_in_queue_of']
+endif
+
+# One switches stacks, and the other reads the machine code that users get.
+if get_option('b_sanitize') == 'none' and not meson.is_cross_build()
+  sources += files('queue_model_test.cpp')
+  helpers += static_library('interleavings', 'interleavings.cpp', include_directories: '..',
+                            build_by_default: false)
+  sources += files('signal_safety_test.cpp')
+  programs += shared_module('in-handler', 'in_handler.cpp', runtime_events, dependencies: needs,
+                            link_whole: [jfr_static, walkers], build_by_default: false)
+endif
+
+wrapped = []
+foreach name : ['_Znwm', 'mkdir', 'open64', 'pthread_create', 'pwrite64', 'rename', 'timer_create']
+  wrapped += '-Wl,--wrap=' + name
+endforeach
+program = executable(
+  'runtime-tests', sources, runtime_events,
+  include_directories: [library_includes, include_directories('..')],
+  cpp_args: [
+    '-DJFR_SOURCE_DIR="@0@"'.format(meson.project_source_root()),
+    '-DJFR_BUILD_DIR="@0@"'.format(meson.project_build_root()),
+    '-DJFR_WALKER_CAPTURES="@0@"'.format(' '.join(captures)),
+  ],
+  dependencies: needs,
+  link_with: helpers,
+  link_args: wrapped,
+  override_options: ['optimization=0'],
+  build_by_default: false,
+)
+foreach shard : range(2)
+  test(
+    'runtime @0@'.format(shard + 1), program,
+    env: {'GTEST_TOTAL_SHARDS': '2', 'GTEST_SHARD_INDEX': shard.to_string()},
+    depends: programs,
+    protocol: 'gtest',
+    priority: 3,
+    suite: 'runtime',
+    timeout: 1200,
+  )
+endforeach

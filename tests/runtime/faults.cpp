@@ -1,0 +1,83 @@
+#include "runtime/faults.hpp"
+
+#include <pthread.h>
+#include <sys/types.h>
+
+#include <atomic>
+#include <cerrno>
+#include <csignal>
+#include <cstddef>
+#include <ctime>
+#include <new>
+
+namespace test {
+namespace {
+
+std::atomic<Fault> armed_kind;
+std::atomic<int> calls_to_go = -1;
+std::atomic<bool> fault_reached;
+std::atomic<bool> disk_just_filled;
+
+bool strikes(Fault kind, int error) {
+  if (calls_to_go.load(std::memory_order_relaxed) < 0 || kind != armed_kind || calls_to_go-- != 0) return false;
+  errno = error;
+  return fault_reached = true;
+}
+
+}  // namespace
+
+void inject(Fault kind, int number) {
+  fault_reached = false;
+  armed_kind = kind;
+  calls_to_go = number;
+}
+
+bool was_injected() {
+  calls_to_go = -1;
+  return fault_reached;
+}
+
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
+extern "C" {
+
+ssize_t __real_pwrite64(int file, const void* data, std::size_t size, off_t offset);
+ssize_t __wrap_pwrite64(int file, const void* data, std::size_t size, off_t offset) {
+  if (disk_just_filled.exchange(false)) return errno = ENOSPC, -1;
+  if (strikes(Fault::system, EIO)) return -1;
+  if (!strikes(Fault::write, ENOSPC)) return __real_pwrite64(file, data, size, offset);
+  if (size < 2) return -1;
+  disk_just_filled = true;
+  return __real_pwrite64(file, data, size / 2, offset);
+}
+
+int __real_open64(const char* path, int flags, mode_t mode);
+int __wrap_open64(const char* path, int flags, mode_t mode) {
+  return strikes(Fault::system, EMFILE) ? -1 : __real_open64(path, flags, mode);
+}
+
+int __real_rename(const char* from, const char* to);
+int __wrap_rename(const char* from, const char* to) { return strikes(Fault::system, EIO) ? -1 : __real_rename(from, to); }
+
+int __real_mkdir(const char* path, mode_t mode);
+int __wrap_mkdir(const char* path, mode_t mode) { return strikes(Fault::system, EIO) ? -1 : __real_mkdir(path, mode); }
+
+int __real_pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*body)(void*), void* argument);
+int __wrap_pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*body)(void*), void* argument) {
+  return strikes(Fault::system, 0) ? EAGAIN : __real_pthread_create(thread, attributes, body, argument);
+}
+
+int __real_timer_create(clockid_t clock, sigevent* event, timer_t* timer);
+int __wrap_timer_create(clockid_t clock, sigevent* event, timer_t* timer) {
+  return strikes(Fault::system, EAGAIN) ? -1 : __real_timer_create(clock, event, timer);
+}
+
+void* __real__Znwm(std::size_t size);
+void* __wrap__Znwm(std::size_t size) {
+  if (strikes(Fault::allocation, ENOMEM)) throw std::bad_alloc();
+  return __real__Znwm(size);
+}
+
+}  // extern "C"
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
+
+}  // namespace test

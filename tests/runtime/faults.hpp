@@ -1,0 +1,19 @@
+// Makes the library's calls to the system fail. The linker routes them through faults.cpp.
+#pragma once
+
+#include <cstdint>
+
+namespace test {
+
+enum class Fault : std::uint8_t {
+  write,       ///< It writes half, and then the disk is full.
+  system,      ///< Opening, writing, renaming, or making a folder, a thread or a timer.
+  allocation,  ///< operator new.
+};
+
+/// The call of that kind with that number, from 0, is to fail, on whichever thread.
+void inject(Fault kind, int number);
+/// Ends that, and says whether the call was reached.
+bool was_injected();
+
+}  // namespace test

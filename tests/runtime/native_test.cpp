@@ -1,0 +1,116 @@
+// The frame-pointer walker. This file is compiled without optimisation.
+#include <algorithm>
+#include <random>
+
+#include <jfr/native.h>
+
+#include "runtime/registers.hpp"
+#include "runtime/rig.hpp"
+
+extern "C" std::uint64_t churn_registers(std::uint64_t seed, int depth);
+
+namespace test {
+namespace {
+
+using testing::Contains;
+using testing::EndsWith;
+
+struct NativeRig : Rig {
+  explicit NativeRig(const std::string& options = kRequestsOn) : Rig(options) { must(jfr_native_install(recorder.handle())); }
+};
+
+template <class T>
+void descend(const jfr::Producer& producer, T depth) {
+  if (depth == 0)
+    must(producer.request_stack_trace(nullptr, 0));
+  else
+    descend(producer, depth - 1);
+}
+
+TEST(Native, NamesLocalFunctionsFromTheCallerOutwards) {
+  const NativeRig rig(std::string(kRequestsOn) + ",stackdepth=20");
+  const jfr::Producer producer = must(rig.recorder.attach());
+  std::jthread([&] { descend(must(rig.recorder.attach()), 1); }).join();
+  must(rig.recorder.flush());
+  descend(producer, 1000);
+  const std::vector<Json> events = rig.events("jdk.StackTraceRequest");
+  const std::vector<std::string> methods = methods_of(events.at(0));
+  ASSERT_GE(methods.size(), 3U);
+  EXPECT_EQ(methods[0], "void test::(anonymous namespace)::descend<int>");
+  EXPECT_EQ(methods[1], methods[0]);
+  EXPECT_THAT(methods[2], EndsWith("::operator()"));
+  EXPECT_EQ(events[0]["stackTrace"]["frames"][0]["class"], "runtime-tests");
+  EXPECT_EQ(events[0]["stackTrace"]["truncated"], false);
+  EXPECT_EQ(methods_of(events.at(1)).size(), 20U);
+  EXPECT_EQ(events[1]["stackTrace"]["truncated"], true);
+}
+
+std::atomic<void*> suspended_context;
+std::atomic<bool> may_resume;
+
+void be_suspended() { static_cast<void>(std::raise(SIGURG)); }
+
+TEST(Native, WalksAnotherThreadOnlyWithItsContext) {
+  const NativeRig rig;
+  suspended_context = nullptr;
+  may_resume = false;
+  const Handler handler([](int, siginfo_t*, void* ucontext) {
+    suspended_context = ucontext;
+    while (!may_resume) ::sched_yield();
+  });
+  std::atomic<jfr_thread*> target = nullptr;
+  std::jthread other([&] {
+    ::pthread_setname_np(::pthread_self(), "target");
+    const jfr::Producer producer = must(rig.recorder.attach());
+    target = producer.handle();
+    be_suspended();
+  });
+  wait_for([] { return suspended_context != nullptr; });
+  must(jfr_request_stack_trace(target, suspended_context, 1));
+  must(jfr_request_stack_trace(target, nullptr, 2));
+  may_resume = true;
+  other.join();
+  const std::vector<Json> events = rig.events("jdk.StackTraceRequest");
+  EXPECT_EQ(events.at(0)["eventThread"]["osName"], "target");
+  EXPECT_EQ(events[0]["failed"], false);
+  EXPECT_THAT(methods_of(events[0]), Not(Contains(EndsWith("TestBody"))));
+  EXPECT_EQ(events.at(1)["failed"], true);
+}
+
+TEST(Native, WildRegistersAndCodeWithoutFramePointersDoNoHarm) {
+  const NativeRig rig(std::string(kRequestsOn) + ",cpu=200us");
+  const jfr::Producer producer = must(rig.recorder.attach());
+  std::mt19937_64 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  const auto here = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
+  const auto wild = [&] { return random() % 3 == 0 ? random() : here + random() % 40'000; };
+  for (int i = 0; i < 3000; ++i) {
+    ucontext_t context{};
+    jfr::detail::set_registers(context, {wild(), i % 2 == 0 ? here : wild(), wild(), wild()});
+    must(producer.request_stack_trace(&context, i));
+    churn_registers(random(), 2);
+    if (i % 30 == 0) must(rig.recorder.flush());
+  }
+  const std::int64_t lost = sum_of(rig.events("jdk.StackTraceRequestsLost"), "lostRequests");
+  EXPECT_EQ(rig.count("jdk.StackTraceRequest") + lost, 3000);
+  EXPECT_TRUE(std::ranges::any_of(rig.events("jdk.CPUTimeSample"), [](const Json& sample) {
+    return sample["failed"] == false && methods_of(sample)[0] == "churn_registers";
+  }));
+}
+
+TEST(Native, TheExampleFindsItsSplit) {
+  JFR_NEEDS_JDK(jdk, 25);
+  const Scratch scratch;
+  output_of(scratch, environment("JFR_EXE_WRAPPER") + " " + shell_word(JFR_BUILD_DIR "/tests/runtime/profile_self") +
+                         " r.jfr && jfrdump validate --strict r.jfr");
+  const std::vector<Json> events = jdk_events(scratch, jdk, "r.jfr", "jdk.StackTraceRequest", 3);
+  EXPECT_NEAR(share_of(events, "heavy", "light"), 75, 5);
+  // The two have no frames of their own.
+  const auto whole = std::ranges::count_if(events, [](const Json& event) {
+    const std::vector<std::string> methods = methods_of(event);
+    return methods.size() == 3 && methods[1] == "work" && methods[2] == "main";
+  });
+  EXPECT_GE(whole, std::ssize(events) * 95 / 100);
+}
+
+}  // namespace
+}  // namespace test
