@@ -57,6 +57,8 @@ class OwnStack {
       retry(registers_of(ucontext));
     else if (result < 0 && stands_still(result))
       walk_later(capture_);
+    else if (result == kUnknownOutsideJava || result == kUnwalkableOutsideJava)
+      retry_inside_jvm(thread_.stack.above(here));
     if (is_full()) capture_.flags |= JFR_STACK_TRUNCATED;
   }
 
@@ -81,13 +83,31 @@ class OwnStack {
     for (Registers guess : guess_callers(at, used)) {
       guess.pc = code_address(guess.pc);
       if (guess.pc == 0 || !used.contains(guess.sp) || walk_from(guess) <= 0) continue;
-      if (is_full() || capture_.frames[capture_.count - 1].method == thread_.root) return;
+      if (reaches_root()) return;
       if (!rootless) rootless = guess;
     }
     if (rootless) walk_from(*rootless);
     capture_.flags |= JFR_STACK_TRUNCATED;
   }
 
+  // AsyncGetCallTrace gives up on an anchor whose pc is still to be read from the stack, and on one
+  // that is in a stub between compiled code and the JVM.
+  void retry_inside_jvm(const StackRange& used) noexcept {
+    const std::optional<Registers> anchor = hotspot_.private_anchor(jni_);
+    if (kHasLinkRegister || !anchor || !used.has_words(anchor->sp - kWord, 1)) return;
+    if (anchor->pc == 0) {
+      hotspot_.set_anchor(jni_, {stack_word(anchor->sp - kWord), anchor->sp, anchor->fp});
+      walk_from({});
+    }
+    if (const Registers caller = guess_callers(*anchor, used.above(anchor->sp))[1]; capture_.count == 0 && caller.pc != 0) {
+      hotspot_.set_anchor(jni_, caller);
+      capture_.note |= kLeafPopped;
+      if (walk_from({}) > 0 && !reaches_root()) capture_.flags |= JFR_STACK_TRUNCATED;
+    }
+    hotspot_.set_anchor(jni_, *anchor);
+  }
+
+  bool reaches_root() const noexcept { return is_full() || capture_.frames[capture_.count - 1].method == thread_.root; }
   bool is_full() const noexcept { return capture_.count == capture_.capacity; }
 
   bool stands_still(int cause) const noexcept {

@@ -9,7 +9,6 @@
 
 #include "format/file.hpp"
 #include "jvm/jvm_handles.hpp"
-#include "runtime/registers.hpp"
 
 namespace jfr::detail {
 namespace {
@@ -100,6 +99,7 @@ void Hotspot::read_tables(void* library) {
       {"_thread_id", &Offsets::os_id}, {"_stack_base", &Offsets::stack_base},
       {"_stack_size", &Offsets::stack_size}, {"_anchor", &Offsets::anchor},
       {"_last_Java_sp", &Offsets::anchor_sp}, {"_last_Java_pc", &Offsets::anchor_pc},
+{"_last_Java_fp", &Offsets::anchor_fp},
   });
   VmTable(library, "Struct").read<std::ptrdiff_t>(
       {"TypeName", "FieldName", "Offset"},
@@ -153,24 +153,27 @@ bool Hotspot::has_java_frames(JNIEnv* jni) const noexcept {
   return sp == nullptr || *sp != 0;
 }
 
-// Compiled code that calls into the JVM notes its stack pointer, but leaves the return address to
-// be read from the stack when it is needed. AsyncGetCallTrace gives up on that. While the thread
-// is in the JVM, no other thread looks at it.
-std::uintptr_t* Hotspot::fill_in_anchor(JNIEnv* jni) const noexcept {
+// In any other state, another thread may be reading the anchor.
+std::optional<Registers> Hotspot::private_anchor(JNIEnv* jni) const noexcept {
   const volatile int* const state = field<int>(jni, offsets_.state);
+  const std::uintptr_t* const pc = anchor_word(jni, offsets_.anchor_pc);
   const std::uintptr_t* const sp = anchor_word(jni, offsets_.anchor_sp);
-  std::uintptr_t* const pc = anchor_word(jni, offsets_.anchor_pc);
-  if (kHasLinkRegister || state == nullptr || sp == nullptr || pc == nullptr) return nullptr;
-  if (*state != states_.in_vm || *sp == 0 || *pc != 0) return nullptr;
-  *pc = stack_word(*sp - sizeof *sp);
-  return pc;
+  const std::uintptr_t* const fp = anchor_word(jni, offsets_.anchor_fp);
+  if (state == nullptr || pc == nullptr || sp == nullptr || fp == nullptr) return std::nullopt;
+  if (*state != states_.in_vm || *sp == 0) return std::nullopt;
+  return Registers{*pc, *sp, *fp};
+}
+
+void Hotspot::set_anchor(JNIEnv* jni, const Registers& anchor) const noexcept {
+  for (const auto& [offset, value] : {std::pair(offsets_.anchor_fp, anchor.fp), std::pair(offsets_.anchor_pc, anchor.pc),
+                                      std::pair(offsets_.anchor_sp, anchor.sp)}) {
+    if (std::uintptr_t* const word = anchor_word(jni, offset)) *word = value;
+  }
 }
 
 int Hotspot::call_trace(JNIEnv* jni, void* ucontext, jfr_capture& capture) const noexcept {
   CallTrace trace{jni, 0, capture.frames};
-  std::uintptr_t* const filled_in = fill_in_anchor(jni);
   call_trace_(&trace, static_cast<jint>(capture.capacity), ucontext);
-  if (filled_in != nullptr) *filled_in = 0;
   return trace.count;
 }
 

@@ -9,6 +9,7 @@
 
 #include <jfr/walker.h>
 
+#include "runtime/registers.hpp"
 #include "runtime/stack_range.hpp"
 
 namespace jfr::detail {
@@ -37,6 +38,10 @@ class Hotspot {
   ThreadState state_of(JNIEnv* jni) const noexcept;
   /// Of the calling thread outside Java code; true if it is not known. Signal-safe.
   bool has_java_frames(JNIEnv* jni) const noexcept;
+  /// The JVM's note of the calling thread's last Java frame, while it runs the JVM's own code. It
+  /// may then be changed, and set back before the thread goes on. Both are signal-safe.
+  std::optional<Registers> private_anchor(JNIEnv* jni) const noexcept;
+  void set_anchor(JNIEnv* jni, const Registers& anchor) const noexcept;
   /// For a thread whose start we have missed. It may be ending.
   std::optional<NativeThread> find(JNIEnv* jni, jthread thread) const;
 
@@ -51,6 +56,7 @@ class Hotspot {
     std::ptrdiff_t anchor = -1;
     std::ptrdiff_t anchor_sp = -1;
     std::ptrdiff_t anchor_pc = -1;
+    std::ptrdiff_t anchor_fp = -1;
   };
   struct States {
     int in_java = -1;
@@ -63,8 +69,6 @@ class Hotspot {
   template <class T>
   T* field(JNIEnv* jni, std::ptrdiff_t offset) const noexcept;
   std::uintptr_t* anchor_word(JNIEnv* jni, std::ptrdiff_t offset) const noexcept;
-  /// The word to clear afterwards, or null.
-  std::uintptr_t* fill_in_anchor(JNIEnv* jni) const noexcept;
 
   void (*call_trace_)(CallTrace* trace, jint depth, void* ucontext) = nullptr;
   Offsets offsets_;

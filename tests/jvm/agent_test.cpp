@@ -102,7 +102,7 @@ TEST_P(AgentOptions, DelayAndDurationBoundTheRecording) {
 
 TEST_P(AgentOptions, NamesFilesAndKeepsARepository) {
   output_of(scratch, java(agent("filename=app-%p-%t.jfr,repository=chunks,maxsize=1M,maxage=1h,maxchunksize=16k,"
-                                "stackdepth=1,cpu=1ms,jdk.ExecutionSample#enabled=false") + "Split 500"));
+                                "stackdepth=1,cpu=1ms,jdk.ExecutionSample#enabled=false") + "Split 1200"));
   const std::string file = output_of(scratch, R"(ls | grep -E '^app-[0-9]+-[0-9_]{19}\.jfr$' | tr -d '\n')");
   EXPECT_GT(std::stoi(output_of(scratch, "ls chunks | wc -l")), 1);
   EXPECT_EQ(count_by_type(scratch, "jfrdump", file)["jdk.ExecutionSample"], 0);

@@ -80,7 +80,7 @@ TEST(Output, ACallbackGetsChunksThatStandAloneAndMayRefuseOne) {
   EXPECT_EQ(jfr_recorder_close(recorder), JFR_IO);
   EXPECT_THAT(jfr_last_error(), HasSubstr("returned 503"));
   jfr_thread_detach(thread);
-  output_of(upload.scratch, "jfrdump validate --strict *.jfr");
+  output_of(upload.scratch, std::string(kValidate) + "*.jfr");
   EXPECT_EQ(our_events(upload.scratch, "3.jfr", "test.Rich").at(0)["tag"], "same");
   EXPECT_EQ(sum_of(our_events(upload.scratch, "3.jfr", "libjfr.EventsLost"), "lostEvents"), 1);
 }

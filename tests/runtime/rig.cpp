@@ -18,7 +18,7 @@ Rig::Rig(const std::string& options)
 
 void Rig::finish() const {
   must(recorder.stop());
-  output_of(scratch, "jfrdump validate --strict r.jfr");
+  output_of(scratch, std::string(kValidate) + "r.jfr");
 }
 
 std::vector<Json> Rig::events(const std::string& type) const {

@@ -22,6 +22,9 @@ namespace test {
 
 inline constexpr const char* kRequestsOn = "jdk.StackTraceRequest#enabled=true";
 
+/// Of our test types, test.Rich has an array, which older readers cannot show.
+inline constexpr const char* kValidate = "jfrdump validate --strict --allow array-field ";
+
 /// A recorder that writes r.jfr in a scratch folder.
 struct Rig {
   explicit Rig(const std::string& options = "");

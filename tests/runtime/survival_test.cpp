@@ -52,7 +52,7 @@ TEST(Survival, AKillCostsNothingThatWasFlushed) {
     const Outcome read = scratch.run("jfr2json --lines --events test.Tick r.jfr | wc -l");
     ASSERT_GE(std::stoll(read.out), progress.flushed) << read.err;
     if (!progress.between_flushes) continue;
-    ASSERT_EQ(scratch.run("jfrdump validate --strict r.jfr").exit_code, 0);
+    ASSERT_EQ(scratch.run(std::string(kValidate) + "r.jfr").exit_code, 0);
     if (read_by_jdk++ >= 3) continue;
     const std::vector<Json> ticks = jdk_events(scratch, jdk, "r.jfr", "test.Tick");
     ASSERT_EQ(std::ssize(ticks), progress.flushed);
@@ -88,7 +88,7 @@ TEST_P(FailedWrite, AtEachWriteInTurnIsReportedAndLeavesTheRestReadable) {
     const std::uint64_t lost = recorder.lost(JFR_LOSS_WRITE_FAILED);
     EXPECT_EQ(failed_flushes, lost > 0 ? 1 : 0);  // what fails in the stop has no events to lose
     EXPECT_LE(lost, 100U);
-    output_of(scratch, "jfrdump validate --strict " + name);
+    output_of(scratch, kValidate + name);
     EXPECT_EQ(count_by_type(scratch, "jfrdump", name)["test.Rich"], 500 - static_cast<std::int64_t>(lost));
     EXPECT_EQ(sum_of(our_events(scratch, name, "libjfr.EventsLost"), "lostEvents"), static_cast<std::int64_t>(lost));
   }
@@ -130,7 +130,7 @@ void fail_each_step_of_a_start(Fault kind, const std::string& more_options) {
     }
     static_cast<void>(jfr_recorder_close(recorder));
     if (!reached) break;
-    output_of(scratch, "jfrdump validate --strict r.jfr; rm -rf a .std*");  // it did without
+    output_of(scratch, std::string(kValidate) + "r.jfr; rm -rf a .std*");  // it did without
     scratch.write("r.jfr", "precious");
   }
   EXPECT_GT(failures, 5);
