@@ -2,6 +2,7 @@
 #pragma once
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -29,6 +30,13 @@ inline bool write_all(int descriptor, Bytes bytes) {
     if (written > 0) bytes = bytes.subspan(static_cast<std::size_t>(written));
   }
   return true;
+}
+
+/// Whether a recorder has the file or folder, which it locks while it lives.
+inline bool is_locked(int descriptor) {
+  if (::flock(descriptor, LOCK_SH | LOCK_NB) != 0) return errno == EWOULDBLOCK;
+  ::flock(descriptor, LOCK_UN);
+  return false;
 }
 
 /// Owns a file descriptor.

@@ -15,6 +15,14 @@ constexpr std::size_t kMagicAndVersion = 8;
 // At each flush the JDK stores the header as a constant: one entry, the key 1, and 68 bytes.
 constexpr std::string_view kBeforeHeaderCopy = "\1\1\x44";
 
+// What else follows a recorder's last flush is its next one, under way.
+bool starts_whole_chunk(Input& input, const Limits& limits) {
+  const Bytes start = input.peek(ChunkHeader::kSize);
+  if (start.size() < ChunkHeader::kSize || !starts_with_magic(start)) return false;
+  const std::uint64_t size = ChunkHeader::decode(start).size;
+  return size > limits.chunk_size || input.peek(size).size() == size;
+}
+
 }  // namespace
 
 void skip_to_next_chunk(Input& input) {
@@ -88,10 +96,11 @@ ChunkPtr ChunkStream::next() {
 ChunkPtr ChunkStream::next_in_any_state() {
   while (part_) {
     Part& part = *part_;
+    const bool at_live_end = part.input.grows() && !starts_whole_chunk(part.input, options_.limits);
     const Bytes start = part.input.peek(kChunkMagic.size());
-    if (starts_with_magic(start)) {
+    if (starts_with_magic(start) && !at_live_end) {
       if (ChunkPtr chunk = read_chunk(part)) return chunk;
-    } else if (!start.empty()) {
+    } else if (!start.empty() && !at_live_end) {
       skip_junk(part);
     } else {
       part_position_ += part.input.offset();

@@ -21,7 +21,10 @@ class FileSource final : public Source {
         name_(std::move(name)),
         offset_(offset),
         size_(size),
-        ending_(std::move(ending)) {}
+        ending_(std::move(ending)),
+        grows_(offset && is_locked(file_->descriptor())) {}
+
+  bool grows() const override { return grows_; }
 
   Result<std::size_t> read(std::uint8_t* into, std::size_t size) override {
     for (;;) {
@@ -46,6 +49,7 @@ class FileSource final : public Source {
   std::optional<off_t> offset_;
   off_t size_;
   Status ending_;
+  bool grows_;
 };
 
 }  // namespace

@@ -25,6 +25,8 @@ class Source {
 
   /// Gives 0 only at the end.
   virtual Result<std::size_t> read(std::uint8_t* into, std::size_t size) = 0;
+  /// Whether a recorder was writing it as the reading began.
+  virtual bool grows() const { return false; }
 };
 
 /// Bytes, and what keeps them alive unless they are the caller's.
@@ -52,6 +54,7 @@ class Input {
   Block take(std::size_t size);
 
   std::uint64_t offset() const { return offset_; }
+  bool grows() const { return source_ && source_->grows(); }
   /// A failure to read, which looks like the end until this is asked.
   const Status& status() const { return status_; }
 

@@ -1,7 +1,6 @@
 #include "read/live_files.hpp"
 
 #include <fcntl.h>
-#include <sys/file.h>
 
 #include <algorithm>
 #include <charconv>
@@ -17,12 +16,6 @@ namespace jfr::detail {
 namespace {
 
 constexpr std::size_t kMaxOpenFiles = 128;
-
-bool is_locked(int descriptor) {
-  if (::flock(descriptor, LOCK_SH | LOCK_NB) != 0) return errno == EWOULDBLOCK;
-  ::flock(descriptor, LOCK_UN);
-  return false;
-}
 
 bool is_gone(const std::string& path) {
   std::error_code unknown;

@@ -4,15 +4,21 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 
+#include <chrono>
 #include <cstdio>
 #include <filesystem>
+#include <thread>
 
 namespace jfr::detail {
 
 Status lock_for_recording(int descriptor, const std::string& path) {
-  // A file system without locks only costs a follower its hint.
-  if (::flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return {};
-  return Error{ErrorCode::io, path + ": another recorder is writing it"};
+  // Readers take the lock for an instant, to look at it. Doing without only costs them their hint.
+  for (int tries = 0; tries < 100; ++tries) {
+    if (::flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) break;
+    if (is_locked(descriptor)) return Error{ErrorCode::io, path + ": another recorder is writing it"};
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  return {};
 }
 
 Result<std::unique_ptr<LiveFile>> LiveFile::create(const std::string& path) {

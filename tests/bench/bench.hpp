@@ -77,6 +77,7 @@ struct Job {
 Job race(const std::string& name, const Race& race);
 
 std::vector<Job> reading_jobs();
+std::vector<Job> recording_jobs();
 std::vector<Job> scaling_jobs();
 
 }  // namespace bench

@@ -16,7 +16,7 @@ namespace {
 
 std::vector<Job> all_jobs() {
   std::vector<Job> all;
-  for (const auto list : {reading_jobs, scaling_jobs}) {
+  for (const auto list : {reading_jobs, scaling_jobs, recording_jobs}) {
     for (Job& job : list()) all.push_back(std::move(job));
   }
   return all;

@@ -1,10 +1,17 @@
+bench_events = custom_target(
+  input: 'events.json',
+  output: 'bench_events.hpp',
+  command: [jfrgen, '--namespace', 'measured', '@INPUT@', '-o', '@OUTPUT@'],
+)
 executable(
   'bench',
+  bench_events,
   'floors.cpp',
   'main.cpp',
   'process.cpp',
   'race.cpp',
   'reading_jobs.cpp',
+  'recording_jobs.cpp',
   'scaling_jobs.cpp',
   'workshop.cpp',
   '../support/jdks.cpp',

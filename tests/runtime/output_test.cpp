@@ -34,6 +34,16 @@ TEST(Output, IsFlushedUnaskedAndRotatedByAge) {
   EXPECT_EQ(chunks_in(flushed.scratch, "r.jfr"), 1);
 }
 
+TEST(Output, IsReadUpToItsLastFlushWhileItGrows) {
+  const Rig rig("flushinterval=1ms,maxchunksize=64k");
+  const std::jthread writing([&](const std::stop_token& stop) {
+    for (; !stop.stop_requested(); std::this_thread::sleep_for(std::chrono::microseconds(200))) emit_ticks(rig, 10);
+  });
+  std::int64_t seen = 0;
+  for (int i = 0; i < 40; ++i) EXPECT_LE(std::exchange(seen, ticks_in(rig.scratch, "r.jfr")), ticks_in(rig.scratch, "r.jfr"));
+  EXPECT_GT(seen, 0);
+}
+
 TEST(Output, ShowsAFollowerWhetherItIsLive) {
   const Rig rig;
   const auto last_chunk_flag = [&] { return (read_file(rig.scratch.path("r.jfr")).at(67) & 2) != 0; };

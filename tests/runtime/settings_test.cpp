@@ -1,13 +1,13 @@
 // Options, .jfc files and the settings that are recorded.
 #include "runtime/rig.hpp"
+#include "runtime/switchboard.hpp"
 
 namespace test {
 namespace {
 
 // "NAME=VALUE" of one event type's jdk.ActiveSetting events, in order.
 std::vector<std::string> settings_of(const Rig& rig, const std::string& type) {
-  rig.finish();
-  const Json id = std::stoi(output_of(rig.scratch, "jfrdump metadata --show-ids --events " + type + " r.jfr | sed -n 's/.*id *[=:] *//p' | head -n 1"));
+  const Json id = jfr::detail::id_of(must(rig.recorder.find_type(type)));
   std::vector<std::string> found;
   for (const Json& event : rig.events("jdk.ActiveSetting")) {
     if (event["id"] == id) found.push_back(event["name"].get<std::string>() + "=" + event["value"].get<std::string>());

@@ -1,6 +1,7 @@
 #include "cli/mapped_file.hpp"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -36,7 +37,10 @@ std::optional<std::span<const std::uint8_t>> map_file(const std::string& path) {
   const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) return std::nullopt;
   const auto size = static_cast<std::size_t>(facts.st_size);
-  void* const address = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+  // A recorder locks its file, whose header would outgrow the mapping.
+  const bool is_live = ::flock(descriptor, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+  ::flock(descriptor, LOCK_UN);
+  void* const address = is_live ? MAP_FAILED : ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
   ::close(descriptor);
   if (address == MAP_FAILED) return std::nullopt;
 
