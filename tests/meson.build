@@ -12,6 +12,8 @@ test_options = {
     '-DJFR_SOURCE_DIR="@0@"'.format(meson.project_source_root()),
     '-DJFR_BUILD_DIR="@0@"'.format(meson.project_build_root()),
     '-DJFR_CXX="@0@"'.format(' '.join(cpp.cmd_array() + sanitize)),
+    '-DJFR_CC="@0@"'.format(' '.join(meson.get_compiler('c').cmd_array() + sanitize)),
+    sanitize.length() > 0 ? '-DJFR_SANITIZED' : [],
   ],
   'dependencies': [jfr_read_dep, gtest, rapidcheck, json],
   # Compiling the tests takes far longer than running their own code.
@@ -38,6 +40,9 @@ everything = custom_target(
   command: [jfrgen, '--namespace', 'all', '@INPUT@', '-o', '@OUTPUT@'],
 )
 
+installed = [jfr_read_shared, get_variable('jfr_native_shared', []),
+             get_variable('jfr_jvm_shared', []), get_variable('jfr_agent', [])]
+
 suites = {
   'library': [
     'format/format_test.cpp',
@@ -55,7 +60,8 @@ suites = {
     'check/validate_test.cpp',
     'rewrite/reshape_test.cpp',
   ],
-  'tools': ['tools/install_test.cpp', 'tools/tools_test.cpp'],
+  'tools': ['tools/tools_test.cpp'],
+  'install': ['tools/install_test.cpp'],
   'interop': [
     'interop/comparison.cpp',
     'interop/corpus_test.cpp',
@@ -72,7 +78,7 @@ foreach name, sources : suites
     test(
       shards == 1 ? name : '@0@ @1@'.format(name, shard + 1), program,
       env: {'GTEST_TOTAL_SHARDS': shards.to_string(), 'GTEST_SHARD_INDEX': shard.to_string()},
-      depends: [jfrdump, jfr2json, jfr_read_shared, examples],
+      depends: [jfrdump, jfr2json, examples, installed],
       protocol: 'gtest',
       priority: shards,
       suite: name,

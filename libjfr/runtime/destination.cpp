@@ -24,12 +24,15 @@ class PlainFileSink final : public Sink {
     if (written && !first) written = file_->overwrite(chunk_start_, header.encode());
     if (!written) return written;
     good_size_ = file_->size();
+    good_header_ = header;
     if (sealed) chunk_start_ = good_size_;
     return {};
   }
 
   void abandon() override {
     file_->cut_to(good_size_);
+    // The write that failed may have been the header's.
+    if (chunk_start_ != good_size_) static_cast<void>(file_->overwrite(chunk_start_, good_header_.encode()));
     chunk_start_ = good_size_;
   }
 
@@ -37,6 +40,7 @@ class PlainFileSink final : public Sink {
   std::unique_ptr<LiveFile> file_;
   std::uint64_t chunk_start_ = 0;
   std::uint64_t good_size_ = 0;
+  ChunkHeader good_header_;
 };
 
 Destination whole_chunks(bool compress, Writer::ChunkCallback deliver) {

@@ -56,7 +56,8 @@ jfr_shared = shared_library(
   dependencies: jfr_needs,
   kwargs: shared_options,
 )
-pkgconfig.generate(jfr_shared, description: 'Writes Java Flight Recorder files')
+pkgconfig.generate(jfr_shared, libraries: threads, libraries_private: ['-lstdc++', '-lm'],
+                   description: 'Writes Java Flight Recorder files')
 jfr_dep = declare_dependency(
   sources: jdk_header,
   include_directories: public_includes,

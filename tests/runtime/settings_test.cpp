@@ -20,7 +20,7 @@ TEST(Settings, ThePresetsAndEachChangeAreRecorded) {
   must(rig.recorder.configure("settings=profile"));
   must(rig.recorder.configure(" stacktracerequest # Throttle = 500/s ,"));
   EXPECT_THAT(settings_of(rig, "jdk.StackTraceRequest"),
-              ElementsAre("enabled=false", "throttle=100/s", "enabled=true", "throttle=100/s", "enabled=true", "throttle=500/s"));
+              ElementsAre("enabled=false", "throttle=off", "enabled=true", "throttle=100/s", "enabled=true", "throttle=500/s"));
 }
 
 TEST(Settings, AChangeIsWholeOrNone) {

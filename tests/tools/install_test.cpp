@@ -1,30 +1,116 @@
-// The installed libraries, as another project sees them.
+// The libraries, as another project gets them.
 #include "support/checks.hpp"
+#include "support/read_back.hpp"
 
 namespace test {
 namespace {
 
-TEST(Install, ExamplesBuildAgainstItWithPkgConfig) {
-  const Scratch scratch;
-  scratch.write("try.sh", R"sh(set -ex
-    meson install -C "$1" --no-rebuild --quiet --destdir "$PWD/root"
-    cp "$2"/docs/examples/*.{cpp,json} .
-    PKG_CONFIG_PATH=$(dirname "$(find "$PWD/root" -name jfr.pc)")
-    export PKG_CONFIG_PATH LD_LIBRARY_PATH=$PKG_CONFIG_PATH/..
-    prefix=$PWD/root$(pkg-config --variable=prefix jfr)
-    flags() { pkg-config --define-variable=prefix="$prefix" --cflags --libs "$@"; }
-    "$prefix/bin/jfrgen" --namespace shop shop.json -o shop.hpp
-    $3 -std=c++20 write_orders.cpp $(flags jfr) -o orders
-    $3 -std=c++20 top_methods.cpp $(flags jfr-read) -o top
-    ./orders orders.jfr
-    "$prefix/bin/jfr2json" --lines orders.jfr | wc -l
-    ./top "$2/testdata/cases/ok-two-chunks.jfr"
-    nm -DC --defined-only "$LD_LIBRARY_PATH"/libjfr*.so | grep ' [A-Za-z] ' | grep -cv ' jfr::\| JFR_' || true
-  )sh");
-  const Outcome outcome = scratch.run("bash try.sh " + shell_word(JFR_BUILD_DIR) + " " +
-                                      shell_word(JFR_SOURCE_DIR) + " " + shell_word(JFR_CXX));
-  EXPECT_EQ(outcome.out, "2\n6 work\n0\n") << outcome.err;
+// Runs a script with $source, $build, $cc and $cxx.
+std::string run_script(const Scratch& scratch, const std::string& script) {
+  scratch.write("try.sh", "set -exo pipefail\n" + script);
+  return output_of(scratch, "source=" + shell_word(JFR_SOURCE_DIR) + " build=" + shell_word(JFR_BUILD_DIR) +
+                                " cc=" + shell_word(JFR_CC) + " cxx=" + shell_word(JFR_CXX) + " bash try.sh");
 }
+
+// The pkg-config files are changed to say where it has really gone.
+constexpr const char* kInstall = R"sh(
+  meson install -C "$build" --no-rebuild --quiet --destdir "$PWD/root"
+  cp "$source"/docs/examples/*.{c,cpp,json,java} .
+  PKG_CONFIG_PATH=$(dirname "$(find "$PWD/root" -name jfr.pc)")
+  sed -i "s|^prefix=|&$PWD/root|" "$PKG_CONFIG_PATH"/*.pc
+  export PKG_CONFIG_PATH LD_LIBRARY_PATH=$PKG_CONFIG_PATH/..
+  PATH=$(pkg-config --variable=prefix jfr)/bin:$PATH
+  count() { jfr2json --lines --events "$1" "$2" | wc -l; }
+)sh";
+
+TEST(Install, ExamplesBuildAgainstItWithPkgConfig) {
+  EXPECT_EQ(run_script(Scratch(), std::string(kInstall) + R"sh(
+    jfrgen --namespace shop shop.json -o shop.hpp
+    $cxx -std=c++20 write_orders.cpp $(pkg-config --cflags --libs jfr) -o write
+    $cxx -std=c++20 record_orders.cpp $(pkg-config --cflags --libs jfr) -o record
+    $cxx -std=c++20 top_methods.cpp $(pkg-config --cflags --libs jfr-read) -o top
+    $cc -std=c99 -Wall -Wextra -Wpedantic -Werror record_events.c $(pkg-config --cflags --libs jfr) -o events
+    $cc -std=c99 profile_self.c $(pkg-config --cflags --libs jfr-native) -o profile
+    ./write a.jfr && count shop.Order a.jfr
+    ./record filename=b.jfr && count shop.Order b.jfr
+    ./events filename=c.jfr && count db.Query c.jfr
+    ./top "$source/testdata/cases/ok-two-chunks.jfr"
+    nm -DC --defined-only "$LD_LIBRARY_PATH"/libjfr*.so | grep ' [A-Za-z] ' | grep -cv ' jfr::\| jfr_\| JFR_' || true
+  )sh"), "2\n1\n4000\n6 work\n0\n");
+}
+
+// Not under a sanitizer, whose run-time library a JVM or another build would lack.
+#ifndef JFR_SANITIZED
+
+TEST(Install, CMakeFindsItSharedAndPlainCLinksItStatic) {
+  EXPECT_EQ(run_script(Scratch(), std::string(kInstall) + R"sh(
+    cat >CMakeLists.txt <<'END'
+cmake_minimum_required(VERSION 3.16)
+project(queries C)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(JFR REQUIRED IMPORTED_TARGET jfr)
+add_executable(events record_events.c)
+target_link_libraries(events PkgConfig::JFR)
+END
+    { cmake -B made && cmake --build made; } >&2
+    made/events filename=a.jfr && count db.Query a.jfr
+    rm "$LD_LIBRARY_PATH"/libjfr*.so*
+    $cc record_events.c $(pkg-config --static --cflags --libs jfr) -o static
+    ./static filename=b.jfr && count db.Query b.jfr
+  )sh"), "4000\n4000\n");
+}
+
+TEST(Install, AnAgentOfOnesOwnBuildsAgainstIt) {
+  JFR_NEEDS_JDK(jdk, 21);
+  EXPECT_EQ(run_script(Scratch(), "jdk=" + shell_word(jdk.home) + kInstall + R"sh(
+    $cc -std=c99 -shared -fPIC -I"$jdk"/include{,/linux} exception_agent.c $(pkg-config --cflags --libs jfr-jvm) -o own.so
+    echo 'class T { public static void main(String[] a) { System.out.println(WordGames.isNumber("x")); } }' >T.java
+    "$jdk/bin/javac" T.java
+    "$jdk/bin/java" -agentpath:"$PWD"/own.so=filename=app.jfr,cpu=1ms T
+    jfrdump validate --strict app.jfr >&2
+    jfrdump merge --join correlationId app.jfr -o joined.jfr
+    "$jdk/bin/jfr" print --events demo.Thrown joined.jfr | grep -c -m 1 'WordGames.isNumber(String)'
+  )sh"), "false\n1\n");
+}
+
+// The checkout may have changes that are not committed, or be an unpacked archive.
+constexpr const char* kRepository = R"sh(
+  mkdir origin && cp -r "$source"/{meson*,libjfr,schemas,tools,tests,docs} origin
+  git -C origin init -q && git -C origin add .
+  git -C origin -c user.name=test -c user.email=test@localhost commit -qm all
+  quick=(-Doptimization=0 -Dunity=on -Dunity_size=32)
+)sh";
+
+TEST(Install, ItWorksAsASubprojectFromAGitUrl) {
+  EXPECT_EQ(run_script(Scratch(), std::string(kRepository) + R"sh(
+    mkdir -p app/subprojects && cp origin/docs/examples/{record_events.c,record_orders.cpp,shop.json} app
+    printf '[wrap-git]\nurl = file://%s\nrevision = HEAD\n[provide]\ndependency_names = jfr\n' "$PWD/origin" \
+      >app/subprojects/libjfr.wrap
+    cat >app/meson.build <<'END'
+project('app', 'c', 'cpp', default_options: 'cpp_std=c++20')
+jfr = dependency('jfr', default_options: ['tools=disabled', 'native=disabled', 'jdk=none'])
+shop = custom_target(input: 'shop.json', output: 'shop.hpp',
+                     command: [find_program('jfrgen'), '--namespace', 'shop', '@INPUT@', '-o', '@OUTPUT@'])
+executable('events', 'record_events.c', dependencies: jfr)
+executable('orders', 'record_orders.cpp', shop, dependencies: jfr)
+END
+    { meson setup made app --force-fallback-for=jfr -Ddebug=false "${quick[@]}" && ninja -C made events orders; } >&2
+    made/events filename=a.jfr && made/orders filename=b.jfr
+    jfr2json --lines --events db.Query a.jfr | wc -l
+    jfr2json --lines --events shop.Order b.jfr | wc -l
+  )sh"), "4000\n1\n");
+}
+
+// With all of its options on, it would run this test again.
+TEST(Install, ADistributionArchiveBuildsAndInstalls) {
+  EXPECT_EQ(run_script(Scratch(), std::string(kRepository) + R"sh(
+    meson setup made origin "${quick[@]}" -D{tools,tests,native}=disabled -Djdk=none -Djfrgen="$build/tools/jfrgen/jfrgen" >&2
+    meson dist -C made --formats gztar >&2
+    tar tf made/meson-dist/*.tar.gz | grep -c 'include/jfr/recorder.h$'
+  )sh"), "1\n");
+}
+
+#endif
 
 }  // namespace
 }  // namespace test

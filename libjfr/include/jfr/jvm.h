@@ -1,5 +1,5 @@
 /* Stack-trace requests on a stock HotSpot JVM, for JVMTI agents. C99; link with `jfr-jvm`.
- * The classes of the functions are those of recorder.h. See docs/jvm.md. */
+ * The classes of the functions are those of recorder.h. See docs/agent.md. */
 #ifndef JFR_JVM_H
 #define JFR_JVM_H
 
