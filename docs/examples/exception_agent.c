@@ -9,8 +9,9 @@ static jfr_recorder* recorder;
 static jfr_type thrown;
 static jlong last_number;
 
-static void JNICALL on_exception(jvmtiEnv* jvmti, JNIEnv* jni, jthread thread, jmethodID method, jlocation location,
-                                 jobject exception, jmethodID catcher, jlocation catch_location) {
+static void JNICALL on_exception(jvmtiEnv* jvmti, JNIEnv* jni, jthread thread, jmethodID method,
+                                 jlocation location, jobject exception, jmethodID catcher,
+                                 jlocation catch_location) {
   (void)jni, (void)thread, (void)method, (void)location, (void)exception, (void)catch_location;
   const jlong number = __atomic_add_fetch(&last_number, 1, __ATOMIC_RELAXED);
   if (jfr_jvm_request_stack_trace(jvmti, NULL, NULL, number) != JVMTI_ERROR_NONE) return;
@@ -22,7 +23,8 @@ static void JNICALL on_exception(jvmtiEnv* jvmti, JNIEnv* jni, jthread thread, j
   jfr_thread_detach(self);
 }
 
-JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM* vm, char* options, void* reserved) { /* NOLINT(readability-*) */
+JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM* vm, char* options,
+                                    void* reserved) { /* NOLINT(readability-*) */
   static const jfr_field fields[] = {{"correlationId", "long", NULL}, {"caught", "boolean", NULL}};
   (void)reserved;
   if (jfr_jvm_open(vm, options, &recorder) != JFR_OK ||

@@ -43,7 +43,8 @@ int main(int argc, char** argv) {
   (void)snprintf(options, sizeof options, "filename='%s',jdk.StackTraceRequest#enabled=true",
                  argc > 1 ? argv[1] : "self.jfr");
   jfr_recorder* recorder = NULL;
-  if (jfr_recorder_open(options, &recorder) != JFR_OK || jfr_native_install(recorder) != JFR_OK) return fail();
+  if (jfr_recorder_open(options, &recorder) != JFR_OK || jfr_native_install(recorder) != JFR_OK)
+    return fail();
   self = jfr_thread_attach(recorder);
   if (self == NULL) return fail();
 

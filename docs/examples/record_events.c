@@ -32,7 +32,8 @@ int main(int argc, char** argv) {
                                      {"sql", "string", "label=Statement,pooled=true"},
                                      {"rows", "int", NULL}};
   if (jfr_recorder_open(argc > 1 ? argv[1] : "filename=queries.jfr", &recorder) != JFR_OK ||
-      jfr_declare(recorder, "db.Query", "label=Query,category=Database", fields, 4, &query) != JFR_OK) {
+      jfr_declare(recorder, "db.Query", "label=Query,category=Database", fields, 4, &query) !=
+          JFR_OK) {
     return fail();
   }
   pthread_t threads[kThreads];

@@ -13,7 +13,8 @@
 namespace jfr::detail {
 namespace {
 
-jvmtiError request_in_queue_of(std::int32_t key, const jfr_origin& origin, jlong user_data) noexcept {
+jvmtiError request_in_queue_of(std::int32_t key, const jfr_origin& origin,
+                               jlong user_data) noexcept {
   jfr_status status = JFR_OK;
   const bool found = thread_directory.visit(key, [&](const JavaThread& thread) {
     status = submit_request(*thread.handle, kRequestConsumer, origin, user_data);
@@ -45,7 +46,8 @@ jvmtiError request_by_handle(jthread thread, jlong user_data) {
       (state & JVMTI_THREAD_STATE_ALIVE) == 0) {
     return JVMTI_ERROR_INVALID_THREAD;
   }
-  if (session->virtual_threads().is_virtual(jni, thread)) return request_virtual(*session, jni, thread, user_data);
+  if (session->virtual_threads().is_virtual(jni, thread))
+    return request_virtual(*session, jni, thread, user_data);
   const std::optional<std::int32_t> key = session->threads().key_of(thread);
   return key == 0 ? JVMTI_ERROR_NOT_AVAILABLE : request_in_queue_of(key.value_or(0), {}, user_data);
 }
@@ -75,8 +77,10 @@ jvmtiError JNICALL jfr_jvm_request_stack_trace(jvmtiEnv* /*env*/, jthread thread
   if (!JvmSession::is_open()) return JVMTI_ERROR_NOT_AVAILABLE;
   if (thread != nullptr && ucontext == nullptr) return request_by_handle(thread, user_data);
   // A call to the JVM could wait for a safepoint that the suspended thread holds up.
-  const std::int32_t key = thread == nullptr ? current_thread_id() : thread_directory.owner_of(registers_of(ucontext).sp);
-  return request_in_queue_of(key, {.ucontext = ucontext, .caller_pc = nullptr, .caller_fp = nullptr}, user_data);
+  const std::int32_t key = thread == nullptr ? current_thread_id()
+                                             : thread_directory.owner_of(registers_of(ucontext).sp);
+  return request_in_queue_of(
+      key, {.ucontext = ucontext, .caller_pc = nullptr, .caller_fp = nullptr}, user_data);
 }
 
 jfr_status jfr_jvm_exclude(jthread thread, bool excluded) {
@@ -84,7 +88,8 @@ jfr_status jfr_jvm_exclude(jthread thread, bool excluded) {
   const std::shared_ptr<JvmSession> session = JvmSession::current();
   if (!session) return JFR_NOT_AVAILABLE;
   jfr_status status = JFR_INVALID_THREAD;
-  thread_directory.visit(thread == nullptr ? current_thread_id() : session->threads().key_of(thread).value_or(0),
-                         [&](const JavaThread& found) { status = jfr_thread_exclude(found.handle, excluded); });
+  thread_directory.visit(
+      thread == nullptr ? current_thread_id() : session->threads().key_of(thread).value_or(0),
+      [&](const JavaThread& found) { status = jfr_thread_exclude(found.handle, excluded); });
   return status;
 }

@@ -39,8 +39,10 @@ std::array<Registers, 3> guess_callers(const Registers& at, const StackRange& us
     guesses[0] = {at.link, at.sp, at.fp};
   else if (used.has_words(at.sp, 1))
     guesses[0] = {stack_word(at.sp), at.sp + kWord, at.fp};
-  if (used.has_words(at.fp, 2)) guesses[1] = {stack_word(at.fp, 1), at.fp + 2 * kWord, stack_word(at.fp)};
-  if (used.has_words(at.sp, 2)) guesses[2] = {stack_word(at.sp, 1), at.sp + 2 * kWord, stack_word(at.sp)};
+  if (used.has_words(at.fp, 2))
+    guesses[1] = {stack_word(at.fp, 1), at.fp + 2 * kWord, stack_word(at.fp)};
+  if (used.has_words(at.sp, 2))
+    guesses[2] = {stack_word(at.sp, 1), at.sp + 2 * kWord, stack_word(at.sp)};
   return guesses;
 }
 
@@ -99,7 +101,8 @@ class OwnStack {
       hotspot_.set_anchor(jni_, {stack_word(anchor->sp - kWord), anchor->sp, anchor->fp});
       walk_from({});
     }
-    if (const Registers caller = guess_callers(*anchor, used.above(anchor->sp))[1]; capture_.count == 0 && caller.pc != 0) {
+    if (const Registers caller = guess_callers(*anchor, used.above(anchor->sp))[1];
+        capture_.count == 0 && caller.pc != 0) {
       hotspot_.set_anchor(jni_, caller);
       capture_.note |= kLeafPopped;
       if (walk_from({}) > 0 && !reaches_root()) capture_.flags |= JFR_STACK_TRUNCATED;
@@ -107,13 +110,17 @@ class OwnStack {
     hotspot_.set_anchor(jni_, *anchor);
   }
 
-  bool reaches_root() const noexcept { return is_full() || capture_.frames[capture_.count - 1].method == thread_.root; }
+  bool reaches_root() const noexcept {
+    return is_full() || capture_.frames[capture_.count - 1].method == thread_.root;
+  }
   bool is_full() const noexcept { return capture_.count == capture_.capacity; }
 
   bool stands_still(int cause) const noexcept {
     const Hotspot::ThreadState state = hotspot_.state_of(jni_);
-    return (cause == kCollecting || cause == kUnknownOutsideJava || cause == kUnwalkableOutsideJava) &&
-           state != Hotspot::ThreadState::in_java && state != Hotspot::ThreadState::in_vm && hotspot_.has_java_frames(jni_);
+    return (cause == kCollecting || cause == kUnknownOutsideJava ||
+            cause == kUnwalkableOutsideJava) &&
+           state != Hotspot::ThreadState::in_java && state != Hotspot::ThreadState::in_vm &&
+           hotspot_.has_java_frames(jni_);
   }
 
   const Hotspot& hotspot_;
@@ -139,7 +146,8 @@ void capture_java_stack(const Hotspot& hotspot, JavaThread* thread, const jfr_or
   // Any other thread may be unmounting meanwhile, unless it is held suspended.
   if ((own || origin.ucontext != nullptr) && thread->mounted) capture.note = share(*thread->mount);
   if (!own || !hotspot.has_call_trace()) return walk_later(capture);
-  if (JNIEnv* const jni = thread->jni) OwnStack(hotspot, *thread, jni, capture).capture(origin.ucontext);
+  if (JNIEnv* const jni = thread->jni)
+    OwnStack(hotspot, *thread, jni, capture).capture(origin.ucontext);
 }
 
 }  // namespace jfr::detail

@@ -24,21 +24,24 @@ std::span<T> items(T* first, jint count) {
   return {first, first == nullptr ? 0 : static_cast<std::size_t>(count)};
 }
 
-void deallocate(jvmtiEnv* jvmti, void* memory) { jvmti->Deallocate(static_cast<unsigned char*>(memory)); }
+void deallocate(jvmtiEnv* jvmti, void* memory) {
+  jvmti->Deallocate(static_cast<unsigned char*>(memory));
+}
 
 // Each part of an entry is an allocation of its own.
 template <class Info>
 void free_parts(jvmtiEnv* jvmti, const Info& info) {
   deallocate(jvmti, info.id);
   deallocate(jvmti, info.short_description);
-  for (const jvmtiParamInfo& parameter : items(info.params, info.param_count)) deallocate(jvmti, parameter.name);
+  for (const jvmtiParamInfo& parameter : items(info.params, info.param_count))
+    deallocate(jvmti, parameter.name);
   deallocate(jvmti, info.params);
   if constexpr (requires { info.errors; }) deallocate(jvmti, info.errors);
 }
 
 template <class Info, class Value>
-Value find_extension(jvmtiEnv* jvmti, jvmtiError (jvmtiEnv::*list)(jint*, Info**), std::string_view id,
-                     Value Info::*member) {
+Value find_extension(jvmtiEnv* jvmti, jvmtiError (jvmtiEnv::*list)(jint*, Info**),
+                     std::string_view id, Value Info::* member) {
   jint count = 0;
   Allocated<Info> all(jvmti);
   Value found{};
@@ -67,9 +70,11 @@ struct Copier {
 
   template <class Function>
   jvmtiExtensionFunctionInfo entry(Function* function, const char* id, const char* description,
-                                   std::span<const jvmtiParamInfo> parameters, std::span<const jvmtiError> errors) {
+                                   std::span<const jvmtiParamInfo> parameters,
+                                   std::span<const jvmtiError> errors) {
     jvmtiParamInfo* const copied = copy(parameters);
-    for (jvmtiParamInfo& each : items(copied, static_cast<jint>(parameters.size()))) each.name = text(each.name);
+    for (jvmtiParamInfo& each : items(copied, static_cast<jint>(parameters.size())))
+      each.name = text(each.name);
     return {.func = reinterpret_cast<jvmtiExtensionFunction>(reinterpret_cast<void*>(function)),
             .id = text(id),
             .short_description = text(description),
@@ -84,9 +89,11 @@ struct Copier {
 jvmtiError JNICALL initialize_requests(jvmtiEnv* /*env*/) { return JVMTI_ERROR_NONE; }
 
 jvmtiError JNICALL list_with_ours(jvmtiEnv* jvmti, jint* count, jvmtiExtensionFunctionInfo** list) {
-  if (const jvmtiError error = jvms_own_list.load()(jvmti, count, list); error != JVMTI_ERROR_NONE) return error;
+  if (const jvmtiError error = jvms_own_list.load()(jvmti, count, list); error != JVMTI_ERROR_NONE)
+    return error;
   const std::span<const jvmtiExtensionFunctionInfo> own = items(*list, *count);
-  if (std::ranges::any_of(own, [](const auto& info) { return std::strcmp(info.id, kRequestId) == 0; }))
+  if (std::ranges::any_of(own,
+                          [](const auto& info) { return std::strcmp(info.id, kRequestId) == 0; }))
     return JVMTI_ERROR_NONE;
 
   static constexpr std::array kErrors = {JVMTI_ERROR_INVALID_THREAD, JVMTI_ERROR_NOT_AVAILABLE};
@@ -97,8 +104,10 @@ jvmtiError JNICALL list_with_ours(jvmtiEnv* jvmti, jint* count, jvmtiExtensionFu
   });
   Copier copier{jvmti};
   const std::array ours = {
-      copier.entry(jfr_jvm_request_stack_trace, kRequestId, "Writes a jdk.StackTraceRequest event (libjfr)", kParameters, kErrors),
-      copier.entry(initialize_requests, kInitializeId, "Optional; it has nothing to do (libjfr)", {}, {})};
+      copier.entry(jfr_jvm_request_stack_trace, kRequestId,
+                   "Writes a jdk.StackTraceRequest event (libjfr)", kParameters, kErrors),
+      copier.entry(initialize_requests, kInitializeId, "Optional; it has nothing to do (libjfr)",
+                   {}, {})};
   jvmtiExtensionFunctionInfo* const longer = copier.copy(own, ours.size());
   if (copier.failed) {
     for (const auto& info : ours) free_parts(jvmti, info);
@@ -115,17 +124,20 @@ jvmtiError JNICALL list_with_ours(jvmtiEnv* jvmti, jint* count, jvmtiExtensionFu
 }  // namespace
 
 jvmtiExtensionFunction find_extension_function(jvmtiEnv* jvmti, std::string_view id) {
-  return find_extension(jvmti, &jvmtiEnv::GetExtensionFunctions, id, &jvmtiExtensionFunctionInfo::func);
+  return find_extension(jvmti, &jvmtiEnv::GetExtensionFunctions, id,
+                        &jvmtiExtensionFunctionInfo::func);
 }
 
 jint find_extension_event(jvmtiEnv* jvmti, std::string_view id) {
-  return find_extension(jvmti, &jvmtiEnv::GetExtensionEvents, id, &jvmtiExtensionEventInfo::extension_event_index);
+  return find_extension(jvmti, &jvmtiEnv::GetExtensionEvents, id,
+                        &jvmtiExtensionEventInfo::extension_event_index);
 }
 
 // HotSpot has one table of functions for all environments, in writable memory.
 void offer_extension(jvmtiEnv* jvmti) noexcept {
   auto* const table = const_cast<jvmtiInterface_1_*>(jvmti->functions);
-  if (ListFunctions none = nullptr; jvms_own_list.compare_exchange_strong(none, table->GetExtensionFunctions))
+  if (ListFunctions none = nullptr;
+      jvms_own_list.compare_exchange_strong(none, table->GetExtensionFunctions))
     table->GetExtensionFunctions = list_with_ours;
 }
 

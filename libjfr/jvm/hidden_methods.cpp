@@ -45,10 +45,12 @@ void skip_element_value(Cursor& in) {
 }
 
 bool hides(JNIEnv* jni, jstring annotation) {
-  const char* const name = annotation == nullptr ? nullptr : jni->GetStringUTFChars(annotation, nullptr);
+  const char* const name =
+      annotation == nullptr ? nullptr : jni->GetStringUTFChars(annotation, nullptr);
   if (name == nullptr) return false;
-  const bool found = std::ranges::any_of(
-      kHidingAnnotations, [&](std::string_view end) { return std::string_view(name).ends_with(end); });
+  const bool found = std::ranges::any_of(kHidingAnnotations, [&](std::string_view end) {
+    return std::string_view(name).ends_with(end);
+  });
   jni->ReleaseStringUTFChars(annotation, name);
   return found;
 }
@@ -59,28 +61,35 @@ bool hides(JNIEnv* jni, jstring annotation) {
 bool HiddenMethods::is_hidden_class(std::string_view signature) {
   const std::size_t last = signature.find_last_of("./");
   if (last == std::string_view::npos) return false;
-  return signature[last] == '.' || signature.find_first_not_of("0123456789;", last + 1) == std::string_view::npos;
+  return signature[last] == '.' ||
+         signature.find_first_not_of("0123456789;", last + 1) == std::string_view::npos;
 }
 
 bool HiddenMethods::find_members(JNIEnv* jni, jclass type, jobject reflected) {
   if (annotations_ == nullptr)
-    annotations_ = unless_thrown(jni, jni->GetFieldID(jni->GetObjectClass(reflected), "annotations", "[B"));
-  for (const char* descriptor : {"()Ljdk/internal/reflect/ConstantPool;", "()Lsun/reflect/ConstantPool;"}) {
+    annotations_ =
+        unless_thrown(jni, jni->GetFieldID(jni->GetObjectClass(reflected), "annotations", "[B"));
+  for (const char* descriptor :
+       {"()Ljdk/internal/reflect/ConstantPool;", "()Lsun/reflect/ConstantPool;"}) {
     if (constant_pool_ == nullptr)
-      constant_pool_ = unless_thrown(jni, jni->GetMethodID(jni->GetObjectClass(type), "getConstantPool", descriptor));
+      constant_pool_ = unless_thrown(
+          jni, jni->GetMethodID(jni->GetObjectClass(type), "getConstantPool", descriptor));
   }
   return annotations_ != nullptr && constant_pool_ != nullptr;
 }
 
 bool HiddenMethods::is_annotated(JNIEnv* jni, jclass type, jmethodID method, bool is_static) {
   const LocalFrame frame(jni);
-  jobject reflected = unless_thrown(jni, jni->ToReflectedMethod(type, method, is_static ? JNI_TRUE : JNI_FALSE));
+  jobject reflected =
+      unless_thrown(jni, jni->ToReflectedMethod(type, method, is_static ? JNI_TRUE : JNI_FALSE));
   if (reflected == nullptr || !find_members(jni, type, reflected)) return false;
   auto* const array = static_cast<jbyteArray>(jni->GetObjectField(reflected, annotations_));
-  jobject pool = array == nullptr ? nullptr : unless_thrown(jni, jni->CallObjectMethod(type, constant_pool_));
+  jobject pool =
+      array == nullptr ? nullptr : unless_thrown(jni, jni->CallObjectMethod(type, constant_pool_));
   if (pool == nullptr) return false;
   if (text_at_ == nullptr)
-    text_at_ = unless_thrown(jni, jni->GetMethodID(jni->GetObjectClass(pool), "getUTF8At", "(I)Ljava/lang/String;"));
+    text_at_ = unless_thrown(
+        jni, jni->GetMethodID(jni->GetObjectClass(pool), "getUTF8At", "(I)Ljava/lang/String;"));
   if (text_at_ == nullptr) return false;
 
   const jsize size = jni->GetArrayLength(array);
@@ -89,7 +98,8 @@ bool HiddenMethods::is_annotated(JNIEnv* jni, jclass type, jmethodID method, boo
   Cursor in(bytes);
   for (unsigned left = take_u2(in); left > 0 && in.ok(); --left) {
     const LocalFrame each(jni);
-    jobject name = unless_thrown(jni, jni->CallObjectMethod(pool, text_at_, jint{take_annotation(in)}));
+    jobject name =
+        unless_thrown(jni, jni->CallObjectMethod(pool, text_at_, jint{take_annotation(in)}));
     if (hides(jni, static_cast<jstring>(name))) return true;
   }
   return false;

@@ -28,13 +28,16 @@ class VmTable {
     const auto* const stride = variable<std::uint64_t>("EntryArrayStride");
     std::array<std::uint64_t, 3> at{};
     for (std::size_t i = 0; i < at.size(); ++i) {
-      const auto* const offset = variable<std::uint64_t>(std::string("Entry") + columns[i] + "Offset");
+      const auto* const offset =
+          variable<std::uint64_t>(std::string("Entry") + columns[i] + "Offset");
       if (offset == nullptr || first == nullptr || stride == nullptr) return;
       at[i] = *offset;
     }
-    for (const char* entry = *first; cell<const char*>(entry + at[0]) != nullptr; entry += *stride) {
+    for (const char* entry = *first; cell<const char*>(entry + at[0]) != nullptr;
+         entry += *stride) {
       const char* const second = cell<const char*>(entry + at[1]);
-      use(cell<const char*>(entry + at[0]), second == nullptr ? "" : second, cell<Value>(entry + at[2]));
+      use(cell<const char*>(entry + at[0]), second == nullptr ? "" : second,
+          cell<Value>(entry + at[2]));
     }
   }
 
@@ -65,7 +68,9 @@ class CarefulReader {
   template <class T>
   bool read(std::uintptr_t base, std::ptrdiff_t offset, T& value) const {
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    return offset >= 0 && ::write(in_.descriptor(), reinterpret_cast<const char*>(base) + offset, sizeof value) == sizeof value &&
+    return offset >= 0 &&
+           ::write(in_.descriptor(), reinterpret_cast<const char*>(base) + offset, sizeof value) ==
+               sizeof value &&
            ::read(out_.descriptor(), &value, sizeof value) == sizeof value;
   }
 
@@ -85,7 +90,8 @@ struct Hotspot::CallTrace {
 Hotspot::Hotspot(JavaVM* vm, bool use_call_trace) {
   // A host may have loaded the JVM with RTLD_LOCAL.
   Dl_info where{};
-  if (!use_call_trace || ::dladdr(reinterpret_cast<void*>(vm->functions->GetEnv), &where) == 0) return;
+  if (!use_call_trace || ::dladdr(reinterpret_cast<void*>(vm->functions->GetEnv), &where) == 0)
+    return;
   void* const library = ::dlopen(where.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
   if (library == nullptr) return;
   ::dlclose(library);  // the JVM stays
@@ -94,27 +100,36 @@ Hotspot::Hotspot(JavaVM* vm, bool use_call_trace) {
 }
 
 void Hotspot::read_tables(void* library) {
-  static constexpr auto kFields = std::to_array<std::pair<std::string_view, std::ptrdiff_t Offsets::*>>({
-      {"_thread_state", &Offsets::state}, {"_osthread", &Offsets::os_thread},
-      {"_thread_id", &Offsets::os_id}, {"_stack_base", &Offsets::stack_base},
-      {"_stack_size", &Offsets::stack_size}, {"_anchor", &Offsets::anchor},
-      {"_last_Java_sp", &Offsets::anchor_sp}, {"_last_Java_pc", &Offsets::anchor_pc},
-{"_last_Java_fp", &Offsets::anchor_fp},
-  });
-  VmTable(library, "Struct").read<std::ptrdiff_t>(
-      {"TypeName", "FieldName", "Offset"},
-      [&](std::string_view type, std::string_view name, std::ptrdiff_t offset) {
-        if (type != "JavaThread" && type != "Thread" && type != "OSThread" && type != "JavaFrameAnchor") return;
-        for (const auto& [wanted, member] : kFields) {
-          if (name == wanted) offsets_.*member = offset;
-        }
+  static constexpr auto kFields =
+      std::to_array<std::pair<std::string_view, std::ptrdiff_t Offsets::*>>({
+          {"_thread_state", &Offsets::state},
+          {"_osthread", &Offsets::os_thread},
+          {"_thread_id", &Offsets::os_id},
+          {"_stack_base", &Offsets::stack_base},
+          {"_stack_size", &Offsets::stack_size},
+          {"_anchor", &Offsets::anchor},
+          {"_last_Java_sp", &Offsets::anchor_sp},
+          {"_last_Java_pc", &Offsets::anchor_pc},
+          {"_last_Java_fp", &Offsets::anchor_fp},
       });
-  VmTable(library, "IntConstant").read<std::int32_t>(
-      {"Name", "Name", "Value"}, [&](std::string_view name, std::string_view, std::int32_t value) {
-        if (name == "_thread_in_Java") states_.in_java = value;
-        if (name == "_thread_in_vm") states_.in_vm = value;
-        if (name == "_thread_in_native") states_.in_native = value;
-      });
+  VmTable(library, "Struct")
+      .read<std::ptrdiff_t>(
+          {"TypeName", "FieldName", "Offset"},
+          [&](std::string_view type, std::string_view name, std::ptrdiff_t offset) {
+            if (type != "JavaThread" && type != "Thread" && type != "OSThread" &&
+                type != "JavaFrameAnchor")
+              return;
+            for (const auto& [wanted, member] : kFields) {
+              if (name == wanted) offsets_.*member = offset;
+            }
+          });
+  VmTable(library, "IntConstant")
+      .read<std::int32_t>({"Name", "Name", "Value"},
+                          [&](std::string_view name, std::string_view, std::int32_t value) {
+                            if (name == "_thread_in_Java") states_.in_java = value;
+                            if (name == "_thread_in_vm") states_.in_vm = value;
+                            if (name == "_thread_in_native") states_.in_native = value;
+                          });
 }
 
 // Thread.eetop is the address of the JavaThread, and its JNIEnv is part of that.
@@ -145,7 +160,8 @@ Hotspot::ThreadState Hotspot::state_of(JNIEnv* jni) const noexcept {
 }
 
 std::uintptr_t* Hotspot::anchor_word(JNIEnv* jni, std::ptrdiff_t offset) const noexcept {
-  return offsets_.anchor < 0 || offset < 0 ? nullptr : field<std::uintptr_t>(jni, offsets_.anchor + offset);
+  return offsets_.anchor < 0 || offset < 0 ? nullptr
+                                           : field<std::uintptr_t>(jni, offsets_.anchor + offset);
 }
 
 bool Hotspot::has_java_frames(JNIEnv* jni) const noexcept {
@@ -165,8 +181,9 @@ std::optional<Registers> Hotspot::private_anchor(JNIEnv* jni) const noexcept {
 }
 
 void Hotspot::set_anchor(JNIEnv* jni, const Registers& anchor) const noexcept {
-  for (const auto& [offset, value] : {std::pair(offsets_.anchor_fp, anchor.fp), std::pair(offsets_.anchor_pc, anchor.pc),
-                                      std::pair(offsets_.anchor_sp, anchor.sp)}) {
+  for (const auto& [offset, value] :
+       {std::pair(offsets_.anchor_fp, anchor.fp), std::pair(offsets_.anchor_pc, anchor.pc),
+        std::pair(offsets_.anchor_sp, anchor.sp)}) {
     if (std::uintptr_t* const word = anchor_word(jni, offset)) *word = value;
   }
 }
@@ -189,9 +206,12 @@ std::optional<Hotspot::NativeThread> Hotspot::find(JNIEnv* jni, jthread thread) 
                     memory.read(address, offsets_.stack_base, found.stack.high) &&
                     memory.read(address, offsets_.stack_size, size);
   // The field is cleared before the structure is freed.
-  if (!read || found.os_id <= 0 || jni->GetLongField(thread, native_thread_) == 0) return std::nullopt;
+  if (!read || found.os_id <= 0 || jni->GetLongField(thread, native_thread_) == 0)
+    return std::nullopt;
   found.stack.low = found.stack.high - size;
-  found.jni = reinterpret_cast<JNIEnv*>(address + static_cast<std::uintptr_t>(jni_offset_.load()));  // NOLINT(performance-no-int-to-ptr)
+  found.jni = reinterpret_cast<JNIEnv*>(
+      address +
+      static_cast<std::uintptr_t>(jni_offset_.load()));  // NOLINT(performance-no-int-to-ptr)
   return found;
 }
 

@@ -49,7 +49,8 @@ struct JavaThread : std::enable_shared_from_this<JavaThread> {
   std::int64_t identified_at = 0;
 };
 
-/// The recorder's thread data is a pointer to one of these, or null for a thread that is not Java's.
+/// The recorder's thread data is a pointer to one of these, or null for a thread that is not
+/// Java's.
 using JavaThreadData = std::shared_ptr<JavaThread>;
 
 inline JavaThread* java_thread_of(void* thread_data) noexcept {

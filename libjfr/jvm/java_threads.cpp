@@ -24,8 +24,8 @@ std::string group_name(jvmtiEnv* jvmti, jthreadGroup group) {
 
 }  // namespace
 
-std::unique_ptr<ThreadIdentity> JavaThreads::identify(JNIEnv* jni, jthread thread, std::int32_t os_id,
-                                                      bool is_virtual) {
+std::unique_ptr<ThreadIdentity> JavaThreads::identify(JNIEnv* jni, jthread thread,
+                                                      std::int32_t os_id, bool is_virtual) {
   const LocalFrame frame(jni);
   jvmtiThreadInfo info{};
   if (thread == nullptr || jvmti_->GetThreadInfo(thread, &info) != JVMTI_ERROR_NONE) return nullptr;
@@ -35,7 +35,8 @@ std::unique_ptr<ThreadIdentity> JavaThreads::identify(JNIEnv* jni, jthread threa
   if (java_id_ == nullptr) {
     // By way of the superclasses, since FindClass may run a class loader of the host's.
     jclass type = jni->GetObjectClass(thread);
-    for (jclass super = jni->GetSuperclass(type); jni->GetSuperclass(super) != nullptr; super = jni->GetSuperclass(type))
+    for (jclass super = jni->GetSuperclass(type); jni->GetSuperclass(super) != nullptr;
+         super = jni->GetSuperclass(type))
       type = super;
     java_id_ = unless_thrown(jni, jni->GetFieldID(type, "tid", "J"));
   }
@@ -48,16 +49,19 @@ std::unique_ptr<ThreadIdentity> JavaThreads::identify(JNIEnv* jni, jthread threa
                       .is_virtual = is_virtual});
 }
 
-void JavaThreads::add(JNIEnv* jni, jthread object, const Hotspot::NativeThread& native, bool mounted) {
+void JavaThreads::add(JNIEnv* jni, jthread object, const Hotspot::NativeThread& native,
+                      bool mounted) {
   const std::unique_ptr<ThreadIdentity> identity = identify(jni, object, native.os_id, false);
-  const jfr_thread_info info = identity ? identity->info() : jfr_thread_info{"main", native.os_id, "main", 1, "main", false};
+  const jfr_thread_info info =
+      identity ? identity->info() : jfr_thread_info{"main", native.os_id, "main", 1, "main", false};
   const bool is_current = native.jni == jni;
   JavaThreadData thread;
   {
     const std::lock_guard lock(mutex_);
     const std::int32_t key = native.os_id != 0 ? native.os_id : --last_made_up_key_;
     if (closed_ || own_.contains(key) || (!is_current && ended_ && ended_->contains(key))) return;
-    if (const auto known = threads_.find(key); known != threads_.end() && known->second->jni == native.jni) {
+    if (const auto known = threads_.find(key);
+        known != threads_.end() && known->second->jni == native.jni) {
       thread = known->second;
       recorder_.threads().describe(*thread->handle, info);
     } else {
@@ -69,7 +73,8 @@ void JavaThreads::add(JNIEnv* jni, jthread object, const Hotspot::NativeThread& 
       if (mounted) note_mounted(*thread);
       const auto entry = threads_.emplace(key, thread).first;
       auto* const data = new (std::nothrow) JavaThreadData(thread);
-      const Status attached = without_exceptions([&] { return assign(recorder_.attach(info, data), thread->handle); });
+      const Status attached =
+          without_exceptions([&] { return assign(recorder_.attach(info, data), thread->handle); });
       if (!attached) return static_cast<void>(threads_.erase(entry));
       thread_directory.insert(*thread);
     }
@@ -84,7 +89,8 @@ void JavaThreads::add_current(JNIEnv* jni, jthread thread) {
   add(jni, thread, {current_thread_id(), jni, current_stack()}, false);
 }
 
-void JavaThreads::add_running(JNIEnv* jni, const Hotspot& hotspot, const VirtualThreads& virtual_threads) {
+void JavaThreads::add_running(JNIEnv* jni, const Hotspot& hotspot,
+                              const VirtualThreads& virtual_threads) {
   const LocalFrame frame(jni);
   jint count = 0;
   Allocated<jthread> all(jvmti_);
@@ -94,7 +100,8 @@ void JavaThreads::add_running(JNIEnv* jni, const Hotspot& hotspot, const Virtual
     const LocalFrame each(jni);
     const std::optional<Hotspot::NativeThread> native = hotspot.find(jni, thread);
     if (key_of(thread) != 0) continue;
-    add(jni, thread, native.value_or(Hotspot::NativeThread()), native && virtual_threads.mounted_on(thread) != nullptr);
+    add(jni, thread, native.value_or(Hotspot::NativeThread()),
+        native && virtual_threads.mounted_on(thread) != nullptr);
   }
   const std::lock_guard lock(mutex_);
   ended_.reset();

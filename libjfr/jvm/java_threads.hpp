@@ -39,7 +39,8 @@ class JavaThreads {
   /// Its key in the directory; 0 if it is left out; nothing if it is no live thread.
   std::optional<std::int32_t> key_of(jthread thread) const;
   /// Null if the JVM does not tell.
-  std::unique_ptr<ThreadIdentity> identify(JNIEnv* jni, jthread thread, std::int32_t os_id, bool is_virtual);
+  std::unique_ptr<ThreadIdentity> identify(JNIEnv* jni, jthread thread, std::int32_t os_id,
+                                           bool is_virtual);
 
  private:
   void add(JNIEnv* jni, jthread object, const Hotspot::NativeThread& native, bool mounted);

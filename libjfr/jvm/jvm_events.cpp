@@ -46,13 +46,15 @@ jvmtiEventCallbacks session_callbacks() {
   // AsyncGetCallTrace refuses to work unless somebody listens to this.
   on.ClassLoad = [](jvmtiEnv*, JNIEnv*, jthread, jclass) {};
   // While somebody listens to this, the compilers keep track of inlined methods between safepoints.
-  on.CompiledMethodLoad = [](jvmtiEnv*, jmethodID, jint, const void*, jint, const jvmtiAddrLocationMap*, const void*) {};
+  on.CompiledMethodLoad = [](jvmtiEnv*, jmethodID, jint, const void*, jint,
+                             const jvmtiAddrLocationMap*, const void*) {};
   return on;
 }
 
 Status check_jvmti(jvmtiError error, const char* step) {
   if (error == JVMTI_ERROR_NONE) return {};
-  return Error{ErrorCode::no_resources, std::string("the JVM refuses ") + step + " (JVMTI error " + std::to_string(error) + ")"};
+  return Error{ErrorCode::no_resources, std::string("the JVM refuses ") + step + " (JVMTI error " +
+                                            std::to_string(error) + ")"};
 }
 
 // It does without what the JVM cannot give.
@@ -73,19 +75,24 @@ Status listen_to_jvm(jvmtiEnv* jvmti, bool for_call_trace) {
   VirtualThreads::want(wanted);
   Status status = add_capabilities(jvmti, wanted);
   const jvmtiEventCallbacks callbacks = session_callbacks();
-  if (status) status = check_jvmti(jvmti->SetEventCallbacks(&callbacks, sizeof callbacks), "the callbacks");
+  if (status)
+    status = check_jvmti(jvmti->SetEventCallbacks(&callbacks, sizeof callbacks), "the callbacks");
   const auto enable = [&](jvmtiEvent event) {
-    if (status) status = check_jvmti(jvmti->SetEventNotificationMode(JVMTI_ENABLE, event, nullptr), "an event");
+    if (status)
+      status =
+          check_jvmti(jvmti->SetEventNotificationMode(JVMTI_ENABLE, event, nullptr), "an event");
   };
   // No thread's end is missed if its start is not.
-  for (const jvmtiEvent event : {JVMTI_EVENT_VM_DEATH, JVMTI_EVENT_THREAD_END, JVMTI_EVENT_THREAD_START,
-                                 JVMTI_EVENT_VM_START, JVMTI_EVENT_VM_INIT}) {
+  for (const jvmtiEvent event :
+       {JVMTI_EVENT_VM_DEATH, JVMTI_EVENT_THREAD_END, JVMTI_EVENT_THREAD_START,
+        JVMTI_EVENT_VM_START, JVMTI_EVENT_VM_INIT}) {
     enable(event);
   }
   if (!for_call_trace) return status;
   enable(JVMTI_EVENT_CLASS_LOAD);
   enable(JVMTI_EVENT_CLASS_PREPARE);
-  if (wanted.can_generate_compiled_method_load_events != 0) enable(JVMTI_EVENT_COMPILED_METHOD_LOAD);
+  if (wanted.can_generate_compiled_method_load_events != 0)
+    enable(JVMTI_EVENT_COMPILED_METHOD_LOAD);
   return status;
 }
 
@@ -94,7 +101,8 @@ void make_method_ids(jvmtiEnv* jvmti, JNIEnv* jni) {
   jint count = 0;
   Allocated<jclass> classes(jvmti);
   if (jvmti->GetLoadedClasses(&count, classes.out()) != JVMTI_ERROR_NONE) return;
-  for (jclass type : std::span(classes.get(), static_cast<std::size_t>(count))) make_ids_of(jvmti, type);
+  for (jclass type : std::span(classes.get(), static_cast<std::size_t>(count)))
+    make_ids_of(jvmti, type);
 }
 
 }  // namespace jfr::detail

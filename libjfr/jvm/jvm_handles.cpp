@@ -38,7 +38,8 @@ jobject GlobalRef::get() const noexcept {
 }
 
 void GlobalRef::free_retired(JNIEnv* jni) noexcept {
-  for (Node* node = retired.load() == nullptr ? nullptr : retired.exchange(nullptr); node != nullptr;) {
+  for (Node* node = retired.load() == nullptr ? nullptr : retired.exchange(nullptr);
+       node != nullptr;) {
     jni->DeleteGlobalRef(node->object);
     delete std::exchange(node, node->next);
   }
@@ -52,7 +53,8 @@ JNIEnv* jni_of(JavaVM* vm) noexcept {
 JNIEnv* attach_as_daemon(JavaVM* vm, const char* name) noexcept {
   JavaVMAttachArgs arguments{JNI_VERSION_1_6, const_cast<char*>(name), nullptr};
   void* jni = nullptr;
-  return vm->AttachCurrentThreadAsDaemon(&jni, &arguments) == JNI_OK ? static_cast<JNIEnv*>(jni) : nullptr;
+  return vm->AttachCurrentThreadAsDaemon(&jni, &arguments) == JNI_OK ? static_cast<JNIEnv*>(jni)
+                                                                     : nullptr;
 }
 
 std::string real_text(const char* modified) {

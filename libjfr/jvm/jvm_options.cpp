@@ -5,7 +5,8 @@
 namespace jfr::detail {
 
 Result<JvmOptions> parse_jvm_options(std::string_view text) {
-  static constexpr auto kKeys = std::to_array<std::string_view>({"delay", "duration", "extension", "exact"});
+  static constexpr auto kKeys =
+      std::to_array<std::string_view>({"delay", "duration", "extension", "exact"});
   const Result<std::vector<Option>> all = split_options(text);
   if (!all) return all.error();
   JvmOptions options;

@@ -19,22 +19,24 @@ constexpr jint kNativeMethod = 0x100;
 
 JavaMethod::Landmark landmark_of(const JavaMethod& method) {
   using enum JavaMethod::Landmark;
-  if (method.class_name == "java/lang/VirtualThread" && method.name == "runContinuation") return run_continuation;
+  if (method.class_name == "java/lang/VirtualThread" && method.name == "runContinuation")
+    return run_continuation;
   if (method.class_name != "jdk/internal/vm/Continuation") return none;
   return method.name == "enter" ? enter : method.name == "enterSpecial" ? enter_special : none;
 }
 
 // Constructors have no Method, and the JVM makes up the natives of method handles as it goes.
 bool can_be_reflected(const JavaMethod& method) {
-  return !method.name.starts_with('<') &&
-         !((method.modifiers & kNativeMethod) != 0 && method.class_name.starts_with("java/lang/invoke/"));
+  return !method.name.starts_with('<') && !((method.modifiers & kNativeMethod) != 0 &&
+                                            method.class_name.starts_with("java/lang/invoke/"));
 }
 
 }  // namespace
 
 jfr_frame JavaMethod::frame(std::int32_t bytecode_index) const {
   bytecode_index = std::max(bytecode_index, 0);
-  const auto after = std::ranges::upper_bound(lines, bytecode_index, {}, &jvmtiLineNumberEntry::start_location);
+  const auto after =
+      std::ranges::upper_bound(lines, bytecode_index, {}, &jvmtiLineNumberEntry::start_location);
   return {.class_name = class_name.c_str(),
           .method = name.c_str(),
           .descriptor = descriptor.c_str(),
@@ -50,7 +52,8 @@ void MethodCache::set_time(std::int64_t now) {
   if (methods_.size() > kMaxMethods) methods_.clear();
   if (now - swept_at_ < kUnusedLifetime) return;
   swept_at_ = now;
-  std::erase_if(methods_, [&](const auto& entry) { return now - entry.second.read_at > kUnusedLifetime; });
+  std::erase_if(methods_,
+                [&](const auto& entry) { return now - entry.second.read_at > kUnusedLifetime; });
 }
 
 const JavaMethod& MethodCache::find(JNIEnv* jni, jmethodID id) {
@@ -60,7 +63,8 @@ const JavaMethod& MethodCache::find(JNIEnv* jni, jmethodID id) {
   method.read_at = now_;
   // The local reference keeps the class from being unloaded meanwhile.
   const LocalFrame frame(jni);
-  if (jclass type = nullptr; jvmti_->GetMethodDeclaringClass(id, &type) == JVMTI_ERROR_NONE && type != nullptr) {
+  if (jclass type = nullptr;
+      jvmti_->GetMethodDeclaringClass(id, &type) == JVMTI_ERROR_NONE && type != nullptr) {
     if (added) read_names(jni, type, id, method);
     read_lines(id, method);
   }

@@ -41,13 +41,15 @@ JvmSession& session_of(void* context) { return *static_cast<JvmSession*>(context
 
 JvmSession::Environment::~Environment() {
   JNIEnv* jni = is_live(jvmti) ? jni_of(vm) : nullptr;
-  const bool attached = jni == nullptr && is_live(jvmti) && (jni = attach_as_daemon(vm, "jfr-stop")) != nullptr;
+  const bool attached =
+      jni == nullptr && is_live(jvmti) && (jni = attach_as_daemon(vm, "jfr-stop")) != nullptr;
   if (jni != nullptr) GlobalRef::free_retired(jni);
   jvmti->DisposeEnvironment();
   if (attached) vm->DetachCurrentThread();
 }
 
-JvmSession::JvmSession(JavaVM* vm, jvmtiEnv* jvmti, std::shared_ptr<RecorderState> recorder, bool exact)
+JvmSession::JvmSession(JavaVM* vm, jvmtiEnv* jvmti, std::shared_ptr<RecorderState> recorder,
+                       bool exact)
     : environment_(vm, jvmti),
       recorder_(std::move(recorder)),
       hotspot_(vm, exact),
@@ -65,17 +67,22 @@ bool JvmSession::is_exact() noexcept { return openness == Openness::exact; }
 
 Result<std::shared_ptr<RecorderState>> JvmSession::open(JavaVM* vm, JvmOptions options) {
   current_session();  // so that it cannot fail later
-  if (Openness closed = Openness::closed; !openness.compare_exchange_strong(closed, Openness::opening))
+  if (Openness closed = Openness::closed;
+      !openness.compare_exchange_strong(closed, Openness::opening))
     return Error{ErrorCode::invalid_argument, "this JVM is being recorded already"};
   std::shared_ptr<RecorderState> recorder;
   std::shared_ptr<JvmSession> session;
   bool ends_with_recorder = false;
   const Status started = without_exceptions([&]() -> Status {
-    if (Status made = assign(RecorderState::start(std::move(options.recorder)), recorder); !made) return made;
+    if (Status made = assign(RecorderState::start(std::move(options.recorder)), recorder); !made)
+      return made;
     void* jvmti = nullptr;
-    if (vm->GetEnv(&jvmti, JVMTI_VERSION_1_1) != JNI_OK) return Error{ErrorCode::no_resources, "the JVM has no JVMTI"};
-    session = std::make_shared<JvmSession>(vm, static_cast<jvmtiEnv*>(jvmti), recorder, options.exact);
-    Status set = recorder->set_walker(session->walker(), [raw = session.get()](void* data) { return raw->may_interrupt(data); });
+    if (vm->GetEnv(&jvmti, JVMTI_VERSION_1_1) != JNI_OK)
+      return Error{ErrorCode::no_resources, "the JVM has no JVMTI"};
+    session =
+        std::make_shared<JvmSession>(vm, static_cast<jvmtiEnv*>(jvmti), recorder, options.exact);
+    Status set = recorder->set_walker(
+        session->walker(), [raw = session.get()](void* data) { return raw->may_interrupt(data); });
     if (!set) return set;
     ends_with_recorder = true;
     replace_current(session);
@@ -99,7 +106,8 @@ Status JvmSession::start(const JvmOptions& options) {
 
   // Nothing from here on can fail. The JVM may have died meanwhile.
   Openness opening = Openness::opening;
-  openness.compare_exchange_strong(opening, hotspot_.has_call_trace() ? Openness::exact : Openness::deferred);
+  openness.compare_exchange_strong(
+      opening, hotspot_.has_call_trace() ? Openness::exact : Openness::deferred);
   if (options.extension) offer_extension(jvmti());
   if (timetable_) timetable_->begin();
   return {};
@@ -119,7 +127,8 @@ void JvmSession::come_alive(JNIEnv* jni) {
   live_ = true;
 }
 
-// A signal makes some blocking system calls fail, and a thread in native code stands still for Java.
+// A signal makes some blocking system calls fail, and a thread in native code stands still for
+// Java.
 bool JvmSession::may_interrupt(void* thread_data) const {
   const JavaThread* const wanted = java_thread_of(thread_data);
   if (wanted == nullptr || !hotspot_.has_call_trace()) return false;

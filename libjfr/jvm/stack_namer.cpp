@@ -25,19 +25,22 @@ void StackNamer::walk_now(JNIEnv* jni, jthread thread, jfr_capture& capture) {
   walked_.resize(capture.capacity);
   jint count = 0;
   // From depth 0: a negative depth crashes JDK 21 and 25 if the thread is virtual and parked.
-  if (thread == nullptr || jvmti_->GetStackTrace(thread, 0, static_cast<jint>(walked_.size()), walked_.data(), &count) != JVMTI_ERROR_NONE)
+  if (thread == nullptr || jvmti_->GetStackTrace(thread, 0, static_cast<jint>(walked_.size()),
+                                                 walked_.data(), &count) != JVMTI_ERROR_NONE)
     return;
   walked_.resize(static_cast<std::size_t>(count));
   if (walked_.size() == capture.capacity) capture.flags |= JFR_STACK_TRUNCATED;
   for (const jvmtiFrameInfo& frame : walked_)
-    named_.push_back({&methods_.find(jni, frame.method), static_cast<std::int32_t>(frame.location)});
+    named_.push_back(
+        {&methods_.find(jni, frame.method), static_cast<std::int32_t>(frame.location)});
 }
 
 bool StackNamer::split_at_carrier(Frames& frames, bool mounted, jfr_capture& capture) {
   using enum JavaMethod::Landmark;
   const auto outermost = [&](JavaMethod::Landmark landmark) {
-    const auto found = std::find_if(frames.rbegin(), frames.rend(),
-                                    [&](const NamedFrame& frame) { return frame.method->landmark == landmark; });
+    const auto found = std::find_if(frames.rbegin(), frames.rend(), [&](const NamedFrame& frame) {
+      return frame.method->landmark == landmark;
+    });
     return static_cast<std::size_t>(frames.rend() - found);  // 0 if there is none
   };
   const std::size_t boundary = outermost(enter_special);
@@ -49,11 +52,13 @@ bool StackNamer::split_at_carrier(Frames& frames, bool mounted, jfr_capture& cap
   if (boundary != 0) frames = frames.first(boundary - 1);
   // After a yield, the outer frames stay in the heap until they are returned to.
   const bool whole = !frames.empty() && frames.back().method->landmark == enter;
-  capture.flags = (capture.flags & ~std::uint32_t{JFR_STACK_TRUNCATED}) | (whole ? 0 : JFR_STACK_TRUNCATED);
+  capture.flags =
+      (capture.flags & ~std::uint32_t{JFR_STACK_TRUNCATED}) | (whole ? 0 : JFR_STACK_TRUNCATED);
   return true;
 }
 
-void StackNamer::name_platform_thread(JNIEnv* jni, JavaThread& thread, std::int64_t now, jfr_walk* walk) {
+void StackNamer::name_platform_thread(JNIEnv* jni, JavaThread& thread, std::int64_t now,
+                                      jfr_walk* walk) {
   if (now - thread.identified_at > kNameLifetime) {
     auto identity = threads_.identify(jni, thread.object.get(), thread.key, false);
     // One that has ended no longer tells its group, so it keeps what it had.
@@ -63,7 +68,8 @@ void StackNamer::name_platform_thread(JNIEnv* jni, JavaThread& thread, std::int6
   if (thread.identity) jfr_walk_thread(walk, &thread.identity->info());
 }
 
-void StackNamer::resolve(JNIEnv* jni, JavaThread* thread, Mount* mount, jfr_capture& capture, jfr_walk* walk) {
+void StackNamer::resolve(JNIEnv* jni, JavaThread* thread, Mount* mount, jfr_capture& capture,
+                         jfr_walk* walk) {
   const LocalFrame locals(jni);
   const std::int64_t now = monotonic_nanos();
   methods_.set_time(now);
@@ -81,7 +87,8 @@ void StackNamer::resolve(JNIEnv* jni, JavaThread* thread, Mount* mount, jfr_capt
   if ((capture.note & kLeafPopped) != 0) capture.flags |= JFR_STACK_BIASED;
 
   Frames frames = named_;
-  const bool is_virtual = later ? virtual_thread != nullptr : split_at_carrier(frames, virtual_thread != nullptr, capture);
+  const bool is_virtual = later ? virtual_thread != nullptr
+                                : split_at_carrier(frames, virtual_thread != nullptr, capture);
   if (is_virtual && mount != nullptr) {
     if (!mount->identity) mount->identity = threads_.identify(jni, virtual_thread, 0, true);
     if (mount->identity) jfr_walk_thread(walk, &mount->identity->info());

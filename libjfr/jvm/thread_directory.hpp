@@ -43,7 +43,8 @@ class ThreadDirectory {
     for (std::size_t place = 0, used = stacks_used_; place < used; ++place) {
       const Stack& stack = stacks_[place];
       const std::int32_t key = stack.key;
-      if (key != 0 && StackRange{stack.low, stack.high}.contains(sp) && stack.key == key) return key;
+      if (key != 0 && StackRange{stack.low, stack.high}.contains(sp) && stack.key == key)
+        return key;
     }
     return 0;
   }

@@ -11,13 +11,15 @@ Result<std::shared_ptr<Timetable>> Timetable::start(std::shared_ptr<RecorderStat
                                                     std::int64_t delay, std::int64_t duration) {
   using Body = std::function<void()>;
   auto timetable = std::make_shared<Timetable>();
-  auto body = std::make_unique<Body>([=, recorder = std::move(recorder)] { timetable->run(*recorder, delay, duration); });
+  auto body = std::make_unique<Body>(
+      [=, recorder = std::move(recorder)] { timetable->run(*recorder, delay, duration); });
   const auto enter = [](void* owned) -> void* {
     (*std::unique_ptr<Body>(static_cast<Body*>(owned)))();
     return nullptr;
   };
   pthread_t thread{};
-  if (const Status started = start_own_thread(thread, enter, body.get()); !started) return started.error();
+  if (const Status started = start_own_thread(thread, enter, body.get()); !started)
+    return started.error();
   static_cast<void>(body.release());  // NOLINT(bugprone-unused-return-value): the thread's
   ::pthread_detach(thread);
   return timetable;
@@ -45,7 +47,8 @@ void Timetable::run(RecorderState& recorder, std::int64_t delay, std::int64_t du
   if (!sleep(delay)) return;
   // Whoever closes the recorder gets the cause of a failure.
   Status going = without_exceptions([&] { return recorder.hold_back(false); });
-  if (!going || (duration != 0 && sleep(duration))) static_cast<void>(recorder.stop(std::move(going)));
+  if (!going || (duration != 0 && sleep(duration)))
+    static_cast<void>(recorder.stop(std::move(going)));
 }
 
 }  // namespace jfr::detail

@@ -40,7 +40,8 @@ void listen(jvmtiEnv* jvmti, jint event, jvmtiExtensionEvent callback) {
   jvmti->SetExtensionEventCallback(event, callback);
   // The number is outside jvmtiEvent's range, which C++ does not allow in that type.
   using SetMode = jvmtiError(JNICALL*)(jvmtiEnv*, jvmtiEventMode, jint, jthread, ...);
-  const auto set_mode = reinterpret_cast<SetMode>(reinterpret_cast<void*>(jvmti->functions->SetEventNotificationMode));
+  const auto set_mode = reinterpret_cast<SetMode>(
+      reinterpret_cast<void*>(jvmti->functions->SetEventNotificationMode));
   set_mode(jvmti, JVMTI_ENABLE, event, nullptr);
 }
 
@@ -58,20 +59,24 @@ void VirtualThreads::want(jvmtiCapabilities& wanted) {
 
 void VirtualThreads::start(jvmtiEnv* jvmti) {
   const jint mount_event = find_extension_event(jvmti, "com.sun.hotspot.events.VirtualThreadMount");
-  const jint unmount_event = find_extension_event(jvmti, "com.sun.hotspot.events.VirtualThreadUnmount");
+  const jint unmount_event =
+      find_extension_event(jvmti, "com.sun.hotspot.events.VirtualThreadUnmount");
   if (mount_event == 0 || unmount_event == 0) return;
   jvmti_ = jvmti;
-  get_virtual_thread_ = find_extension_function(jvmti, "com.sun.hotspot.functions.GetVirtualThread");
+  get_virtual_thread_ =
+      find_extension_function(jvmti, "com.sun.hotspot.functions.GetVirtualThread");
   listen(jvmti, unmount_event, on_unmount);
   listen(jvmti, mount_event, on_mount);
 }
 
 void VirtualThreads::find_class(JNIEnv* jni) {
-  if (jvmti_ != nullptr) class_.set(jni, unless_thrown(jni, jni->FindClass("java/lang/BaseVirtualThread")));
+  if (jvmti_ != nullptr)
+    class_.set(jni, unless_thrown(jni, jni->FindClass("java/lang/BaseVirtualThread")));
 }
 
 bool VirtualThreads::is_virtual(JNIEnv* jni, jthread thread) const {
-  return class_.get() != nullptr && jni->IsInstanceOf(thread, static_cast<jclass>(class_.get())) == JNI_TRUE;
+  return class_.get() != nullptr &&
+         jni->IsInstanceOf(thread, static_cast<jclass>(class_.get())) == JNI_TRUE;
 }
 
 jthread VirtualThreads::mounted_on(jthread carrier) const {

@@ -34,7 +34,8 @@ void capture_frame_pointers(const StackRange& stack, const jfr_origin& origin,
     return;  // the caller is another thread
   }
 
-  // Each frame starts with its caller's frame pointer and the return address, and lies above the last.
+  // Each frame starts with its caller's frame pointer and the return address, and lies above the
+  // last.
   for (StackRange rest = stack.above(at.sp); rest.has_words(at.fp, 2); at.fp = stack_word(at.fp)) {
     if (capture.count == capture.capacity) {
       capture.flags |= JFR_STACK_TRUNCATED;

@@ -38,7 +38,8 @@ void name_native_frames(Symbols& symbols, jfr_capture& capture, jfr_walk* walk) 
   };
 
   if (!show(symbols.place_of(call_site(frames[0])), walk)) return;
-  const int slot = top_words.empty() ? Symbols::kHasOwnFrame : symbols.return_slot(call_site(frames[0]));
+  const int slot =
+      top_words.empty() ? Symbols::kHasOwnFrame : symbols.return_slot(call_site(frames[0]));
   if (slot >= std::ssize(top_words))
     capture.flags |= JFR_STACK_TRUNCATED;
   else if (slot >= 0 && !show_caller(top_words[static_cast<std::size_t>(slot)]))
@@ -54,11 +55,13 @@ jfr_walker native_walker(Symbols* symbols) {
   walker.attach = [](void*) -> void* { return new (std::nothrow) StackRange(current_stack()); };
   walker.release = [](void*, void* stack) { delete static_cast<StackRange*>(stack); };
   walker.capture = [](void*, void* stack, const jfr_origin* origin, jfr_capture* capture) {
-    if (stack != nullptr) capture_frame_pointers(*static_cast<StackRange*>(stack), *origin, *capture);
+    if (stack != nullptr)
+      capture_frame_pointers(*static_cast<StackRange*>(stack), *origin, *capture);
   };
   walker.resolve = [](void* context, void*, jfr_capture* capture, jfr_walk* walk) {
-    const Status named = without_exceptions(
-        [&] { return name_native_frames(*static_cast<Symbols*>(context), *capture, walk), Status(); });
+    const Status named = without_exceptions([&] {
+      return name_native_frames(*static_cast<Symbols*>(context), *capture, walk), Status();
+    });
     if (!named) capture->flags |= JFR_STACK_TRUNCATED;
   };
   walker.destroy = [](void* context) { delete static_cast<Symbols*>(context); };
@@ -74,7 +77,8 @@ jfr_status jfr_native_install(jfr_recorder* recorder) {
     if (recorder == nullptr) return null_argument();
     auto symbols = std::make_unique<Symbols>();
     jfr::Status set = recorder->state->set_walker(native_walker(symbols.get()));
-    if (set) static_cast<void>(symbols.release());  // NOLINT(bugprone-unused-return-value): the walker's
+    if (set)
+      static_cast<void>(symbols.release());  // NOLINT(bugprone-unused-return-value): the walker's
     return set;
   });
 }

@@ -37,10 +37,11 @@ int without_inheritance(Arguments... arguments) {
 }
 
 // Debug files are looked for by build id alone. The standard search may ask a server for them.
-const Dwfl_Callbacks kCallbacks = {.find_elf = without_inheritance<dwfl_linux_proc_find_elf>,
-                                   .find_debuginfo = without_inheritance<dwfl_build_id_find_debuginfo>,
-                                   .section_address = nullptr,
-                                   .debuginfo_path = nullptr};
+const Dwfl_Callbacks kCallbacks = {
+    .find_elf = without_inheritance<dwfl_linux_proc_find_elf>,
+    .find_debuginfo = without_inheritance<dwfl_build_id_find_debuginfo>,
+    .section_address = nullptr,
+    .debuginfo_path = nullptr};
 
 std::uint64_t count_loader_changes() {
   std::uint64_t changes = 0;
@@ -136,7 +137,8 @@ const Symbols::Place& Symbols::place_of(std::uintptr_t address) {
 
 int Symbols::return_slot(std::uintptr_t address) {
   const auto [entry, added] = return_slots_.try_emplace(address);
-  if (added) entry->second = slot_by_unwind_table(dwfl_addrmodule(session_.get(), address), address);
+  if (added)
+    entry->second = slot_by_unwind_table(dwfl_addrmodule(session_.get(), address), address);
   return entry->second;
 }
 

@@ -38,7 +38,8 @@ Result<jfr_thread*> RecorderState::attach() {
   const std::lock_guard lock(membership_);
   if (stopping_) return Error{ErrorCode::invalid_argument, "the recording has ended"};
   const jfr_walker& walker = board_.walker;
-  return attach_locked(info, walker.attach != nullptr ? walker.attach(walker.context) : nullptr, options_.thread_buffer_size);
+  return attach_locked(info, walker.attach != nullptr ? walker.attach(walker.context) : nullptr,
+                       options_.thread_buffer_size);
 }
 
 Result<jfr_thread*> RecorderState::attach(const jfr_thread_info& info, void* walker_data) {
@@ -46,7 +47,8 @@ Result<jfr_thread*> RecorderState::attach(const jfr_thread_info& info, void* wal
   return attach_locked(info, walker_data, kUnusedBufferSize);
 }
 
-Result<jfr_thread*> RecorderState::attach_locked(const jfr_thread_info& info, void* walker_data, std::size_t buffer_size) {
+Result<jfr_thread*> RecorderState::attach_locked(const jfr_thread_info& info, void* walker_data,
+                                                 std::size_t buffer_size) {
   std::shared_ptr<jfr_thread> thread;
   const Status attached = without_exceptions([&]() -> Status {
     if (stopping_) return Error{ErrorCode::invalid_argument, "the recording has ended"};

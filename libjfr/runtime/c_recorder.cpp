@@ -1,8 +1,9 @@
 // The thread-safe and lifecycle calls of <jfr/recorder.h> and <jfr/walker.h>.
+#include "runtime/c_recorder.hpp"
+
 #include <string>
 #include <utility>
 
-#include "runtime/c_recorder.hpp"
 #include "runtime/failure.hpp"
 
 namespace jfr::detail {
@@ -59,7 +60,8 @@ jfr_status jfr_recorder_open_callback(const char* options, jfr_chunk_callback ca
     const auto deliver = [=](jfr::detail::Bytes chunk) -> Status {
       const int result = callback(context, chunk.data(), chunk.size());
       if (result == 0) return {};
-      return jfr::Error{jfr::ErrorCode::io, "the chunk callback returned " + std::to_string(result)};
+      return jfr::Error{jfr::ErrorCode::io,
+                        "the chunk callback returned " + std::to_string(result)};
     };
     return jfr::detail::open_recorder(options == nullptr ? "" : options, deliver, *recorder);
   });
@@ -121,11 +123,13 @@ jfr_thread* jfr_thread_attach(jfr_recorder* recorder) {
 
 jfr_status jfr_thread_describe(jfr_thread* thread, const jfr_thread_info* info) {
   if (info == nullptr) return for_c([] { return Status(null_argument()); });
-  return jfr::detail::on_recorder_of(thread, [&](auto& threads) { threads.describe(*thread, *info); });
+  return jfr::detail::on_recorder_of(thread,
+                                     [&](auto& threads) { threads.describe(*thread, *info); });
 }
 
 jfr_status jfr_thread_exclude(jfr_thread* thread, bool excluded) {
-  return jfr::detail::on_recorder_of(thread, [&](auto& threads) { threads.exclude(*thread, excluded); });
+  return jfr::detail::on_recorder_of(thread,
+                                     [&](auto& threads) { threads.exclude(*thread, excluded); });
 }
 
 void jfr_thread_detach(jfr_thread* thread) {

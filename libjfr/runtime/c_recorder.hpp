@@ -7,6 +7,7 @@
 namespace jfr::detail {
 
 /// `callback` may be empty. `recorder` is set only on success.
-Status open_recorder(std::string_view text, Writer::ChunkCallback callback, jfr_recorder*& recorder);
+Status open_recorder(std::string_view text, Writer::ChunkCallback callback,
+                     jfr_recorder*& recorder);
 
 }  // namespace jfr::detail

@@ -22,14 +22,15 @@ File open_cpu_clock(std::int32_t thread_id, std::int64_t period, bool with_kerne
   event.sample_period = static_cast<std::uint64_t>(period);
   event.disabled = 1;
   event.exclude_kernel = with_kernel ? 0 : 1;
-  return File(
-      static_cast<int>(::syscall(SYS_perf_event_open, &event, thread_id, -1, -1, PERF_FLAG_FD_CLOEXEC)));
+  return File(static_cast<int>(
+      ::syscall(SYS_perf_event_open, &event, thread_id, -1, -1, PERF_FLAG_FD_CLOEXEC)));
 }
 
 // Descriptors are handed out from the lowest. The upper half stays the host's.
 bool leaves_the_host_enough(int descriptor) {
   rlimit limit{};
-  if (::getrlimit(RLIMIT_NOFILE, &limit) == 0 && static_cast<rlim_t>(descriptor) < limit.rlim_cur / 2)
+  if (::getrlimit(RLIMIT_NOFILE, &limit) == 0 &&
+      static_cast<rlim_t>(descriptor) < limit.rlim_cur / 2)
     return true;
   errno = EMFILE;
   return false;
@@ -38,7 +39,8 @@ bool leaves_the_host_enough(int descriptor) {
 // What pthread_getcpuclockid gives, for a thread that is known only by its id.
 clockid_t cpu_clock_of(std::int32_t thread_id) {
   constexpr std::uint32_t kThreadSchedulerClock = 6;
-  return static_cast<clockid_t>(~static_cast<std::uint32_t>(thread_id) << 3 | kThreadSchedulerClock);
+  return static_cast<clockid_t>(~static_cast<std::uint32_t>(thread_id) << 3 |
+                                kThreadSchedulerClock);
 }
 
 }  // namespace

@@ -32,7 +32,8 @@ class PlainFileSink final : public Sink {
   void abandon() override {
     file_->cut_to(good_size_);
     // The write that failed may have been the header's.
-    if (chunk_start_ != good_size_) static_cast<void>(file_->overwrite(chunk_start_, good_header_.encode()));
+    if (chunk_start_ != good_size_)
+      static_cast<void>(file_->overwrite(chunk_start_, good_header_.encode()));
     chunk_start_ = good_size_;
   }
 

@@ -20,7 +20,8 @@ struct Destination {
 };
 
 /// `callback` may be empty.
-Result<Destination> open_destination(const RecorderOptions& options, Writer::ChunkCallback callback);
+Result<Destination> open_destination(const RecorderOptions& options,
+                                     Writer::ChunkCallback callback);
 Result<Destination> open_repository(const RecorderOptions& options);
 
 }  // namespace jfr::detail

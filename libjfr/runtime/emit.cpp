@@ -1,7 +1,8 @@
 // The producer's side of a ring. A ring holds finished records, so most can be copied to the file.
+#include "runtime/emit.hpp"
+
 #include <jfr/recorder.hpp>
 
-#include "runtime/emit.hpp"
 #include "runtime/recorder_state.hpp"
 
 namespace jfr::detail {

@@ -71,7 +71,8 @@ class ValueWalk {
         return slot.type->role == Role::stack_trace && stack(value);
       case JFR_VALUE_THREAD:
         pass_.add(value.data == nullptr ? wire::kEmittingThread : wire::kCarriedThread);
-        if (value.data != nullptr) pass_.add(to_cpp(*static_cast<const jfr_thread_info*>(value.data)));
+        if (value.data != nullptr)
+          pass_.add(to_cpp(*static_cast<const jfr_thread_info*>(value.data)));
         return slot.type->role == Role::thread;
       default:
         pass_.add(wire::kCarriedValue);

@@ -15,8 +15,9 @@ namespace {
 constexpr std::size_t kFlushSize = std::size_t{256} << 10;
 
 // In the order of jfr_loss. The queues' losses have their consumers' own events.
-constexpr auto kRecordedCauses = std::to_array<std::string_view>(
-    {"buffer full", "too large", "nested too deeply", "invalid value", "write failed", "throttled"});
+constexpr auto kRecordedCauses =
+    std::to_array<std::string_view>({"buffer full", "too large", "nested too deeply",
+                                     "invalid value", "write failed", "throttled"});
 
 WriterOptions writer_options(const FastClock& clock) {
   const std::time_t now = std::time(nullptr);
@@ -24,8 +25,8 @@ WriterOptions writer_options(const FastClock& clock) {
   ::localtime_r(&now, &local);
   return {.clock = {.origin_nanos = clock.epoch_nanos(), .now = [&clock] { return clock.now(); }},
           .max_chunk_size = std::numeric_limits<std::size_t>::max(),
-          .utc_offset_seconds = static_cast<std::int32_t>(
-              std::clamp<std::int64_t>(local.tm_gmtoff, -kMaxUtcOffsetSeconds, kMaxUtcOffsetSeconds))};
+          .utc_offset_seconds = static_cast<std::int32_t>(std::clamp<std::int64_t>(
+              local.tm_gmtoff, -kMaxUtcOffsetSeconds, kMaxUtcOffsetSeconds))};
 }
 
 jfr_type next_type_base() {
@@ -35,8 +36,8 @@ jfr_type next_type_base() {
 
 bool needs_no_look(const Layout& type) {
   if (type.kind != Kind::structure) return type.kind != Kind::string;
-  return std::ranges::all_of(type.slots,
-                             [](const Slot& slot) { return !slot.pooled && needs_no_look(*slot.type); });
+  return std::ranges::all_of(
+      type.slots, [](const Slot& slot) { return !slot.pooled && needs_no_look(*slot.type); });
 }
 
 }  // namespace
@@ -60,7 +61,8 @@ Journal::Journal(Destination destination, const RecorderOptions& options, const 
   if (max_chunk_age_ < 0) max_chunk_age_ = (takes_flushes_ ? 3600 : 60) * kNanosPerSecond;
   // A repository's limits can only be kept in whole chunks.
   if (options.max_size != 0)
-    max_chunk_size_ = std::min(max_chunk_size_, std::max<std::uint64_t>(options.max_size / 4, 16384));
+    max_chunk_size_ =
+        std::min(max_chunk_size_, std::max<std::uint64_t>(options.max_size / 4, 16384));
   if (expires_chunks_) {
     const std::int64_t quarter = std::max<std::int64_t>(options.max_age / 4, 10'000'000);
     max_chunk_age_ = max_chunk_age_ == 0 ? quarter : std::min(max_chunk_age_, quarter);
@@ -69,7 +71,9 @@ Journal::Journal(Destination destination, const RecorderOptions& options, const 
 
 Status Journal::declare(const Schema& schema) { return writer_.declare(schema); }
 
-Result<jfr_type> Journal::event_type(std::string_view name) { return admit(writer_.layout_of(name)); }
+Result<jfr_type> Journal::event_type(std::string_view name) {
+  return admit(writer_.layout_of(name));
+}
 
 Result<jfr_type> Journal::event_type(const wire::GeneratedType& type) {
   return admit(writer_.layout_of(type));
@@ -118,7 +122,8 @@ void Journal::record_settings(const Layout& type) {
   record(jdk::ActiveSetting{
       .id = id, .name = "enabled", .value = settings_.enabled(type.declared) ? "true" : "false"});
   if (type.name() == kRequestEvent || type.name() == kCpuTimeEvent)
-    record(jdk::ActiveSetting{.id = id, .name = "throttle", .value = settings_.throttle(type.name())});
+    record(
+        jdk::ActiveSetting{.id = id, .name = "throttle", .value = settings_.throttle(type.name())});
 }
 
 void Journal::record_losses() {
@@ -205,7 +210,9 @@ void Journal::write(Write kind) noexcept {
       }
     }
     record_losses();
-    return kind == Write::flush ? writer_.flush() : kind == Write::seal ? writer_.seal() : writer_.close();
+    return kind == Write::flush  ? writer_.flush()
+           : kind == Write::seal ? writer_.seal()
+                                 : writer_.close();
   });
   if (!written || (kind == Write::flush && !takes_flushes_)) return;
   events_at_risk_ = 0;

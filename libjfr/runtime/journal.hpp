@@ -83,7 +83,7 @@ class Journal {
   std::int64_t chunk_start_ = 0;
   std::int64_t last_flush_ = 0;
   bool chunk_has_events_ = false;
-  bool settings_owed_ = true;  // each chunk has them all
+  bool settings_owed_ = true;         // each chunk has them all
   std::uint64_t events_at_risk_ = 0;  // taken, and not yet at the destination
   Counts losses_recorded_ = {};
   Counts losses_written_ = {};

@@ -15,7 +15,8 @@ Status lock_for_recording(int descriptor, const std::string& path) {
   // Readers take the lock for an instant, to look at it. Doing without only costs them their hint.
   for (int tries = 0; tries < 100; ++tries) {
     if (::flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) break;
-    if (is_locked(descriptor)) return Error{ErrorCode::io, path + ": another recorder is writing it"};
+    if (is_locked(descriptor))
+      return Error{ErrorCode::io, path + ": another recorder is writing it"};
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
   return {};

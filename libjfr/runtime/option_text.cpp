@@ -12,11 +12,25 @@ struct Scale {
   double factor;
 };
 
-constexpr auto kTimeScales = std::to_array<Scale>(
-    {{"ns", 1}, {"us", 1e3}, {"ms", 1e6}, {"s", 1e9}, {"m", 60e9}, {"min", 60e9}, {"h", 3600e9}, {"d", 86400e9}});
-constexpr auto kByteScales = std::to_array<Scale>(
-    {{"", 1}, {"b", 1}, {"k", 0x1p10}, {"kb", 0x1p10}, {"kib", 0x1p10}, {"m", 0x1p20}, {"mb", 0x1p20},
-     {"mib", 0x1p20}, {"g", 0x1p30}, {"gb", 0x1p30}, {"gib", 0x1p30}});
+constexpr auto kTimeScales = std::to_array<Scale>({{"ns", 1},
+                                                   {"us", 1e3},
+                                                   {"ms", 1e6},
+                                                   {"s", 1e9},
+                                                   {"m", 60e9},
+                                                   {"min", 60e9},
+                                                   {"h", 3600e9},
+                                                   {"d", 86400e9}});
+constexpr auto kByteScales = std::to_array<Scale>({{"", 1},
+                                                   {"b", 1},
+                                                   {"k", 0x1p10},
+                                                   {"kb", 0x1p10},
+                                                   {"kib", 0x1p10},
+                                                   {"m", 0x1p20},
+                                                   {"mb", 0x1p20},
+                                                   {"mib", 0x1p20},
+                                                   {"g", 0x1p30},
+                                                   {"gb", 0x1p30},
+                                                   {"gib", 0x1p30}});
 
 // Small enough that a sum of two cannot overflow.
 std::optional<std::int64_t> scaled(std::string_view text, std::span<const Scale> scales) {

@@ -1,6 +1,6 @@
-#include <jfr/recorder.hpp>
-
 #include <utility>
+
+#include <jfr/recorder.hpp>
 
 #include "runtime/c_recorder.hpp"
 #include "runtime/failure.hpp"

@@ -25,7 +25,8 @@ RecorderState::RecorderState(RecorderOptions options)
       flusher_(threads_, board_),
       sampler_(threads_, options_),
       walker_thread_(threads_, board_, sampler_, options_) {
-  board_.capture_capacity = 2 * (options_.stack_depth + options_.skip_frames) + kRoomForHiddenFrames;
+  board_.capture_capacity =
+      2 * (options_.stack_depth + options_.skip_frames) + kRoomForHiddenFrames;
   walker_thread_.set_consumer(kRequestConsumer, event_consumers_.for_requests());
   walker_thread_.set_consumer(kCpuTimeConsumer, event_consumers_.for_cpu_time());
 }
@@ -71,7 +72,8 @@ Status RecorderState::may_control() const {
 // The machinery starts before an event is switched on, and stops after it is switched off.
 Status RecorderState::apply(const Settings& settings) {
   const bool requests = !held_ && settings.enabled(kRequestEvent);
-  const std::int64_t cpu_period = !held_ && settings.enabled(kCpuTimeEvent) ? settings.cpu_period() : 0;
+  const std::int64_t cpu_period =
+      !held_ && settings.enabled(kCpuTimeEvent) ? settings.cpu_period() : 0;
   const std::int64_t wall_period = requests ? settings.wall_period : 0;
   const std::uint32_t consumers = (requests ? bit_of(kRequestConsumer) : 0) |
                                   (cpu_period != 0 ? bit_of(kCpuTimeConsumer) : 0) |
@@ -141,7 +143,8 @@ Status RecorderState::hold_back(bool held) {
   return without_exceptions([&] { return apply(settings_); });
 }
 
-Status RecorderState::set_walker(const jfr_walker& walker, std::function<bool(void*)> may_interrupt) {
+Status RecorderState::set_walker(const jfr_walker& walker,
+                                 std::function<bool(void*)> may_interrupt) {
   if (Status allowed = may_control(); !allowed) return allowed;
   if (walker.capture == nullptr || walker.resolve == nullptr)
     return Error{ErrorCode::invalid_argument, "a walker needs capture and resolve"};
@@ -149,12 +152,14 @@ Status RecorderState::set_walker(const jfr_walker& walker, std::function<bool(vo
   if (outcome_) return has_ended();
   const std::lock_guard membership(membership_);
   if (ever_attached_ || board_.walker.capture != nullptr)
-    return Error{ErrorCode::invalid_argument, "a walker is set once, before any thread is attached"};
+    return Error{ErrorCode::invalid_argument,
+                 "a walker is set once, before any thread is attached"};
   // With no threads, the walker thread is in no callback that could want the locks.
   walker_thread_.stop();
   board_.walker = walker;
   sampler_.may_interrupt = std::move(may_interrupt);
-  Status started = without_exceptions([&] { return open_consumers_ != 0 ? start_walker_thread() : Status(); });
+  Status started =
+      without_exceptions([&] { return open_consumers_ != 0 ? start_walker_thread() : Status(); });
   if (started) return started;
   board_.walker = {};
   threads_.open_to(open_consumers_ = 0);
@@ -201,7 +206,8 @@ Status RecorderState::stop(Status cause) noexcept {
     threads_.open_to(0);
     walker_thread_.stop();
     threads_.close_to_emits();
-    outcome_ = without_exceptions([&] { return published_ ? flusher_.run(&Journal::close) : Status(); });
+    outcome_ =
+        without_exceptions([&] { return published_ ? flusher_.run(&Journal::close) : Status(); });
     if (!cause) outcome_ = std::move(cause);
     flusher_.stop();
     free_threads();

@@ -63,7 +63,8 @@ class RecorderState : public std::enable_shared_from_this<RecorderState> {
   Status apply_or_undo(const Settings& settings);
   Status start_walker_thread();
   void narrow_to(std::uint32_t consumers) noexcept;
-  Result<jfr_thread*> attach_locked(const jfr_thread_info& info, void* walker_data, std::size_t buffer_size);
+  Result<jfr_thread*> attach_locked(const jfr_thread_info& info, void* walker_data,
+                                    std::size_t buffer_size);
   std::shared_ptr<jfr_thread> make_thread(const jfr_thread_info& info, std::size_t buffer_size);
   void free_threads() noexcept;
 

@@ -31,7 +31,9 @@ inline void set_registers(ucontext_t& context, const Registers& registers) noexc
   context.uc_mcontext.gregs[REG_RBP] = static_cast<greg_t>(registers.fp);
 }
 
-inline std::uintptr_t code_address(std::uintptr_t return_address) noexcept { return return_address; }
+inline std::uintptr_t code_address(std::uintptr_t return_address) noexcept {
+  return return_address;
+}
 
 #elif defined(__aarch64__)
 

@@ -25,7 +25,8 @@ void enqueue_request(jfr_thread& thread, Switchboard& board, QueuedRequest reque
   if (result == Enqueued::full) board.count_lost(JFR_LOSS_QUEUE_FULL);
   if (result == Enqueued::busy) board.count_lost(JFR_LOSS_QUEUE_BUSY);
   // A busy walker thread looks again soon by itself, which spares most requests a system call.
-  if (result != Enqueued::yes || (request.flags & JFR_STACK_BIASED) != 0 || board.walker_idle.load())
+  if (result != Enqueued::yes || (request.flags & JFR_STACK_BIASED) != 0 ||
+      board.walker_idle.load())
     board.walker_wakeup.post();
 }
 
@@ -66,7 +67,8 @@ void enqueue_request(jfr_thread& thread, Switchboard& board, QueuedRequest reque
 
 [[gnu::noinline]] jfr_status jfr_request_stack_trace(jfr_thread* thread, void* ucontext,
                                                      std::int64_t user_data) {
-  return jfr::detail::request_from_caller(thread, jfr::detail::kRequestConsumer, ucontext, user_data);
+  return jfr::detail::request_from_caller(thread, jfr::detail::kRequestConsumer, ucontext,
+                                          user_data);
 }
 
 [[gnu::noinline]] jfr_status jfr_request_for(jfr_thread* thread, std::uint32_t consumer,

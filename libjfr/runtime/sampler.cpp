@@ -19,7 +19,9 @@ struct SignalState {
 // By signal. An entry is never freed, since a handler may be about to run at any time.
 std::array<std::atomic<SignalState*>, NSIG> signal_states;
 
-SignalState& state_of(int signal) { return *signal_states[static_cast<std::size_t>(signal)].load(); }
+SignalState& state_of(int signal) {
+  return *signal_states[static_cast<std::size_t>(signal)].load();
+}
 
 }  // namespace
 
@@ -41,9 +43,10 @@ Status Sampler::take_signal() {
   const int signal = options_.signal;
   ::sigaction(signal, nullptr, &before_);
   if (before_.sa_handler != SIG_DFL && before_.sa_handler != SIG_IGN) {
-    return Error{ErrorCode::no_resources,
-                 "signal " + std::to_string(signal) +
-                     " already has a handler; choose another to sample with, as in signal=SIGVTALRM"};
+    return Error{
+        ErrorCode::no_resources,
+        "signal " + std::to_string(signal) +
+            " already has a handler; choose another to sample with, as in signal=SIGVTALRM"};
   }
   std::atomic<SignalState*>& state = signal_states[static_cast<std::size_t>(signal)];
   // Unlike new, calloc touches no page of it.
@@ -53,7 +56,8 @@ Status Sampler::take_signal() {
   action.sa_sigaction = on_signal;
   action.sa_flags = SA_SIGINFO | SA_RESTART;
   has_signal_ = ::sigaction(signal, &action, nullptr) == 0;
-  return has_signal_ ? Status() : Error{ErrorCode::no_resources, "cannot handle the sampling signal"};
+  return has_signal_ ? Status()
+                     : Error{ErrorCode::no_resources, "cannot handle the sampling signal"};
 }
 
 Status Sampler::configure(std::int64_t cpu_period, bool wall) {

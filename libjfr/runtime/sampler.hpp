@@ -19,7 +19,8 @@ namespace jfr::detail {
 /// beat. It owns its signal only while one of the two is on. All members are thread-safe.
 class Sampler {
  public:
-  Sampler(ThreadList& threads, const RecorderOptions& options) : threads_(threads), options_(options) {}
+  Sampler(ThreadList& threads, const RecorderOptions& options)
+      : threads_(threads), options_(options) {}
 
   /// A period of 0 is off. A failure leaves all of it off.
   Status configure(std::int64_t cpu_period, bool wall);

@@ -1,8 +1,9 @@
 #include "runtime/settings.hpp"
 
+#include <pugixml.hpp>
+
 #include <algorithm>
 #include <charconv>
-#include <pugixml.hpp>
 #include <thread>
 
 #include <jfr/writer.hpp>
@@ -111,7 +112,8 @@ Status Settings::load_text(std::string_view text, const std::string& name) {
     if (event_name.empty()) return refuse("an <event> has no name");
     for (const pugi::xml_node& node : event.children()) {
       const Option setting{name_attribute(node), std::string(trimmed(node.text().get()))};
-      const bool ours = setting.is("enabled") || (setting.is("throttle") && has_throttle(event_name));
+      const bool ours =
+          setting.is("enabled") || (setting.is("throttle") && has_throttle(event_name));
       if (!is_named(node, "setting") || !ours) continue;
       if (const Status stored = store(event_name, setting); !stored)
         return refuse(stored.error().message);

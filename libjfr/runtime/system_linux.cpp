@@ -52,8 +52,15 @@ int default_sample_signal() noexcept { return SIGSTKFLT; }
 
 int signal_named(std::string_view lower_case_name) {
   static constexpr auto kSignals = std::to_array<std::pair<std::string_view, int>>({
-      {"stkflt", SIGSTKFLT}, {"prof", SIGPROF}, {"vtalrm", SIGVTALRM}, {"alrm", SIGALRM},
-      {"usr1", SIGUSR1}, {"usr2", SIGUSR2}, {"urg", SIGURG}, {"pwr", SIGPWR}, {"io", SIGIO},
+      {"stkflt", SIGSTKFLT},
+      {"prof", SIGPROF},
+      {"vtalrm", SIGVTALRM},
+      {"alrm", SIGALRM},
+      {"usr1", SIGUSR1},
+      {"usr2", SIGUSR2},
+      {"urg", SIGURG},
+      {"pwr", SIGPWR},
+      {"io", SIGIO},
   });
   for (const auto& [name, number] : kSignals) {
     if (name == lower_case_name || std::to_string(number) == lower_case_name) return number;

@@ -101,17 +101,21 @@ void ThreadList::collect(std::vector<Visit>& visits, Wanted wanted, Last last) c
   visits.clear();
   const std::lock_guard lock(mutex_);
   for (const auto& thread : threads_) {
-    if (last(*thread) || wanted(*thread)) visits.push_back({thread, thread->identity, last(*thread)});
+    if (last(*thread) || wanted(*thread))
+      visits.push_back({thread, thread->identity, last(*thread)});
   }
 }
 
 void ThreadList::all(std::vector<Visit>& visits) const {
-  collect(visits, [](jfr_thread& thread) { return !thread.leaving; }, [](jfr_thread&) { return false; });
+  collect(
+      visits, [](jfr_thread& thread) { return !thread.leaving; },
+      [](jfr_thread&) { return false; });
 }
 
 void ThreadList::open_to_requests(std::vector<Visit>& visits) const {
-  collect(visits, [](jfr_thread& thread) { return thread.queue.looks_open(kRequestConsumer); },
-          [](jfr_thread&) { return false; });
+  collect(
+      visits, [](jfr_thread& thread) { return thread.queue.looks_open(kRequestConsumer); },
+      [](jfr_thread&) { return false; });
 }
 
 void ThreadList::with_events(std::vector<Visit>& visits) const {

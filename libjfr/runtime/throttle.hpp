@@ -19,7 +19,8 @@ class Throttle {
  public:
   void turn_off() { interval_ = kOff; }
   void limit_to(Rate rate) {
-    const std::int64_t interval = rate.count == 0 ? kNone : std::max<std::int64_t>(1, rate.nanos / rate.count);
+    const std::int64_t interval =
+        rate.count == 0 ? kNone : std::max<std::int64_t>(1, rate.nanos / rate.count);
     if (interval != interval_) next_ = 0;
     lead_ = std::max<std::int64_t>(0, rate.count / 10 - 1) * interval;
     interval_ = interval;

@@ -59,7 +59,8 @@ std::int64_t WalkerThread::patience() noexcept {
   if (quiet_rounds_ == kRoundsBeforeSleep) {
     // A request that comes too late for this look finds the flag.
     board_.walker_idle = true;
-    const Status looked = without_exceptions([&] { return threads_.with_requests(visits_), Status(); });
+    const Status looked =
+        without_exceptions([&] { return threads_.with_requests(visits_), Status(); });
     nanos = looked && visits_.empty() ? kForever : 0;
     visits_.clear();
   }

@@ -20,10 +20,16 @@ class WalkerThread {
  public:
   WalkerThread(ThreadList& threads, Switchboard& board, Sampler& sampler,
                const RecorderOptions& options)
-      : threads_(threads), board_(board), sampler_(sampler), options_(options), thread_(board.walker_wakeup) {}
+      : threads_(threads),
+        board_(board),
+        sampler_(sampler),
+        options_(options),
+        thread_(board.walker_wakeup) {}
 
   /// Before any queue is open to it.
-  void set_consumer(std::uint32_t id, const jfr_consumer& consumer) { consumers_.at(id) = consumer; }
+  void set_consumer(std::uint32_t id, const jfr_consumer& consumer) {
+    consumers_.at(id) = consumer;
+  }
 
   /// Does nothing if it is running. Consumers emit through `output`.
   Status start(jfr_thread& output);

@@ -30,7 +30,9 @@ template <class Work>
 double nanos_each(std::int64_t count, Work work) {
   const auto start = std::chrono::steady_clock::now();
   work();
-  return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count() / static_cast<double>(count);
+  return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start)
+             .count() /
+         static_cast<double>(count);
 }
 
 const char* verdict(bool met) { return met ? "met" : "MISSED"; }
@@ -40,7 +42,8 @@ double bytes_each(const std::string& path) {
   jfr::Recording recording = opened(jfr::Recording::open(path));
   std::int64_t count = 0;
   for ([[maybe_unused]] const jfr::Event& event : recording.events("bench.Reading")) ++count;
-  if (count != kEmits) throw std::runtime_error(fmt::format("{} has {} of {} events", path, count, kEmits));
+  if (count != kEmits)
+    throw std::runtime_error(fmt::format("{} has {} of {} events", path, count, kEmits));
   const auto size = static_cast<double>(std::filesystem::file_size(path));
   std::filesystem::remove(path);
   return size / kEmits;
@@ -52,7 +55,8 @@ double time_emits(const std::string& path, bool generated) {
   const auto type = opened(recorder.declare<measured::Reading>());
   const jfr::Producer self = opened(recorder.attach());
   return nanos_each(kEmits, [&] {
-    for (std::int64_t i = 0; generated && i < kEmits; ++i) self.emit_blocking(type, {.sequence = i, .bytes = i & 0xffff, .status = 200});
+    for (std::int64_t i = 0; generated && i < kEmits; ++i)
+      self.emit_blocking(type, {.sequence = i, .bytes = i & 0xffff, .status = 200});
     for (std::int64_t i = 0; !generated && i < kEmits; ++i) {
       const std::array values = {jfr_int(i), jfr_int(i & 0xffff), jfr_int(200)};
       jfr_emit_blocking(self.handle(), type.id, JFR_NOW, values.data(), values.size());
@@ -64,7 +68,8 @@ double time_emits(const std::string& path, bool generated) {
 bool emit_job(Workshop& workshop) {
   const std::string file = workshop.expand("{folder}/emitted.jfr");
   const std::string printed = workshop.expand("{folder}/commit.txt");
-  const Command peer = workshop.command(fmt::format("{{jdk}}/bin/java {{source}}/tests/bench/Commit.java {} {}", kEmits, file));
+  const Command peer = workshop.command(
+      fmt::format("{{jdk}}/bin/java {{source}}/tests/bench/Commit.java {} {}", kEmits, file));
   std::vector<double> ours, from_c, theirs, ratios;  // NOLINT(readability-isolate-declaration)
   double our_bytes = 0;
   double their_bytes = 0;
@@ -79,25 +84,30 @@ bool emit_job(Workshop& workshop) {
     ratios.push_back(theirs.back() / ours.back());
   }
   const bool met = median(ratios) >= 3 && our_bytes <= their_bytes;
-  fmt::print("emit: {:.1f} ns and {:.1f} bytes; Event.commit(): {:.1f} ns and {:.1f} bytes; {:.1f}x ({:.1f}-{:.1f}); 3x {}\n"
-             "emit by jfr_emit: {:.1f} ns\n",
-             median(ours), our_bytes, median(theirs), their_bytes, median(ratios), std::ranges::min(ratios),
-             std::ranges::max(ratios), verdict(met), median(from_c));
+  fmt::print(
+      "emit: {:.1f} ns and {:.1f} bytes; Event.commit(): {:.1f} ns and {:.1f} bytes; {:.1f}x "
+      "({:.1f}-{:.1f}); 3x {}\n"
+      "emit by jfr_emit: {:.1f} ns\n",
+      median(ours), our_bytes, median(theirs), their_bytes, median(ratios),
+      std::ranges::min(ratios), std::ranges::max(ratios), verdict(met), median(from_c));
   return met;
 }
 
 // With no walker, all of the time is beyond the walk. A burst fits into the queue.
 bool request_job(Workshop& workshop) {
   constexpr std::int64_t kBurst = 400;
-  const jfr::Recorder recorder = opened(jfr::Recorder::open(workshop.expand("filename={folder}/requests.jfr")));
+  const jfr::Recorder recorder =
+      opened(jfr::Recorder::open(workshop.expand("filename={folder}/requests.jfr")));
   const jfr::Producer self = opened(recorder.attach());
   const auto time_bursts = [&](const char* options, jfr_status expected) {
-    if (const jfr::Status set = recorder.configure(options); !set) throw std::runtime_error(set.error().message);
+    if (const jfr::Status set = recorder.configure(options); !set)
+      throw std::runtime_error(set.error().message);
     std::vector<double> times(501);
     for (double& nanos : times) {
       nanos = nanos_each(kBurst, [&] {
         for (std::int64_t i = 0; i < kBurst; ++i) {
-          if (self.request_stack_trace(nullptr, i) != expected) throw std::runtime_error("a request went wrong");
+          if (self.request_stack_trace(nullptr, i) != expected)
+            throw std::runtime_error("a request went wrong");
         }
       });
       static_cast<void>(recorder.flush());
@@ -105,34 +115,48 @@ bool request_job(Workshop& workshop) {
     return median(times);
   };
   const double disabled = time_bursts("StackTraceRequest#enabled=false", JFR_NOT_AVAILABLE);
-  const double enabled = time_bursts("StackTraceRequest#enabled=true,StackTraceRequest#throttle=off", JFR_OK);
+  const double enabled =
+      time_bursts("StackTraceRequest#enabled=true,StackTraceRequest#throttle=off", JFR_OK);
   const double throttled = time_bursts("StackTraceRequest#throttle=1/s", JFR_OK);
   const bool met = enabled <= 150 && recorder.lost(JFR_LOSS_QUEUE_FULL) == 0;
-  fmt::print("request: {:.1f} ns beyond the walk, {:.1f} throttled, {:.1f} disabled; 150 ns {}\n", enabled, throttled, disabled, verdict(met));
+  fmt::print("request: {:.1f} ns beyond the walk, {:.1f} throttled, {:.1f} disabled; 150 ns {}\n",
+             enabled, throttled, disabled, verdict(met));
   return met;
 }
 
 // The noise is the mean distance of the runs without a profiler from their median.
 bool slowdown_job(Workshop& workshop) {
-  const auto javac = [](const std::string& flag) { return "{jdk}/bin/javac " + flag + " -d {folder}/classes {sources}"; };
-  const std::string ours = "-J-agentpath:" JFR_BUILD_DIR "/tools/agent/libjfr-agent.so=filename={folder}/slowdown.jfr,cpu=";
-  const std::string peer = "-J-agentpath:{asprof}/lib/libasyncProfiler.so=start,event=cpu,file={folder}/slowdown.jfr,interval=";
-  const std::array lines = {javac(""), javac(ours + "10ms"), javac(peer + "10ms"), javac(ours + "1ms"), javac(peer + "1ms")};
+  const auto javac = [](const std::string& flag) {
+    return "{jdk}/bin/javac " + flag + " -d {folder}/classes {sources}";
+  };
+  const std::string ours = "-J-agentpath:" JFR_BUILD_DIR
+                           "/tools/agent/libjfr-agent.so=filename={folder}/slowdown.jfr,cpu=";
+  const std::string peer =
+      "-J-agentpath:{asprof}/lib/libasyncProfiler.so=start,event=cpu,file={folder}/"
+      "slowdown.jfr,interval=";
+  const std::array lines = {javac(""), javac(ours + "10ms"), javac(peer + "10ms"),
+                            javac(ours + "1ms"), javac(peer + "1ms")};
   std::array<std::vector<double>, lines.size()> seconds;
   for (std::size_t turn = 0; turn < 7 * lines.size(); ++turn) {
-    const std::size_t which = (turn + turn / lines.size()) % lines.size();  // each round starts with another
-    seconds[which].push_back(workshop.can_run(lines[which]) ? run(workshop.command(lines[which])).seconds : 0);
+    const std::size_t which =
+        (turn + turn / lines.size()) % lines.size();  // each round starts with another
+    seconds[which].push_back(
+        workshop.can_run(lines[which]) ? run(workshop.command(lines[which])).seconds : 0);
   }
   const double plain = median(seconds[0]);
   double noise = 0;
-  for (const double each : seconds[0]) noise += 100 * std::abs(each / plain - 1) / static_cast<double>(seconds[0].size());
-  const auto slowdown = [&](std::size_t which) { return 100 * (median(seconds[which]) / plain - 1); };
+  for (const double each : seconds[0])
+    noise += 100 * std::abs(each / plain - 1) / static_cast<double>(seconds[0].size());
+  const auto slowdown = [&](std::size_t which) {
+    return 100 * (median(seconds[which]) / plain - 1);
+  };
   fmt::print("javac alone: {:.2f} s, with a noise of {:.1f}%\n", plain, noise);
   bool met = true;
   for (const std::size_t which : {std::size_t{1}, std::size_t{3}}) {
     const bool no_worse = !workshop.can_run(peer) || slowdown(which) <= slowdown(which + 1) + noise;
     fmt::print("javac under cpu={}: {:+.1f}%; {}\n", which == 1 ? "10ms" : "1ms", slowdown(which),
-               workshop.can_run(peer) ? fmt::format("async-profiler: {:+.1f}%; {}", slowdown(which + 1), verdict(no_worse))
+               workshop.can_run(peer) ? fmt::format("async-profiler: {:+.1f}%; {}",
+                                                    slowdown(which + 1), verdict(no_worse))
                                       : "no peer: set ASPROF_HOME to a build of async-profiler");
     met &= no_worse;
   }
@@ -143,7 +167,9 @@ bool slowdown_job(Workshop& workshop) {
 
 std::vector<Job> recording_jobs() {
   const std::string heading = "What recording costs its host. Each figure is a median.";
-  return {{"emit", heading, emit_job}, {"request", heading, request_job}, {"slowdown", heading, slowdown_job}};
+  return {{"emit", heading, emit_job},
+          {"request", heading, request_job},
+          {"slowdown", heading, slowdown_job}};
 }
 
 }  // namespace bench

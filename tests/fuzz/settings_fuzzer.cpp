@@ -27,7 +27,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
 
   jfr::Result<std::vector<Option>> options = split_options(text);
   if (!options) return 0;
-  std::erase_if(*options, [](const Option& option) { return option.is("settings"); });  // it names a file
-  if (const jfr::Result<RecorderOptions> parsed = parse_recorder_options(*options)) use(parsed->settings);
+  std::erase_if(*options,
+                [](const Option& option) { return option.is("settings"); });  // it names a file
+  if (const jfr::Result<RecorderOptions> parsed = parse_recorder_options(*options))
+    use(parsed->settings);
   return 0;
 }

@@ -15,7 +15,8 @@ TEST_P(Agent, SplitsInlinedMethodsBesideTheJvmsOwnRecording) {
     <event name="jdk.ExecutionSample"><setting name="enabled">true</setting><setting name="period">10 ms</setting></event>
     <event name="jdk.CPUTimeSample"><setting name="enabled">true</setting><setting name="throttle">10ms</setting></event>
     </configuration>)");
-  output_of(scratch, java(agent("cpu=1ms") + "-XX:StartFlightRecording=filename=own.jfr,settings=own.jfc Split 2000"));
+  output_of(scratch, java(agent("cpu=1ms") +
+                          "-XX:StartFlightRecording=filename=own.jfr,settings=own.jfc Split 2000"));
   EXPECT_NEAR(share_of(events("jdk.CPUTimeSample", 1), "heavy", "light"), 75, 5);
   Counts ours = count_by_type(scratch, "jfrdump", "r.jfr");
   EXPECT_GT(ours["jdk.ExecutionSample"], 400);
@@ -23,20 +24,23 @@ TEST_P(Agent, SplitsInlinedMethodsBesideTheJvmsOwnRecording) {
   EXPECT_GT(own["jdk.ExecutionSample"], 20);
   if (jdk.version < 25) return;
   EXPECT_GT(own["jdk.CPUTimeSample"], 100);
-  EXPECT_THAT(output_of(scratch, jdk.tool("jfr") + " view hot-methods r.jfr"), HasSubstr("Split.heavy(long)"));
+  EXPECT_THAT(output_of(scratch, jdk.tool("jfr") + " view hot-methods r.jfr"),
+              HasSubstr("Split.heavy(long)"));
 }
 
 // The input is the XML parser that comes with the JDK's sources: over 150,000 lines.
 TEST_P(Agent, FindsAStackFor95PercentOfJavacsSamples) {
   const bool modules = jdk.version > 8;
-  output_of(scratch, "unzip -q " + shell_word(jdk.home + (modules ? "/lib/src.zip" : "/src.zip")) +
-                         " '*com/sun/org/apache/xerces/*' && find . -name '*.java' >files && mkdir out && " +
-                         jdk.tool("javac") + " -J" + agent("cpu=1ms") + "-nowarn -d out @files " +
-                         (modules ? "--patch-module java.xml=java.xml" : "-XDignore.symbol.file"));
+  output_of(scratch,
+            "unzip -q " + shell_word(jdk.home + (modules ? "/lib/src.zip" : "/src.zip")) +
+                " '*com/sun/org/apache/xerces/*' && find . -name '*.java' >files && mkdir out && " +
+                jdk.tool("javac") + " -J" + agent("cpu=1ms") + "-nowarn -d out @files " +
+                (modules ? "--patch-module java.xml=java.xml" : "-XDignore.symbol.file"));
   // Both counts are the JDK's. Only a sample with a stack gives a jdk.ExecutionSample.
   Counts counts = count_by_type(scratch, jdk.tool("jfr"), "r.jfr");
   ASSERT_GT(counts["jdk.CPUTimeSample"], 300);
-  const double share = static_cast<double>(counts["jdk.ExecutionSample"]) / static_cast<double>(counts["jdk.CPUTimeSample"]);
+  const double share = static_cast<double>(counts["jdk.ExecutionSample"]) /
+                       static_cast<double>(counts["jdk.CPUTimeSample"]);
   std::cout << 100 * share << "% of " << counts["jdk.CPUTimeSample"] << " samples have a stack\n";
   EXPECT_GE(share, 0.95);
   output_of(scratch, "jfrdump validate --strict --require 'lost<=1%' r.jfr");
@@ -53,9 +57,10 @@ TEST_P(Agent, SamplesEveryThreadByTheWallClockAndInterruptsNoSystemCall) {
 }
 
 TEST_P(Agent, AttachesStopsAndStartsAgainAndLeavesNothingBehind) {
-  const Outcome outcome = scratch.run(
-      java("-XX:TieredStopAtLevel=1 Attached filename=no/r.jfr,cpu=1ms filename=first.jfr,cpu=1ms filename=other.jfr stop "
-           "filename=second.jfr,cpu=1ms,cputimer=posix stop"));
+  const Outcome outcome =
+      scratch.run(java("-XX:TieredStopAtLevel=1 Attached filename=no/r.jfr,cpu=1ms "
+                       "filename=first.jfr,cpu=1ms filename=other.jfr stop "
+                       "filename=second.jfr,cpu=1ms,cputimer=posix stop"));
   EXPECT_EQ(outcome.out,
             "return code: -1, as before\nreturn code: 0, holding\nreturn code: -1, holding\n"
             "return code: 0, as before\nreturn code: 0, holding\nreturn code: 0, as before\n")
@@ -74,7 +79,8 @@ TEST_P(Agent, AttachesStopsAndStartsAgainAndLeavesNothingBehind) {
 }
 
 class AgentOptions : public OnJvm {};
-INSTANTIATE_TEST_SUITE_P(Jdk, AgentOptions, testing::Values(8, 25), testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Jdk, AgentOptions, testing::Values(8, 25),
+                         testing::PrintToStringParamName());
 
 TEST_P(AgentOptions, ABadOneStopsTheJvmAndIsNamed) {
   scratch.write("r.jfr", "precious");
@@ -91,19 +97,26 @@ TEST_P(AgentOptions, ABadOneStopsTheJvmAndIsNamed) {
 }
 
 TEST_P(AgentOptions, DelayAndDurationBoundTheRecording) {
-  output_of(scratch, java(agent_and_probe("delay=1s,duration=400ms,StackTraceRequest#enabled=true") + " Steady 2000"));
+  output_of(scratch,
+            java(agent_and_probe("delay=1s,duration=400ms,StackTraceRequest#enabled=true") +
+                 " Steady 2000"));
   const std::vector<Json> all = our_events(scratch, "r.jfr", "jdk.StackTraceRequest");
   ASSERT_GT(all.size(), 10U);
   // The user data is the time in milliseconds since main() began.
   EXPECT_GT(all.front()["userData"], 0);
   EXPECT_LE(all.front()["userData"], 1200);
-  EXPECT_NEAR(all.back()["userData"].get<double>() - all.front()["userData"].get<double>(), 400, 200);
+  EXPECT_NEAR(all.back()["userData"].get<double>() - all.front()["userData"].get<double>(), 400,
+              200);
 }
 
 TEST_P(AgentOptions, NamesFilesAndKeepsARepository) {
-  output_of(scratch, java(agent("filename=app-%p-%t.jfr,repository=chunks,maxsize=1M,maxage=1h,maxchunksize=16k,"
-                                "stackdepth=1,cpu=1ms,jdk.ExecutionSample#enabled=false") + "Split 1200"));
-  const std::string file = output_of(scratch, R"(ls | grep -E '^app-[0-9]+-[0-9_]{19}\.jfr$' | tr -d '\n')");
+  output_of(
+      scratch,
+      java(agent("filename=app-%p-%t.jfr,repository=chunks,maxsize=1M,maxage=1h,maxchunksize=16k,"
+                 "stackdepth=1,cpu=1ms,jdk.ExecutionSample#enabled=false") +
+           "Split 1200"));
+  const std::string file =
+      output_of(scratch, R"(ls | grep -E '^app-[0-9]+-[0-9_]{19}\.jfr$' | tr -d '\n')");
   EXPECT_GT(std::stoi(output_of(scratch, "ls chunks | wc -l")), 1);
   EXPECT_EQ(count_by_type(scratch, "jfrdump", file)["jdk.ExecutionSample"], 0);
   const Json last = events("jdk.CPUTimeSample", 64, file).at(200);
@@ -113,9 +126,12 @@ TEST_P(AgentOptions, NamesFilesAndKeepsARepository) {
 
 TEST(AgentLibrary, NeedsLittleAndExportsItsEntryPoints) {
   const Scratch scratch;
-  EXPECT_EQ(output_of(scratch, "objdump -p " + shell_word(kAgent) +
-                                   R"( | awk '/NEEDED/ && $2 !~ /^(libc|libm|libdl|libpthread|librt)\.so|^ld-linux/ { print $2 }')"),
-            "libzstd.so.1\n");
+  EXPECT_EQ(
+      output_of(
+          scratch,
+          "objdump -p " + shell_word(kAgent) +
+              R"( | awk '/NEEDED/ && $2 !~ /^(libc|libm|libdl|libpthread|librt)\.so|^ld-linux/ { print $2 }')"),
+      "libzstd.so.1\n");
   EXPECT_EQ(output_of(scratch, "nm -D --defined-only -j " + shell_word(kAgent)),
             "Agent_OnAttach\nAgent_OnLoad\nAgent_OnUnload\njfr_jvm_request_stack_trace\n");
 }

@@ -32,12 +32,14 @@ void expect_own_frames(const Json& event) {
 
 // 10 is JVMTI_ERROR_INVALID_THREAD, and 98 is JVMTI_ERROR_NOT_AVAILABLE.
 TEST_P(Request, KeepsTheWholeContract) {
-  EXPECT_EQ(output_of(scratch, java(agent_and_probe("jdk.StackTraceRequest#enabled=true") + "=initialize Contract")),
-            "at VM init 0\nown 0\nown 0\nown 0\nown 0\nown by handle 0\nown handler 0\n"
-            "at thread start 0\nhandler in Java 0\nrunning 0\nsuspended 0\nblocked 0\nolder than us 0\n"
-            "ended 10\nnot started 10\nno thread 10\nnative thread 10\nexcluded 98\n"
-            "off return code: 0\nwhile off 98\non return code: 0\non again 0\n"
-            "stop return code: 0\nstopped 98\n");
+  EXPECT_EQ(
+      output_of(scratch, java(agent_and_probe("jdk.StackTraceRequest#enabled=true") +
+                              "=initialize Contract")),
+      "at VM init 0\nown 0\nown 0\nown 0\nown 0\nown by handle 0\nown handler 0\n"
+      "at thread start 0\nhandler in Java 0\nrunning 0\nsuspended 0\nblocked 0\nolder than us 0\n"
+      "ended 10\nnot started 10\nno thread 10\nnative thread 10\nexcluded 98\n"
+      "off return code: 0\nwhile off 98\non return code: 0\non again 0\n"
+      "stop return code: 0\nstopped 98\n");
   const std::vector<Json> all = events("jdk.StackTraceRequest");
   EXPECT_EQ(all.size(), 15U);
   using Limits = std::numeric_limits<std::int64_t>;
@@ -62,19 +64,22 @@ TEST_P(Request, KeepsTheWholeContract) {
   // Neither has a Java frame yet.
   EXPECT_EQ(kind_of(with_user_data(all, 1000)), "main failed");
   EXPECT_EQ(kind_of(with_user_data(all, 1001)), "newborn failed");
-  EXPECT_NE(with_user_data(all, 10)["eventThread"]["osThreadId"], with_user_data(all, 3)["eventThread"]["osThreadId"]);
+  EXPECT_NE(with_user_data(all, 10)["eventThread"]["osThreadId"],
+            with_user_data(all, 3)["eventThread"]["osThreadId"]);
 }
 
 TEST_P(Request, IsOffByDefaultAndThrottledInTheProfilePreset) {
   EXPECT_EQ(output_of(scratch, java(agent_and_probe("settings=default") + " Steady 20")), "0\n");
   EXPECT_EQ(count_by_type(scratch, "jfrdump", "r.jfr")["jdk.StackTraceRequest"], 0);
 
-  const int accepted = std::stoi(output_of(scratch, java(agent_and_probe("settings=profile") + " Steady 600")));
+  const int accepted =
+      std::stoi(output_of(scratch, java(agent_and_probe("settings=profile") + " Steady 600")));
   const auto written = std::ssize(events("jdk.StackTraceRequest", 1));
   // 100 a second, a first burst of ten, and the request at VM init.
   EXPECT_LE(written, 72);
   EXPECT_GE(written, 10);
-  EXPECT_EQ(written + sum_of(our_events(scratch, "r.jfr", "libjfr.EventsLost"), "lostEvents"), accepted + 1);
+  EXPECT_EQ(written + sum_of(our_events(scratch, "r.jfr", "libjfr.EventsLost"), "lostEvents"),
+            accepted + 1);
 }
 
 TEST_P(Request, RunsOnLaterWalksWithoutAsyncGetCallTrace) {
@@ -88,14 +93,16 @@ TEST_P(Request, RunsOnLaterWalksWithoutAsyncGetCallTrace) {
 }
 
 class VirtualThread : public OnJvm {};
-INSTANTIATE_TEST_SUITE_P(Jdk, VirtualThread, testing::Values(21, 25), testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Jdk, VirtualThread, testing::Values(21, 25),
+                         testing::PrintToStringParamName());
 
 TEST_P(VirtualThread, IsNamedWithItsOwnFramesAlone) {
   EXPECT_EQ(output_of(scratch, java(agent_and_probe("jdk.StackTraceRequest#enabled=true") +
                                     " -Djdk.virtualThreadScheduler.parallelism=1 Virtual")),
             "ended 10\n");
   const std::vector<Json> all = events("jdk.StackTraceRequest");
-  const auto expect_whole = [&](std::int64_t data, const std::string& kind, const std::string& method) {
+  const auto expect_whole = [&](std::int64_t data, const std::string& kind,
+                                const std::string& method) {
     const std::vector<std::string> methods = methods_of(with_user_data(all, data));
     EXPECT_EQ(kind_of(with_user_data(all, data)), kind);
     EXPECT_THAT(methods, Contains(method)) << kind;
@@ -114,10 +121,12 @@ TEST_P(VirtualThread, IsNamedWithItsOwnFramesAlone) {
   else
     expect_whole(2, "resumed virtual exact", "yieldThenAsk");
   for (int number = 100; number < 140; ++number)
-    EXPECT_EQ(kind_of(with_user_data(all, number)), "short " + std::to_string(number) + " virtual exact");
+    EXPECT_EQ(kind_of(with_user_data(all, number)),
+              "short " + std::to_string(number) + " virtual exact");
   for (const Json& event : all) {
-    EXPECT_THAT(methods_of(event), Not(Contains(AnyOf("enterSpecial", "enter", "enter0", "runWith", "yield0",
-                                                      "yieldContinuation", "runContinuation", "runWorker"))));
+    EXPECT_THAT(methods_of(event),
+                Not(Contains(AnyOf("enterSpecial", "enter", "enter0", "runWith", "yield0",
+                                   "yieldContinuation", "runContinuation", "runWorker"))));
   }
 }
 

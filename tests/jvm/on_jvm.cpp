@@ -9,10 +9,12 @@ namespace {
 std::string compiled_classes(const Jdk& newest) {
   static const Scratch folder;
   static const std::string path = [&] {
-    const std::string javac = newest.tool("javac") + " -J-XX:TieredStopAtLevel=1 -proc:none -nowarn -cp . -d . ";
+    const std::string javac =
+        newest.tool("javac") + " -J-XX:TieredStopAtLevel=1 -proc:none -nowarn -cp . -d . ";
     output_of(folder, "cp " + shell_word(source_path("tests/jvm")) + "/*.java . && " + javac +
                           "--release 8 $(ls *.java | grep -v 'Virtual\\|Attach.java') && " + javac +
-                          "-source 8 -target 8 Attach.java && " + javac + "--release 21 Virtual.java");
+                          "-source 8 -target 8 Attach.java && " + javac +
+                          "--release 21 Virtual.java");
     return folder.path("");
   }();
   return path;
@@ -27,11 +29,14 @@ void OnJvm::SetUp() {
   reader = newest;
   // For Control.java. The JVM's table of global references shows in a thread dump.
   const std::string load =
-      jdk.version > 8 ? jdk.tool("jcmd") + " $1 JVMTI.agent_load " + shell_word(kAgent) + R"( "\"$2\"" | tail -n 1)"
-                      : jdk.tool("java") + " -cp " + shell_word(jdk.home + "/lib/tools.jar:" + compiled_classes(reader)) +
+      jdk.version > 8 ? jdk.tool("jcmd") + " $1 JVMTI.agent_load " + shell_word(kAgent) +
+                            R"( "\"$2\"" | tail -n 1)"
+                      : jdk.tool("java") + " -cp " +
+                            shell_word(jdk.home + "/lib/tools.jar:" + compiled_classes(reader)) +
                             " Attach $1 " + shell_word(kAgent) + R"( "$2")";
   scratch.write("control", "[[ $2 != references ]] || { " + jdk.tool("jcmd") +
-                               " $1 Thread.print | grep -o 'JNI global ref[^,]*'; exit; }\n" + load);
+                               " $1 Thread.print | grep -o 'JNI global ref[^,]*'; exit; }\n" +
+                               load);
 }
 
 std::string OnJvm::agent(const std::string& options) {
@@ -39,14 +44,17 @@ std::string OnJvm::agent(const std::string& options) {
 }
 
 std::string OnJvm::agent_and_probe(const std::string& options) {
-  return agent("extension=true," + options) + shell_word("-agentpath:" JFR_BUILD_DIR "/tests/jvm/libprobe.so");
+  return agent("extension=true," + options) +
+         shell_word("-agentpath:" JFR_BUILD_DIR "/tests/jvm/libprobe.so");
 }
 
 std::string OnJvm::java(const std::string& arguments) const {
-  return "timeout -s KILL ${LIMIT:-300} " + jdk.tool("java") + " -cp " + shell_word(compiled_classes(reader)) + " " + arguments;
+  return "timeout -s KILL ${LIMIT:-300} " + jdk.tool("java") + " -cp " +
+         shell_word(compiled_classes(reader)) + " " + arguments;
 }
 
-std::vector<Json> OnJvm::events(const std::string& type, int stack_depth, const std::string& file) const {
+std::vector<Json> OnJvm::events(const std::string& type, int stack_depth,
+                                const std::string& file) const {
   output_of(scratch, "jfrdump validate --strict " + file);
   return jdk_events(scratch, reader, file, type, stack_depth);
 }
@@ -57,7 +65,8 @@ Json with_user_data(const std::vector<Json>& events, std::int64_t user_data) {
     if (event.at("userData") == user_data) found.push_back(event);
   }
   if (found.size() == 1) return found[0];
-  throw std::runtime_error(std::to_string(found.size()) + " events have the user data " + std::to_string(user_data));
+  throw std::runtime_error(std::to_string(found.size()) + " events have the user data " +
+                           std::to_string(user_data));
 }
 
 std::string kind_of(const Json& event) {
@@ -67,7 +76,8 @@ std::string kind_of(const Json& event) {
   if (event.at("failed") == true) kind += " failed";
   if (event.at("biased") == true) kind += " biased";
   if (event["failed"] == false && event["biased"] == false) kind += " exact";
-  if (event["failed"] == false && event.at("stackTrace").at("truncated") == true) kind += " truncated";
+  if (event["failed"] == false && event.at("stackTrace").at("truncated") == true)
+    kind += " truncated";
   return kind;
 }
 

@@ -24,7 +24,8 @@ class OnJvm : public testing::TestWithParam<int> {
   std::string java(const std::string& arguments) const;
 
   /// Read with JDK 25's jfr. The file must be valid, without a warning.
-  std::vector<Json> events(const std::string& type, int stack_depth = 64, const std::string& file = "r.jfr") const;
+  std::vector<Json> events(const std::string& type, int stack_depth = 64,
+                           const std::string& file = "r.jfr") const;
 
   Scratch scratch;
   Jdk jdk;
@@ -35,7 +36,8 @@ inline const auto kAllJdks = testing::Values(8, 11, 17, 21, 25);
 
 /// It throws unless there is just one.
 Json with_user_data(const std::vector<Json>& events, std::int64_t user_data);
-/// "NAME exact", "NAME biased" or "NAME failed" of its thread, with "virtual" and "truncated" if so.
+/// "NAME exact", "NAME biased" or "NAME failed" of its thread, with "virtual" and "truncated" if
+/// so.
 std::string kind_of(const Json& event);
 
 }  // namespace test

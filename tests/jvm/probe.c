@@ -55,12 +55,14 @@ static Initialize find_functions(void) {
   (*jvmti)->GetExtensionFunctions(jvmti, &count, &all);
   for (jvmtiExtensionFunctionInfo* each = all; each != all + count; ++each) {
     void (*const function)(void) = (void (*)(void))each->func;
-    if (strcmp(each->id, "com.sun.hotspot.functions.RequestStackTrace") == 0 && each->param_count == 3)
+    if (strcmp(each->id, "com.sun.hotspot.functions.RequestStackTrace") == 0 &&
+        each->param_count == 3)
       request = (Request)function;
     if (strcmp(each->id, "com.sun.hotspot.functions.InitializeRequestStackTrace") == 0)
       initialize = (Initialize)function;
     for (jint i = 0; i < each->param_count; ++i) release(each->params[i].name);
-    release(each->id), release(each->short_description), release(each->params), release(each->errors);
+    release(each->id), release(each->short_description), release(each->params),
+        release(each->errors);
   }
   release(all);
   return initialize;
@@ -75,7 +77,8 @@ static void JNICALL on_thread_start(jvmtiEnv* env, JNIEnv* jni, jthread thread) 
   (void)jni;
   jvmtiThreadInfo info;
   if ((*env)->GetThreadInfo(env, thread, &info) != JVMTI_ERROR_NONE) return;
-  if (strcmp(info.name, "newborn") == 0) refused_at_thread_start = (jint)request(env, NULL, NULL, 1001);
+  if (strcmp(info.name, "newborn") == 0)
+    refused_at_thread_start = (jint)request(env, NULL, NULL, 1001);
   release(info.name);
 }
 
@@ -85,7 +88,9 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM* vm, char* options, void* reserved) {
   if ((*vm)->GetEnv(vm, (void**)&jvmti, JVMTI_VERSION_1_2) != JNI_OK) return JNI_ERR;
   const Initialize initialize = find_functions();
   if (request == NULL || initialize == NULL) return JNI_ERR;
-  if (options != NULL && strcmp(options, "initialize") == 0 && initialize(jvmti) != JVMTI_ERROR_NONE) return JNI_ERR;
+  if (options != NULL && strcmp(options, "initialize") == 0 &&
+      initialize(jvmti) != JVMTI_ERROR_NONE)
+    return JNI_ERR;
   const jvmtiCapabilities capabilities = {.can_redefine_classes = 1};
   const jvmtiEventCallbacks callbacks = {.VMInit = on_vm_init, .ThreadStart = on_thread_start};
   (*jvmti)->AddCapabilities(jvmti, &capabilities);
@@ -114,7 +119,8 @@ JNIEXPORT jlong JNICALL Java_Probe_self(JNIEnv* jni, jclass type) {
   return (jlong)pthread_self();
 }
 
-JNIEXPORT jint JNICALL Java_Probe_requestBySignal(JNIEnv* jni, jclass type, jlong target, jlong data) {
+JNIEXPORT jint JNICALL Java_Probe_requestBySignal(JNIEnv* jni, jclass type, jlong target,
+                                                  jlong data) {
   (void)jni, (void)type;
   signal_data = data;
   pthread_kill((pthread_t)target, SIGURG);
@@ -122,7 +128,8 @@ JNIEXPORT jint JNICALL Java_Probe_requestBySignal(JNIEnv* jni, jclass type, jlon
   return signal_result;
 }
 
-JNIEXPORT jint JNICALL Java_Probe_requestSuspended(JNIEnv* jni, jclass type, jthread thread, jlong target, jlong data) {
+JNIEXPORT jint JNICALL Java_Probe_requestSuspended(JNIEnv* jni, jclass type, jthread thread,
+                                                   jlong target, jlong data) {
   (void)jni, (void)type;
   pthread_kill((pthread_t)target, SIGPWR);
   wait_for(&arrived);
@@ -144,10 +151,12 @@ JNIEXPORT jint JNICALL Java_Probe_requestFromNativeThread(JNIEnv* jni, jclass ty
   return result;
 }
 
-JNIEXPORT jint JNICALL Java_Probe_redefine(JNIEnv* jni, jclass type, jclass target, jbyteArray code) {
+JNIEXPORT jint JNICALL Java_Probe_redefine(JNIEnv* jni, jclass type, jclass target,
+                                           jbyteArray code) {
   (void)type;
   jbyte* const bytes = (*jni)->GetByteArrayElements(jni, code, NULL);
-  const jvmtiClassDefinition definition = {target, (*jni)->GetArrayLength(jni, code), (unsigned char*)bytes};
+  const jvmtiClassDefinition definition = {target, (*jni)->GetArrayLength(jni, code),
+                                           (unsigned char*)bytes};
   const jvmtiError result = (*jvmti)->RedefineClasses(jvmti, 1, &definition);
   (*jni)->ReleaseByteArrayElements(jni, code, bytes, JNI_ABORT);
   return (jint)result;

@@ -11,14 +11,16 @@ namespace {
 using testing::Pair;
 
 jfr_type declare_rich_from_c(jfr_recorder* recorder) {
-  static constexpr auto kPoint = std::to_array<jfr_field>({{"x", "int", nullptr}, {"on", "boolean", nullptr}});
-  static constexpr auto kRich = std::to_array<jfr_field>({{"eventThread", "java.lang.Thread", nullptr},
-                                                          {"stackTrace", "jdk.types.StackTrace", nullptr},
-                                                          {"text", "string", nullptr},
-                                                          {"tag", "String", "pooled=true"},
-                                                          {"ratio", "double", nullptr},
-                                                          {"small", "short", nullptr},
-                                                          {"points", "test.Point []", nullptr}});
+  static constexpr auto kPoint =
+      std::to_array<jfr_field>({{"x", "int", nullptr}, {"on", "boolean", nullptr}});
+  static constexpr auto kRich =
+      std::to_array<jfr_field>({{"eventThread", "java.lang.Thread", nullptr},
+                                {"stackTrace", "jdk.types.StackTrace", nullptr},
+                                {"text", "string", nullptr},
+                                {"tag", "String", "pooled=true"},
+                                {"ratio", "double", nullptr},
+                                {"small", "short", nullptr},
+                                {"points", "test.Point []", nullptr}});
   jfr_type type = 0;
   must(jfr_declare(recorder, "test.Point", "kind=value", kPoint.data(), kPoint.size(), nullptr));
   must(jfr_declare(recorder, "test.Rich", nullptr, kRich.data(), kRich.size(), &type));
@@ -29,11 +31,13 @@ TEST(Emit, BothRoutesGiveTheJdkTheValues) {
   JFR_NEEDS_JDK(jdk, 25);
   const std::string text = std::string(200, 'x') + "\u20ac\xff";
   const Rig generated;
-  const std::array<jfr::FrameInfo, 1> frames = {{{.class_name = "demo.App", .method = "work", .line = 20}}};
+  const std::array<jfr::FrameInfo, 1> frames = {
+      {{.class_name = "demo.App", .method = "work", .line = 20}}};
   const std::array<fixture::Point, 2> points = {{{-1, true}, {1 << 30, false}}};
   must(must(generated.recorder.attach())
            .emit(must(generated.recorder.declare<fixture::Rich>()),
-                 {.event_thread = jfr::carry(jfr::ThreadInfo{.os_name = "os", .os_id = 9, .java_name = "main", .java_id = 1}),
+                 {.event_thread = jfr::carry(jfr::ThreadInfo{
+                      .os_name = "os", .os_id = 9, .java_name = "main", .java_id = 1}),
                   .stack_trace = jfr::carry(jfr::StackInfo{frames, true}),
                   .text = text,
                   .tag = jfr::carry(jfr::jdk::Symbol{"red"}),
@@ -49,8 +53,8 @@ TEST(Emit, BothRoutesGiveTheJdkTheValues) {
   const std::array fields = {jfr_int(-1), jfr_int(1), jfr_int(1 << 30), jfr_int(0)};
   const std::array list = {jfr_list(fields.data(), 2), jfr_list(&fields[2], 2)};
   must(producer.emit(declare_rich_from_c(declared.recorder.handle()),
-                     {jfr_thread_value(nullptr), jfr_stack(&frame, 1, true), jfr_text(text.c_str()), jfr_text("red"),
-                      jfr_real(0.25), jfr_int(-32768), jfr_list(list.data(), 2)}));
+                     {jfr_thread_value(nullptr), jfr_stack(&frame, 1, true), jfr_text(text.c_str()),
+                      jfr_text("red"), jfr_real(0.25), jfr_int(-32768), jfr_list(list.data(), 2)}));
 
   for (const Rig* rig : {&generated, &declared}) {
     rig->finish();
@@ -71,7 +75,8 @@ TEST(Emit, BothRoutesGiveTheJdkTheValues) {
 TEST(Emit, ABadTypeIsRefusedByName) {
   const Rig rig;
   const auto refusal = [&](jfr_field field) {
-    EXPECT_EQ(jfr_declare(rig.recorder.handle(), "test.Bad", nullptr, &field, 1, nullptr), JFR_INVALID_SCHEMA);
+    EXPECT_EQ(jfr_declare(rig.recorder.handle(), "test.Bad", nullptr, &field, 1, nullptr),
+              JFR_INVALID_SCHEMA);
     return std::string(jfr_last_error());
   };
   EXPECT_THAT(refusal({"size", "lng", nullptr}), HasSubstr("test.Bad.size"));
@@ -98,10 +103,12 @@ TEST(Emit, RefusesWhatHasNoRecordingAndKeepsErrno) {
 }
 
 // As if signals had interrupted so many emits, one inside the other.
-jfr_status emit_inside(int depth, const jfr::Producer& producer, jfr::EventType<fixture::Tick> tick) {
+jfr_status emit_inside(int depth, const jfr::Producer& producer,
+                       jfr::EventType<fixture::Tick> tick) {
   if (depth == 0) return producer.emit(tick, {});
   jfr_status status = JFR_OK;
-  std::uint8_t* const out = jfr::wire::begin_event(producer.handle(), tick.id, jfr::kNow, 9, status);
+  std::uint8_t* const out =
+      jfr::wire::begin_event(producer.handle(), tick.id, jfr::kNow, 9, status);
   status = emit_inside(depth - 1, producer, tick);
   jfr::wire::commit_event(producer.handle(), jfr::wire::put(out, std::int64_t{depth}));
   return status;

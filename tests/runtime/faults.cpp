@@ -19,7 +19,8 @@ std::atomic<bool> fault_reached;
 std::atomic<bool> disk_just_filled;
 
 bool strikes(Fault kind, int error) {
-  if (calls_to_go.load(std::memory_order_relaxed) < 0 || kind != armed_kind || calls_to_go-- != 0) return false;
+  if (calls_to_go.load(std::memory_order_relaxed) < 0 || kind != armed_kind || calls_to_go-- != 0)
+    return false;
   errno = error;
   return fault_reached = true;
 }
@@ -56,14 +57,21 @@ int __wrap_open64(const char* path, int flags, mode_t mode) {
 }
 
 int __real_rename(const char* from, const char* to);
-int __wrap_rename(const char* from, const char* to) { return strikes(Fault::system, EIO) ? -1 : __real_rename(from, to); }
+int __wrap_rename(const char* from, const char* to) {
+  return strikes(Fault::system, EIO) ? -1 : __real_rename(from, to);
+}
 
 int __real_mkdir(const char* path, mode_t mode);
-int __wrap_mkdir(const char* path, mode_t mode) { return strikes(Fault::system, EIO) ? -1 : __real_mkdir(path, mode); }
+int __wrap_mkdir(const char* path, mode_t mode) {
+  return strikes(Fault::system, EIO) ? -1 : __real_mkdir(path, mode);
+}
 
-int __real_pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*body)(void*), void* argument);
-int __wrap_pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*body)(void*), void* argument) {
-  return strikes(Fault::system, 0) ? EAGAIN : __real_pthread_create(thread, attributes, body, argument);
+int __real_pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*body)(void*),
+                          void* argument);
+int __wrap_pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*body)(void*),
+                          void* argument) {
+  return strikes(Fault::system, 0) ? EAGAIN
+                                   : __real_pthread_create(thread, attributes, body, argument);
 }
 
 int __real_timer_create(clockid_t clock, sigevent* event, timer_t* timer);

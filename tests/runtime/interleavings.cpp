@@ -40,12 +40,17 @@ void Explorer::start(Case& run) {
     task.history = 0;
     task.done = false;
     ::getcontext(&task.context);
-    task.context.uc_stack = {.ss_sp = task.stack.data(), .ss_flags = 0, .ss_size = task.stack.size()};
+    task.context.uc_stack = {
+        .ss_sp = task.stack.data(), .ss_flags = 0, .ss_size = task.stack.size()};
     task.context.uc_link = &scheduler_;
-    ::makecontext(&task.context, [] {
-      current->case_->tasks[static_cast<std::size_t>(current->running_ - current->tasks_.data())]();
-      current->running_->done = true;
-    }, 0);
+    ::makecontext(
+        &task.context,
+        [] {
+          current->case_
+              ->tasks[static_cast<std::size_t>(current->running_ - current->tasks_.data())]();
+          current->running_->done = true;
+        },
+        0);
     step(index);  // up to its first operation
   }
 }
@@ -63,7 +68,8 @@ void Explorer::run_once(Case run, std::vector<std::size_t> path) {
     }
     if (ready.empty()) return run.at_end();
     fresh = fresh && seen_.insert(state).second;
-    for (std::size_t other = 1; fresh && other < ready.size(); ++other) pending_.emplace_back(path).push_back(ready[other]);
+    for (std::size_t other = 1; fresh && other < ready.size(); ++other)
+      pending_.emplace_back(path).push_back(ready[other]);
     path.push_back(ready[0]);
     step(ready[0]);
   }

@@ -73,10 +73,18 @@ class Stepped {
     Explorer::current->pause();
     set(value);
   }
-  T exchange(T value) { return update([&](T) { return value; }); }
-  T fetch_add(T value) { return update([&](T old) { return old + value; }); }
-  T fetch_sub(T value) { return update([&](T old) { return old - value; }); }
-  T fetch_or(T value) { return update([&](T old) { return old | value; }); }
+  T exchange(T value) {
+    return update([&](T) { return value; });
+  }
+  T fetch_add(T value) {
+    return update([&](T old) { return old + value; });
+  }
+  T fetch_sub(T value) {
+    return update([&](T old) { return old - value; });
+  }
+  T fetch_or(T value) {
+    return update([&](T old) { return old | value; });
+  }
 
  private:
   template <class Change>

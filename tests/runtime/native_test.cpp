@@ -16,7 +16,9 @@ using testing::Contains;
 using testing::EndsWith;
 
 struct NativeRig : Rig {
-  explicit NativeRig(const std::string& options = kRequestsOn) : Rig(options) { must(jfr_native_install(recorder.handle())); }
+  explicit NativeRig(const std::string& options = kRequestsOn) : Rig(options) {
+    must(jfr_native_install(recorder.handle()));
+  }
 };
 
 template <class T>
@@ -100,7 +102,8 @@ TEST(Native, WildRegistersAndCodeWithoutFramePointersDoNoHarm) {
 TEST(Native, TheExampleFindsItsSplit) {
   JFR_NEEDS_JDK(jdk, 25);
   const Scratch scratch;
-  output_of(scratch, environment("JFR_EXE_WRAPPER") + " " + shell_word(JFR_BUILD_DIR "/tests/runtime/profile_self") +
+  output_of(scratch, environment("JFR_EXE_WRAPPER") + " " +
+                         shell_word(JFR_BUILD_DIR "/tests/runtime/profile_self") +
                          " r.jfr && jfrdump validate --strict r.jfr");
   const std::vector<Json> events = jdk_events(scratch, jdk, "r.jfr", "jdk.StackTraceRequest", 3);
   EXPECT_NEAR(share_of(events, "heavy", "light"), 75, 5);

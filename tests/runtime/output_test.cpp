@@ -10,12 +10,14 @@
 namespace test {
 namespace {
 
-std::int64_t ticks_in(const Scratch& scratch, const std::string& file, const std::string& program = "jfrdump") {
+std::int64_t ticks_in(const Scratch& scratch, const std::string& file,
+                      const std::string& program = "jfrdump") {
   return count_by_type(scratch, program, file)["test.Tick"];
 }
 
 int chunks_in(const Scratch& scratch, const std::string& file) {
-  return std::stoi(output_of(scratch, "jfrdump summary " + file + " | awk '/Chunks:/ { print $2 }'"));
+  return std::stoi(
+      output_of(scratch, "jfrdump summary " + file + " | awk '/Chunks:/ { print $2 }'"));
 }
 
 void emit_ticks(const Rig& rig, std::int64_t count) {
@@ -37,19 +39,24 @@ TEST(Output, IsFlushedUnaskedAndRotatedByAge) {
 TEST(Output, IsReadUpToItsLastFlushWhileItGrows) {
   const Rig rig("flushinterval=1ms,maxchunksize=64k");
   const std::jthread writing([&](const std::stop_token& stop) {
-    for (; !stop.stop_requested(); std::this_thread::sleep_for(std::chrono::microseconds(200))) emit_ticks(rig, 10);
+    for (; !stop.stop_requested(); std::this_thread::sleep_for(std::chrono::microseconds(200)))
+      emit_ticks(rig, 10);
   });
   std::int64_t seen = 0;
-  for (int i = 0; i < 40; ++i) EXPECT_LE(std::exchange(seen, ticks_in(rig.scratch, "r.jfr")), ticks_in(rig.scratch, "r.jfr"));
+  for (int i = 0; i < 40; ++i)
+    EXPECT_LE(std::exchange(seen, ticks_in(rig.scratch, "r.jfr")), ticks_in(rig.scratch, "r.jfr"));
   EXPECT_GT(seen, 0);
 }
 
 TEST(Output, ShowsAFollowerWhetherItIsLive) {
   const Rig rig;
-  const auto last_chunk_flag = [&] { return (read_file(rig.scratch.path("r.jfr")).at(67) & 2) != 0; };
+  const auto last_chunk_flag = [&] {
+    return (read_file(rig.scratch.path("r.jfr")).at(67) & 2) != 0;
+  };
   EXPECT_EQ(rig.scratch.run("flock -ns r.jfr true").exit_code, 1);
   EXPECT_FALSE(last_chunk_flag());
-  EXPECT_THAT(error_of(jfr::Recorder::open("filename=" + rig.scratch.path("r.jfr"))), HasSubstr("another recorder"));
+  EXPECT_THAT(error_of(jfr::Recorder::open("filename=" + rig.scratch.path("r.jfr"))),
+              HasSubstr("another recorder"));
   rig.finish();
   EXPECT_EQ(rig.scratch.run("flock -ns r.jfr true").exit_code, 0);
   EXPECT_TRUE(last_chunk_flag());
@@ -61,7 +68,8 @@ TEST(Output, CompressedIsAStandardFrameForEachChunk) {
   const Rig rig("maxchunksize=16k,filename=" + scratch.path("r.jfr.zst"));
   emit_ticks(rig, 10'000);
   must(rig.recorder.stop());
-  const int frames = std::stoi(output_of(scratch, "zstd -qd r.jfr.zst && zstd -l r.jfr.zst | awk 'NR == 2 { print $1 }'"));
+  const int frames = std::stoi(
+      output_of(scratch, "zstd -qd r.jfr.zst && zstd -l r.jfr.zst | awk 'NR == 2 { print $1 }'"));
   EXPECT_GT(frames, 3);
   EXPECT_EQ(chunks_in(scratch, "r.jfr"), frames);
   EXPECT_EQ(ticks_in(scratch, "r.jfr", jdk.tool("jfr")), 10'000);
@@ -75,7 +83,8 @@ TEST(Output, ACallbackGetsChunksThatStandAloneAndMayRefuseOne) {
   const auto receive = [](void* context, const std::uint8_t* chunk, std::size_t size) {
     Upload& to = *static_cast<Upload*>(context);
     if (++to.chunks == 2) return 503;
-    to.scratch.write(std::to_string(to.chunks) + ".jfr", {reinterpret_cast<const char*>(chunk), size});
+    to.scratch.write(std::to_string(to.chunks) + ".jfr",
+                     {reinterpret_cast<const char*>(chunk), size});
     return 0;
   };
   jfr_recorder* recorder = nullptr;
@@ -123,7 +132,8 @@ TEST(Output, TheJdksEventStreamFollowsARepositoryToItsEnd) {
   const jfr::Producer producer = must(rig.recorder.attach());
   for (int number = 0; number < 4; ++number) {
     must(producer.emit(rig.tick, {.number = number}));
-    wait_for([&] { return std::filesystem::exists(scratch.path("seen-" + std::to_string(number))); });
+    wait_for(
+        [&] { return std::filesystem::exists(scratch.path("seen-" + std::to_string(number))); });
   }
   rig.finish();
   EXPECT_EQ(printed.get(), "0 1 2 3 ");

@@ -27,7 +27,8 @@ struct SmallCase {
       --writers;
       return std::size_t{2};
     });
-    queued.at(number) = result != jfr::detail::Enqueued::full && result != jfr::detail::Enqueued::busy;
+    queued.at(number) =
+        result != jfr::detail::Enqueued::full && result != jfr::detail::Enqueued::busy;
     explorer.observe(static_cast<std::uint64_t>(result));
     queue.leave();
   }
@@ -53,7 +54,8 @@ struct SmallCase {
     drain();
     std::uint64_t lost = queue.take_lost(0);
     for (std::size_t number = 0; number < read.size(); ++number) {
-      explorer.check(read[number] == (queued[number] ? 1 : 0), "an entry was not read exactly once");
+      explorer.check(read[number] == (queued[number] ? 1 : 0),
+                     "an entry was not read exactly once");
       lost -= accepted[number] && !queued[number] ? 1 : 0;
     }
     explorer.check(lost == 0, "the count of lost requests is wrong");
@@ -77,7 +79,8 @@ Explorer explore_queue(std::uint8_t queued_before, Others others) {
   explorer.explore([&] {
     const auto small = std::make_shared<SmallCase<Atomic>>();
     small->queue.open_to(1);
-    for (std::uint8_t i = 0; i < queued_before; ++i) small->request(static_cast<std::uint8_t>(3 + i));
+    for (std::uint8_t i = 0; i < queued_before; ++i)
+      small->request(static_cast<std::uint8_t>(3 + i));
     Explorer::Case run{{[=] { small->request(1); }}, [=] { small->settle(); }};
     if (others == Others::two_drains) {
       run.tasks.assign({run.tasks[0], [=] { small->drain(); }, [=] { small->drain(); }});

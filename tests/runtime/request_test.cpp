@@ -78,8 +78,10 @@ TEST(Request, AQueueTakesABurstAndGrowsAfterALoss) {
   EXPECT_GE(first, 32);
   EXPECT_GE(kept_of_a_burst(), 2 * first);
   EXPECT_EQ(rig.count("jdk.StackTraceRequest"), walker.captures);
-  EXPECT_EQ(sum_of(rig.events("jdk.StackTraceRequestsLost"), "lostRequests"), 600 - walker.captures);
-  EXPECT_EQ(rig.recorder.lost(JFR_LOSS_QUEUE_FULL), static_cast<std::uint64_t>(600 - walker.captures));
+  EXPECT_EQ(sum_of(rig.events("jdk.StackTraceRequestsLost"), "lostRequests"),
+            600 - walker.captures);
+  EXPECT_EQ(rig.recorder.lost(JFR_LOSS_QUEUE_FULL),
+            static_cast<std::uint64_t>(600 - walker.captures));
 }
 
 TEST(Request, InsideAnotherIsLostButInsideADrainIsNot) {
@@ -127,14 +129,24 @@ TEST(Request, TheThrottleSpreadsItsBudget) {
 // What a consumer of one's own was told, as text.
 struct Transcript {
   std::uint32_t add_to(const jfr::Recorder& recorder) {
-    static constexpr auto kOf = [](void* context) -> std::string& { return static_cast<Transcript*>(context)->text; };
+    static constexpr auto kOf = [](void* context) -> std::string& {
+      return static_cast<Transcript*>(context)->text;
+    };
     const jfr_consumer consumer{
         .context = this,
-        .begin = [](void* self, const jfr_request* request) { kOf(self) += std::to_string(request->user_data) + ":"; },
-        .frame = [](void* self, const jfr_frame* frame) { kOf(self).append(" ").append(frame->method); },
-        .end = [](void* self, const jfr_request*, std::uint32_t flags) { kOf(self) += flags == JFR_STACK_TRUNCATED ? " ...;" : ";"; },
+        .begin =
+            [](void* self, const jfr_request* request) {
+              kOf(self) += std::to_string(request->user_data) + ":";
+            },
+        .frame = [](void* self,
+                    const jfr_frame* frame) { kOf(self).append(" ").append(frame->method); },
+        .end =
+            [](void* self, const jfr_request*, std::uint32_t flags) {
+              kOf(self) += flags == JFR_STACK_TRUNCATED ? " ...;" : ";";
+            },
         .failure = [](void* self, const jfr_request*) { kOf(self) += "failed;"; },
-        .lost = [](void* self, const jfr_request*, std::uint64_t count) { kOf(self) += std::to_string(count) + " lost;"; }};
+        .lost = [](void* self, const jfr_request*,
+                   std::uint64_t count) { kOf(self) += std::to_string(count) + " lost;"; }};
     std::uint32_t id = 0;
     must(jfr_recorder_add_consumer(recorder.handle(), &consumer, &id));
     return id;
@@ -143,11 +155,13 @@ struct Transcript {
   std::string text;
 };
 
-std::string expected_transcript(std::vector<std::string> frames, std::size_t skip, std::size_t depth) {
+std::string expected_transcript(std::vector<std::string> frames, std::size_t skip,
+                                std::size_t depth) {
   std::erase(frames, "hidden");
   if (frames.size() <= skip) return "failed;";
   std::string text = "0:";
-  for (std::size_t i = skip; i < std::min(frames.size(), skip + depth); ++i) text.append(" ").append(frames[i]);
+  for (std::size_t i = skip; i < std::min(frames.size(), skip + depth); ++i)
+    text.append(" ").append(frames[i]);
   return text + (frames.size() > skip + depth ? " ...;" : ";");
 }
 
@@ -164,7 +178,8 @@ TEST(Request, HiddenFramesCountTowardNothing) {
     const jfr::Producer producer = must(rig.recorder.attach());
     for (int round = 0; round < 60; ++round) {
       walker.frames.resize(random() % 14);
-      for (std::string& name : walker.frames) name = random() % 2 == 0 ? "hidden" : std::to_string(random() % 100);
+      for (std::string& name : walker.frames)
+        name = random() % 2 == 0 ? "hidden" : std::to_string(random() % 100);
       must(jfr_request_for(producer.handle(), consumer, nullptr, 0));
       must(rig.recorder.flush());
       ASSERT_EQ(std::exchange(transcript.text, ""), expected_transcript(walker.frames, skip, depth))
@@ -203,7 +218,9 @@ TEST(Request, TheWalkerThreadRunsOnlyWhileNeededAndSleepsWhenIdle) {
   must(rig.recorder.configure(kRequestsOn));
   must(rig.recorder.flush());
   const std::string status = threads_named("jfr-walker").at(0) + "/status";
-  const auto switches = [&] { return output_of(rig.scratch, "grep ctxt /proc/" + status.substr(status.find("task/") + 5)); };
+  const auto switches = [&] {
+    return output_of(rig.scratch, "grep ctxt /proc/" + status.substr(status.find("task/") + 5));
+  };
   wait_for([&] {
     const std::string before = switches();
     std::this_thread::sleep_for(milliseconds(200));
@@ -214,7 +231,8 @@ TEST(Request, TheWalkerThreadRunsOnlyWhileNeededAndSleepsWhenIdle) {
 }
 
 class CpuTime : public testing::TestWithParam<const char*> {};
-INSTANTIATE_TEST_SUITE_P(Timer, CpuTime, testing::Values("auto", "posix"), [](const auto& each) { return each.param; });
+INSTANTIATE_TEST_SUITE_P(Timer, CpuTime, testing::Values("auto", "posix"),
+                         [](const auto& each) { return each.param; });
 
 TEST_P(CpuTime, SamplesAddUpToEachThreadsTime) {
   const Rig rig(std::string("cpu=2ms,signal=SIGVTALRM,cputimer=") + GetParam());

@@ -32,7 +32,8 @@ std::int64_t Rig::count(const std::string& type) const {
 }
 
 void must(jfr_status status) {
-  if (status != JFR_OK) throw std::runtime_error("status " + std::to_string(status) + ": " + jfr_last_error());
+  if (status != JFR_OK)
+    throw std::runtime_error("status " + std::to_string(status) + ": " + jfr_last_error());
 }
 
 void ScriptedWalker::install(const jfr::Recorder& recorder) {
@@ -51,8 +52,16 @@ void ScriptedWalker::install(const jfr::Recorder& recorder) {
   walker.resolve = [](void* context, void*, jfr_capture* capture, jfr_walk* walk) {
     if (kOf(context)->in_resolve) kOf(context)->in_resolve();
     for (const jfr_raw_frame& raw : std::span(capture->frames, capture->count)) {
-      const jfr_frame frame{"demo.App", static_cast<const char*>(raw.method), nullptr, nullptr, raw.position, 0, 0, JFR_FRAME_COMPILED};
-      if (!jfr_walk_frame(walk, &frame, std::string_view(frame.method).starts_with("hidden"))) break;
+      const jfr_frame frame{"demo.App",
+                            static_cast<const char*>(raw.method),
+                            nullptr,
+                            nullptr,
+                            raw.position,
+                            0,
+                            0,
+                            JFR_FRAME_COMPILED};
+      if (!jfr_walk_frame(walk, &frame, std::string_view(frame.method).starts_with("hidden")))
+        break;
     }
   };
   walker.attach = [](void* context) { return ++kOf(context)->attached, context; };
@@ -110,14 +119,16 @@ std::vector<std::string> threads_named(const std::string& name) {
 }
 
 std::size_t heap_in_use() {
-  if (__sanitizer_get_current_allocated_bytes != nullptr) return __sanitizer_get_current_allocated_bytes();
+  if (__sanitizer_get_current_allocated_bytes != nullptr)
+    return __sanitizer_get_current_allocated_bytes();
   const auto heap = ::mallinfo2();
   return heap.uordblks + heap.hblkhd;
 }
 
 std::uint64_t all_losses(const jfr::Recorder& recorder) {
   std::uint64_t lost = 0;
-  for (int cause = 0; cause <= JFR_LOSS_QUEUE_BUSY; ++cause) lost += recorder.lost(static_cast<jfr_loss>(cause));
+  for (int cause = 0; cause <= JFR_LOSS_QUEUE_BUSY; ++cause)
+    lost += recorder.lost(static_cast<jfr_loss>(cause));
   return lost;
 }
 

@@ -10,7 +10,8 @@ std::vector<std::string> settings_of(const Rig& rig, const std::string& type) {
   const Json id = jfr::detail::id_of(must(rig.recorder.find_type(type)));
   std::vector<std::string> found;
   for (const Json& event : rig.events("jdk.ActiveSetting")) {
-    if (event["id"] == id) found.push_back(event["name"].get<std::string>() + "=" + event["value"].get<std::string>());
+    if (event["id"] == id)
+      found.push_back(event["name"].get<std::string>() + "=" + event["value"].get<std::string>());
   }
   return found;
 }
@@ -20,13 +21,15 @@ TEST(Settings, ThePresetsAndEachChangeAreRecorded) {
   must(rig.recorder.configure("settings=profile"));
   must(rig.recorder.configure(" stacktracerequest # Throttle = 500/s ,"));
   EXPECT_THAT(settings_of(rig, "jdk.StackTraceRequest"),
-              ElementsAre("enabled=false", "throttle=off", "enabled=true", "throttle=100/s", "enabled=true", "throttle=500/s"));
+              ElementsAre("enabled=false", "throttle=off", "enabled=true", "throttle=100/s",
+                          "enabled=true", "throttle=500/s"));
 }
 
 TEST(Settings, AChangeIsWholeOrNone) {
   const Rig rig;
   EXPECT_THAT(error_of(rig.recorder.configure("settings=profile,cpu=fast")), HasSubstr("cpu=fast"));
-  EXPECT_THAT(error_of(rig.recorder.configure("settings=profile,filename=x")), HasSubstr("the options are settings, cpu"));
+  EXPECT_THAT(error_of(rig.recorder.configure("settings=profile,filename=x")),
+              HasSubstr("the options are settings, cpu"));
   EXPECT_EQ(must(rig.recorder.attach()).request_stack_trace(nullptr, 0), JFR_NOT_AVAILABLE);
 }
 
@@ -34,7 +37,8 @@ TEST(Settings, TheJdksOwnFilesAreRead) {
   for (const int version : {8, 11, 17, 21, 25}) {
     JFR_NEEDS_JDK(jdk, version);
     for (const char* name : {"default", "profile"}) {
-      const Rig rig("settings=" + jdk.home + (version == 8 ? "/jre" : "") + "/lib/jfr/" + name + ".jfc");
+      const Rig rig("settings=" + jdk.home + (version == 8 ? "/jre" : "") + "/lib/jfr/" + name +
+                    ".jfc");
       EXPECT_THAT(settings_of(rig, "jdk.ExecutionSample"), ElementsAre("enabled=true"));
     }
   }
@@ -54,10 +58,14 @@ TEST(Settings, AFileIsReadAsPeopleSaveIt) {
   </event>
 </Configuration>
 )");
-  output_of(scratch, R"((printf '\xef\xbb\xbf'; sed 's/$/\r/' plain.jfc) >'with, mark.jfc'; iconv -t UTF-16 plain.jfc >wide.jfc)");
+  output_of(
+      scratch,
+      R"((printf '\xef\xbb\xbf'; sed 's/$/\r/' plain.jfc) >'with, mark.jfc'; iconv -t UTF-16 plain.jfc >wide.jfc)");
   for (const char* name : {"plain.jfc", "with, mark.jfc", "wide.jfc"}) {
     const Rig rig("settings='" + scratch.path(name) + "'");
-    EXPECT_THAT(settings_of(rig, "jdk.StackTraceRequest"), ElementsAre("enabled=true", "throttle=20 / s")) << name;
+    EXPECT_THAT(settings_of(rig, "jdk.StackTraceRequest"),
+                ElementsAre("enabled=true", "throttle=20 / s"))
+        << name;
   }
 }
 
@@ -65,10 +73,12 @@ TEST(Settings, EachMistakeIsNamed) {
   const Scratch scratch;
   const std::string cut = scratch.write("cut.jfc", "<configuration><event name='a'>");
   const std::string other = scratch.write("other.jfc", "<project/>");
-  const std::string bad = scratch.write(
-      "bad.jfc", "<configuration><event name='jdk.CPUTimeSample'><setting name='enabled'>yes</setting></event></configuration>");
+  const std::string bad = scratch.write("bad.jfc",
+                                        "<configuration><event name='jdk.CPUTimeSample'><setting "
+                                        "name='enabled'>yes</setting></event></configuration>");
   for (const auto& [options, message] : std::vector<std::pair<std::string, std::string>>{
-           {"colour=red", R"(unknown option "colour"; the options are filename, repository, maxsize)"},
+           {"colour=red",
+            R"(unknown option "colour"; the options are filename, repository, maxsize)"},
            {"maxchunksize=1k", "maxchunksize=1k: the least is 16k"},
            {"maxage=1h", "need a repository"},
            {"flushinterval=5", "expected a time with a unit"},
@@ -81,7 +91,8 @@ TEST(Settings, EachMistakeIsNamed) {
            {"settings=" + cut, "cut.jfc: not a .jfc file"},
            {"settings=" + other, "it has no <configuration>"},
            {"settings=" + bad, "bad.jfc: jdk.CPUTimeSample#enabled=yes: expected true or false"}}) {
-    EXPECT_THAT(error_of(jfr::Recorder::open("filename=" + scratch.path("r.jfr") + "," + options)), HasSubstr(message));
+    EXPECT_THAT(error_of(jfr::Recorder::open("filename=" + scratch.path("r.jfr") + "," + options)),
+                HasSubstr(message));
   }
   EXPECT_THAT(error_of(jfr::Recorder::open("")), HasSubstr("need a filename or a repository"));
 }

@@ -11,8 +11,9 @@ using CallGraph = std::map<std::string, std::set<std::string>>;
 
 // A line is "ADDRESS <NAME>:", or "ADDRESS: MNEMONIC ADDRESS <NAME+OFFSET>".
 CallGraph read_call_graph(const std::string& library) {
-  std::istringstream lines(output_of(Scratch(), "objdump -d --no-show-raw-insn " + shell_word(library) +
-                                                    R"( | grep -E '>:$|\s(call|j[a-z]+|bl?|b\.[a-z]+)\s.*<|%fs:')"));
+  std::istringstream lines(
+      output_of(Scratch(), "objdump -d --no-show-raw-insn " + shell_word(library) +
+                               R"( | grep -E '>:$|\s(call|j[a-z]+|bl?|b\.[a-z]+)\s.*<|%fs:')"));
   CallGraph graph;
   std::string function;
   for (std::string line; std::getline(lines, line);) {
@@ -50,17 +51,20 @@ std::set<std::string> outside_calls(const CallGraph& graph, const std::string& p
 
 TEST(SignalSafety, NothingIsCalledOffTheAllowList) {
   const std::set<std::string> allowed = {
-      "memcpy", "memmove", "memset", "strlen", "clock_gettime",  // POSIX says that these are safe
-      "syscall", "__errno_location",                             // futex and gettid
+      "memcpy",           "memmove",          "memset",
+      "strlen",           "clock_gettime",     // POSIX says that these are safe
+      "syscall",          "__errno_location",  // futex and gettid
       "__stack_chk_fail", "_ZSt9terminatev"};
   const CallGraph graph = read_call_graph(JFR_BUILD_DIR "/tests/runtime/libin-handler.so");
   // Calls through pointers lead to the carriers, to the walkers' captures, and to the JVM.
-  for (const char* part : {"emit_generated", "kCarrier", "jfr_emit$", "11begin_eventE", "commit_event", "jfr_now",
-                           "jfr_recorder_lost", "jfr_request_", "on_signal"}) {
+  for (const char* part :
+       {"emit_generated", "kCarrier", "jfr_emit$", "11begin_eventE", "commit_event", "jfr_now",
+        "jfr_recorder_lost", "jfr_request_", "on_signal"}) {
     EXPECT_THAT(outside_calls(graph, part), testing::IsSubsetOf(allowed)) << part;
   }
   std::istringstream captures(JFR_WALKER_CAPTURES);
-  for (std::string part; captures >> part;) EXPECT_THAT(outside_calls(graph, part), testing::IsSubsetOf(allowed)) << part;
+  for (std::string part; captures >> part;)
+    EXPECT_THAT(outside_calls(graph, part), testing::IsSubsetOf(allowed)) << part;
   EXPECT_THAT(outside_calls(graph, "jfr_emit_blocking"), testing::Contains("pthread_mutex_lock"));
 }
 

@@ -49,7 +49,8 @@ TEST(Storm, EveryEventOfEightThreadsIsWrittenOrCounted) {
   const Handler handler([](int, siginfo_t*, void*) {
     if (stormy_thread == nullptr) return;
     ++tries_in_handlers;
-    jfr::emit(stormy_thread.load(), stormy_type, {.event_thread = jfr::kThisThread, .tag = jfr::carry(jfr::jdk::Symbol{"handler"})});
+    jfr::emit(stormy_thread.load(), stormy_type,
+              {.event_thread = jfr::kThisThread, .tag = jfr::carry(jfr::jdk::Symbol{"handler"})});
   });
   Storm(8, [&] {  // NOLINT(bugprone-unused-raii): it runs to its end here
     const jfr::Producer producer = must(rig.recorder.attach());
@@ -70,7 +71,9 @@ TEST(Storm, EveryEventOfEightThreadsIsWrittenOrCounted) {
   Counts counts = count_by_type(rig.scratch, jdk.tool("jfr"), "r.jfr");
   EXPECT_EQ(counts["test.Tick"] + counts["test.Rich"] + lost, tries + tries_in_handlers);
   EXPECT_EQ(counts, count_by_type(rig.scratch, "jfrdump", "r.jfr"));
-  EXPECT_EQ(std::stoll(output_of(rig.scratch, jdk.tool("jfr") + " print --events test.Rich r.jfr | grep -c 'tag = \"handler\"'")),
+  EXPECT_EQ(std::stoll(output_of(
+                rig.scratch,
+                jdk.tool("jfr") + " print --events test.Rich r.jfr | grep -c 'tag = \"handler\"'")),
             counts["test.Rich"]);
 }
 
@@ -107,10 +110,11 @@ TEST(Storm, RequestsBalanceWhileEventsToggleThreadsEndAndRecordersClose) {
       while (!done) request_for_a_while(attach(), 12);
     });
     for (int round = 0; round < 2000; ++round) {
-      std::optional<jfr::Recorder> recorder = must(jfr::Recorder::open(std::string("settings=none,") + kRequestsOn, [&](auto chunk) {
-        file.write(reinterpret_cast<const char*>(chunk.data()), std::ssize(chunk));
-        return jfr::Status();
-      }));
+      std::optional<jfr::Recorder> recorder =
+          must(jfr::Recorder::open(std::string("settings=none,") + kRequestsOn, [&](auto chunk) {
+            file.write(reinterpret_cast<const char*>(chunk.data()), std::ssize(chunk));
+            return jfr::Status();
+          }));
       walker.install(*recorder);
       std::unique_lock lock(mutex);
       open = recorder->handle();
@@ -126,8 +130,10 @@ TEST(Storm, RequestsBalanceWhileEventsToggleThreadsEndAndRecordersClose) {
     done = true;
   }
   file.close();
-  const std::int64_t lost = sum_of(our_events(scratch, "r.jfr", "jdk.StackTraceRequestsLost"), "lostRequests");
-  EXPECT_EQ(count_by_type(scratch, "jfrdump", "r.jfr")["jdk.StackTraceRequest"] + lost, accepted_requests);
+  const std::int64_t lost =
+      sum_of(our_events(scratch, "r.jfr", "jdk.StackTraceRequestsLost"), "lostRequests");
+  EXPECT_EQ(count_by_type(scratch, "jfrdump", "r.jfr")["jdk.StackTraceRequest"] + lost,
+            accepted_requests);
   EXPECT_GT(accepted_requests, 2000);
   EXPECT_EQ(walker.attached, 0);
 }

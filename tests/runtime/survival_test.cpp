@@ -19,7 +19,8 @@ struct Progress {
 
 // Nothing is written but in its flushes, since they come before any buffer is full.
 [[noreturn]] void record_until_killed(const std::string& path, Progress& progress) {
-  const jfr::Recorder recorder = must(jfr::Recorder::open("flushinterval=0,maxchunksize=1M,filename=" + path));
+  const jfr::Recorder recorder =
+      must(jfr::Recorder::open("flushinterval=0,maxchunksize=1M,filename=" + path));
   const auto tick = must(recorder.declare<fixture::Tick>());
   const jfr::Producer producer = must(recorder.attach());
   for (std::int64_t number = 0;; ++number) {
@@ -62,7 +63,8 @@ TEST(Survival, AKillCostsNothingThatWasFlushed) {
 }
 
 class FailedWrite : public testing::TestWithParam<const char*> {};
-INSTANTIATE_TEST_SUITE_P(To, FailedWrite, testing::Values("filename=r.jfr", "filename=r.jfr.zst", "repository=r"),
+INSTANTIATE_TEST_SUITE_P(To, FailedWrite,
+                         testing::Values("filename=r.jfr", "filename=r.jfr.zst", "repository=r"),
                          [](const auto& each) { return std::to_string(each.index); });
 
 TEST_P(FailedWrite, AtEachWriteInTurnIsReportedAndLeavesTheRestReadable) {
@@ -72,14 +74,16 @@ TEST_P(FailedWrite, AtEachWriteInTurnIsReportedAndLeavesTheRestReadable) {
   for (bool reached = true; reached; ++number) {
     SCOPED_TRACE(number);
     const Scratch scratch;
-    const jfr::Recorder recorder = must(jfr::Recorder::open(
-        "flushinterval=0,maxchunksize=16k," + option.substr(0, option.find('=') + 1) + scratch.path(name)));
+    const jfr::Recorder recorder =
+        must(jfr::Recorder::open("flushinterval=0,maxchunksize=16k," +
+                                 option.substr(0, option.find('=') + 1) + scratch.path(name)));
     const auto rich = must(recorder.declare<fixture::Rich>());
     const jfr::Producer producer = must(recorder.attach());
     inject(Fault::write, number);
     int failed_flushes = 0;
     for (int i = 0; i < 500; ++i) {
-      must(producer.emit(rich, {.text = std::string(40, 't'), .tag = jfr::carry(jfr::jdk::Symbol{"red"})}));
+      must(producer.emit(
+          rich, {.text = std::string(40, 't'), .tag = jfr::carry(jfr::jdk::Symbol{"red"})}));
       if (i % 100 == 99 && !recorder.flush()) ++failed_flushes;
     }
     const std::string stopped = error_of(recorder.stop());
@@ -89,8 +93,10 @@ TEST_P(FailedWrite, AtEachWriteInTurnIsReportedAndLeavesTheRestReadable) {
     EXPECT_EQ(failed_flushes, lost > 0 ? 1 : 0);  // what fails in the stop has no events to lose
     EXPECT_LE(lost, 100U);
     output_of(scratch, kValidate + name);
-    EXPECT_EQ(count_by_type(scratch, "jfrdump", name)["test.Rich"], 500 - static_cast<std::int64_t>(lost));
-    EXPECT_EQ(sum_of(our_events(scratch, name, "libjfr.EventsLost"), "lostEvents"), static_cast<std::int64_t>(lost));
+    EXPECT_EQ(count_by_type(scratch, "jfrdump", name)["test.Rich"],
+              500 - static_cast<std::int64_t>(lost));
+    EXPECT_EQ(sum_of(our_events(scratch, name, "libjfr.EventsLost"), "lostEvents"),
+              static_cast<std::int64_t>(lost));
   }
   EXPECT_GT(number, 5);
 }
@@ -99,21 +105,26 @@ TEST_P(FailedWrite, AtEachWriteInTurnIsReportedAndLeavesTheRestReadable) {
 std::string holdings(const Scratch& scratch) {
   namespace fs = std::filesystem;
   std::string all = read_file(scratch.path("r.jfr"));
-  for (const auto& entry : fs::recursive_directory_iterator(scratch.path(""))) all.append(" ").append(entry.path());
-  all.append(" ").append(std::to_string(std::distance(fs::directory_iterator("/proc/self/fd"), {})));
+  for (const auto& entry : fs::recursive_directory_iterator(scratch.path("")))
+    all.append(" ").append(entry.path());
+  all.append(" ").append(
+      std::to_string(std::distance(fs::directory_iterator("/proc/self/fd"), {})));
   struct sigaction action{};
   ::sigaction(SIGSTKFLT, nullptr, &action);
   // A thread is listed for a moment after it has been joined.
-  wait_for([] { return threads_named("jfr-flusher").empty() && threads_named("jfr-walker").empty(); });
+  wait_for(
+      [] { return threads_named("jfr-flusher").empty() && threads_named("jfr-walker").empty(); });
   return all + (action.sa_handler == SIG_DFL ? "" : " and a handler");
 }
 
 // AddressSanitizer finds the memory that leaks.
 void fail_each_step_of_a_start(Fault kind, const std::string& more_options) {
   const Scratch scratch;
-  const std::string options = "cpu=10ms,settings=profile,filename=" + scratch.path("r.jfr") +
-                              (more_options.empty() ? "" : "," + more_options + scratch.path("a/b"));
-  static_cast<void>(must(jfr::Recorder::open("", [](auto) { return jfr::Status(); })));  // what a process does once
+  const std::string options =
+      "cpu=10ms,settings=profile,filename=" + scratch.path("r.jfr") +
+      (more_options.empty() ? "" : "," + more_options + scratch.path("a/b"));
+  static_cast<void>(must(
+      jfr::Recorder::open("", [](auto) { return jfr::Status(); })));  // what a process does once
   scratch.write("r.jfr", "precious");
   const std::string before = holdings(scratch);
   int failures = 0;
@@ -137,8 +148,12 @@ void fail_each_step_of_a_start(Fault kind, const std::string& more_options) {
 }
 
 TEST(FailedStart, OfAFileLeavesNothing) { fail_each_step_of_a_start(Fault::system, ""); }
-TEST(FailedStart, OfARepositoryLeavesNothing) { fail_each_step_of_a_start(Fault::system, "repository="); }
-TEST(FailedStart, ForLackOfMemoryLeavesNothing) { fail_each_step_of_a_start(Fault::allocation, ""); }
+TEST(FailedStart, OfARepositoryLeavesNothing) {
+  fail_each_step_of_a_start(Fault::system, "repository=");
+}
+TEST(FailedStart, ForLackOfMemoryLeavesNothing) {
+  fail_each_step_of_a_start(Fault::allocation, "");
+}
 
 TEST(FailedStart, OfTheSamplerKeepsTheRecordingAsItWas) {
   const Rig rig("cputimer=posix");

@@ -16,17 +16,21 @@ std::vector<Json> jdk_events(const Scratch& scratch, const Jdk& jdk, const std::
                              const std::string& type, int stack_depth) {
   // Most of its output is indentation.
   Json document = Json::parse(output_of(
-      scratch, jdk.tool("jfr") + " -J-XX:TieredStopAtLevel=1 -J-XX:+UseSerialGC print --json --stack-depth " +
-                   std::to_string(stack_depth) + " --events " + type + " " + file + " | tr -s ' '"));
+      scratch, jdk.tool("jfr") +
+                   " -J-XX:TieredStopAtLevel=1 -J-XX:+UseSerialGC print --json --stack-depth " +
+                   std::to_string(stack_depth) + " --events " + type + " " + file +
+                   " | tr -s ' '"));
   std::vector<Json> events;
   for (Json& event : document["recording"]["events"]) events.push_back(std::move(event["values"]));
   return events;
 }
 
-std::vector<Json> our_events(const Scratch& scratch, const std::string& file, const std::string& type) {
+std::vector<Json> our_events(const Scratch& scratch, const std::string& file,
+                             const std::string& type) {
   std::istringstream lines(output_of(scratch, "jfr2json --lines --events " + type + " " + file));
   std::vector<Json> events;
-  for (std::string line; std::getline(lines, line);) events.push_back(std::move(Json::parse(line)["values"]));
+  for (std::string line; std::getline(lines, line);)
+    events.push_back(std::move(Json::parse(line)["values"]));
   return events;
 }
 
@@ -49,10 +53,12 @@ std::vector<std::string> methods_of(const Json& event) {
   return names;
 }
 
-double share_of(const std::vector<Json>& events, const std::string& first, const std::string& second) {
+double share_of(const std::vector<Json>& events, const std::string& first,
+                const std::string& second) {
   std::map<std::string, double> counts;
   for (const Json& event : events) {
-    if (const std::vector<std::string> names = methods_of(event); !names.empty()) ++counts[names[0]];
+    if (const std::vector<std::string> names = methods_of(event); !names.empty())
+      ++counts[names[0]];
   }
   return 100 * counts[first] / (counts[first] + counts[second]);
 }

@@ -2,9 +2,10 @@
 // program fails.
 #pragma once
 
+#include <nlohmann/json.hpp>
+
 #include <cstdint>
 #include <map>
-#include <nlohmann/json.hpp>
 #include <string>
 #include <vector>
 
@@ -23,7 +24,8 @@ std::string output_of(const Scratch& scratch, const std::string& command);
 std::vector<Json> jdk_events(const Scratch& scratch, const Jdk& jdk, const std::string& file,
                              const std::string& type, int stack_depth = 64);
 /// The same from jfr2json.
-std::vector<Json> our_events(const Scratch& scratch, const std::string& file, const std::string& type);
+std::vector<Json> our_events(const Scratch& scratch, const std::string& file,
+                             const std::string& type);
 
 /// By type, from the `summary` of `program`: "jfrdump", or a JDK's jfr.
 Counts count_by_type(const Scratch& scratch, const std::string& program, const std::string& file);
@@ -31,7 +33,8 @@ Counts count_by_type(const Scratch& scratch, const std::string& program, const s
 /// The names of an event's methods, innermost first, from either program.
 std::vector<std::string> methods_of(const Json& event);
 /// Of the events whose innermost method is one of the two, the first one's share in percent.
-double share_of(const std::vector<Json>& events, const std::string& first, const std::string& second);
+double share_of(const std::vector<Json>& events, const std::string& first,
+                const std::string& second);
 std::int64_t sum_of(const std::vector<Json>& events, const std::string& field);
 
 }  // namespace test

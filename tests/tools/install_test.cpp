@@ -8,8 +8,9 @@ namespace {
 // Runs a script with $source, $build, $cc and $cxx.
 std::string run_script(const Scratch& scratch, const std::string& script) {
   scratch.write("try.sh", "set -exo pipefail\n" + script);
-  return output_of(scratch, "source=" + shell_word(JFR_SOURCE_DIR) + " build=" + shell_word(JFR_BUILD_DIR) +
-                                " cc=" + shell_word(JFR_CC) + " cxx=" + shell_word(JFR_CXX) + " bash try.sh");
+  return output_of(
+      scratch, "source=" + shell_word(JFR_SOURCE_DIR) + " build=" + shell_word(JFR_BUILD_DIR) +
+                   " cc=" + shell_word(JFR_CC) + " cxx=" + shell_word(JFR_CXX) + " bash try.sh");
 }
 
 // The pkg-config files are changed to say where it has really gone.
@@ -36,7 +37,8 @@ TEST(Install, ExamplesBuildAgainstItWithPkgConfig) {
     ./events filename=c.jfr && count db.Query c.jfr
     ./top "$source/testdata/cases/ok-two-chunks.jfr"
     nm -DC --defined-only "$LD_LIBRARY_PATH"/libjfr*.so | grep ' [A-Za-z] ' | grep -cv ' jfr::\| jfr_\| JFR_' || true
-  )sh"), "2\n1\n4000\n6 work\n0\n");
+  )sh"),
+            "2\n1\n4000\n6 work\n0\n");
 }
 
 // Not under a sanitizer, whose run-time library a JVM or another build would lack.
@@ -57,7 +59,8 @@ END
     rm "$LD_LIBRARY_PATH"/libjfr*.so*
     $cc record_events.c $(pkg-config --static --cflags --libs jfr) -o static
     ./static filename=b.jfr && count db.Query b.jfr
-  )sh"), "4000\n4000\n");
+  )sh"),
+            "4000\n4000\n");
 }
 
 TEST(Install, AnAgentOfOnesOwnBuildsAgainstIt) {
@@ -70,7 +73,8 @@ TEST(Install, AnAgentOfOnesOwnBuildsAgainstIt) {
     jfrdump validate --strict app.jfr >&2
     jfrdump merge --join correlationId app.jfr -o joined.jfr
     "$jdk/bin/jfr" print --events demo.Thrown joined.jfr | grep -c -m 1 'WordGames.isNumber(String)'
-  )sh"), "false\n1\n");
+  )sh"),
+            "false\n1\n");
 }
 
 // The checkout may have changes that are not committed, or be an unpacked archive.
@@ -98,7 +102,8 @@ END
     made/events filename=a.jfr && made/orders filename=b.jfr
     jfr2json --lines --events db.Query a.jfr | wc -l
     jfr2json --lines --events shop.Order b.jfr | wc -l
-  )sh"), "4000\n1\n");
+  )sh"),
+            "4000\n1\n");
 }
 
 // With all of its options on, it would run this test again.
@@ -107,7 +112,8 @@ TEST(Install, ADistributionArchiveBuildsAndInstalls) {
     meson setup made origin "${quick[@]}" -D{tools,tests,native}=disabled -Djdk=none -Djfrgen="$build/tools/jfrgen/jfrgen" >&2
     meson dist -C made --formats gztar >&2
     tar tf made/meson-dist/*.tar.gz | grep -c 'include/jfr/recorder.h$'
-  )sh"), "1\n");
+  )sh"),
+            "1\n");
 }
 
 #endif

@@ -12,7 +12,9 @@ namespace {
 // The JVM may end during an attach, so a call takes the recorder out for as long as it uses it.
 std::atomic<jfr_recorder*> idle_recorder = nullptr;
 
-void say(const char* message) { static_cast<void>(std::fprintf(stderr, "libjfr-agent: %s\n", message)); }
+void say(const char* message) {
+  static_cast<void>(std::fprintf(stderr, "libjfr-agent: %s\n", message));
+}
 
 jint outcome_of(jfr_status status) {
   if (status != JFR_OK) say(jfr_last_error());
@@ -23,7 +25,8 @@ jint start(JavaVM* vm, const char* options) {
   jfr_recorder* opened = nullptr;
   if (outcome_of(jfr_jvm_open(vm, options, &opened)) != JNI_OK) return JNI_ERR;
   idle_recorder = opened;
-  if (!jfr_jvm_is_exact()) say("without AsyncGetCallTrace, every stack is walked later and marked biased");
+  if (!jfr_jvm_is_exact())
+    say("without AsyncGetCallTrace, every stack is walked later and marked biased");
   return JNI_OK;
 }
 
@@ -33,7 +36,8 @@ jint stop_or_flush(bool stop) {
     say("no recording is running");
     return JNI_ERR;
   }
-  const jint result = outcome_of(stop ? jfr_recorder_close(recorder) : jfr_recorder_flush(recorder));
+  const jint result =
+      outcome_of(stop ? jfr_recorder_close(recorder) : jfr_recorder_flush(recorder));
   if (!stop) idle_recorder = recorder;
   return result;
 }
@@ -54,7 +58,9 @@ jint configure_or_start(JavaVM* vm, const char* options) {
 
 // NOLINTBEGIN(readability-identifier-naming, readability-non-const-parameter): JVMTI's signatures
 
-JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM* vm, char* options, void* /*reserved*/) { return start(vm, options); }
+JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM* vm, char* options, void* /*reserved*/) {
+  return start(vm, options);
+}
 
 JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM* vm, char* options, void* /*reserved*/) {
   const char* const text = options == nullptr ? "" : options;
@@ -67,6 +73,8 @@ JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM* vm, char* options, void* /*reserve
 }
 
 // The recording has ended with the JVM. This reports a write that failed.
-JNIEXPORT void JNICALL Agent_OnUnload(JavaVM* /*vm*/) { outcome_of(jfr_recorder_close(idle_recorder.exchange(nullptr))); }
+JNIEXPORT void JNICALL Agent_OnUnload(JavaVM* /*vm*/) {
+  outcome_of(jfr_recorder_close(idle_recorder.exchange(nullptr)));
+}
 
 // NOLINTEND(readability-identifier-naming, readability-non-const-parameter)

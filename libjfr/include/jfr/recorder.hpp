@@ -45,7 +45,8 @@ Result<EventType<Event>> declare(jfr_recorder* recorder) {
 template <class Event>
 jfr_status emit(jfr_thread* thread, EventType<Event> type, const Event& event) noexcept {
   jfr_status status = JFR_OK;
-  if (auto* out = wire::begin_event(thread, type.id, event.start_time, wire::max_size(event), status))
+  if (auto* out =
+          wire::begin_event(thread, type.id, event.start_time, wire::max_size(event), status))
     wire::commit_event(thread, wire::put(out, event));
   return status;
 }
