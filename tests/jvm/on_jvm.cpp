@@ -2,6 +2,8 @@
 
 #include <stdexcept>
 
+#include "support/peers.hpp"
+
 namespace test {
 namespace {
 
@@ -35,8 +37,10 @@ void OnJvm::SetUp() {
                             shell_word(jdk.home + "/lib/tools.jar:" + compiled_classes(reader)) +
                             " Attach $1 " + shell_word(kAgent) + R"( "$2")";
   scratch.write("control", "[[ $2 != references ]] || { " + jdk.tool("jcmd") +
-                               " $1 Thread.print | grep -o 'JNI global ref[^,]*'; exit; }\n" +
-                               load);
+                               " $1 Thread.print | grep -o 'JNI global ref[^,]*'; exit; }\n"
+                               // The last step of a start is its first write.
+                               "[[ $2 != *no-room* ]] || prlimit --pid $1 --fsize=3000:\n" +
+                               load + "\nprlimit --pid $1 --fsize=unlimited:");
 }
 
 std::string OnJvm::agent(const std::string& options) {
@@ -56,7 +60,13 @@ std::string OnJvm::java(const std::string& arguments) const {
 std::vector<Json> OnJvm::events(const std::string& type, int stack_depth,
                                 const std::string& file) const {
   output_of(scratch, "jfrdump validate --strict " + file);
-  return jdk_events(scratch, reader, file, type, stack_depth);
+  std::vector<Json> all = jdk_events(scratch, reader, file, type, stack_depth);
+  if (has_jmc()) {
+    Reading other = read_with_jmc(reader, {scratch.path(file)}).at(0);
+    EXPECT_EQ(other.error, "");
+    EXPECT_EQ(other.types[type].count, all.size());
+  }
+  return all;
 }
 
 Json with_user_data(const std::vector<Json>& events, std::int64_t user_data) {

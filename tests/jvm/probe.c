@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* NOLINTBEGIN(readability-identifier-naming, performance-no-int-to-ptr): JNI's names and handles */
@@ -82,6 +83,15 @@ static void JNICALL on_thread_start(jvmtiEnv* env, JNIEnv* jni, jthread thread) 
   release(info.name);
 }
 
+/* libjfr's agent has heard of it before. */
+static void JNICALL on_vm_death(jvmtiEnv* env, JNIEnv* jni) {
+  (void)jni;
+  struct sigaction sampling;
+  sigaction(SIGSTKFLT, NULL, &sampling);
+  if (sampling.sa_handler != SIG_DFL || request(env, NULL, NULL, 0) != JVMTI_ERROR_NOT_AVAILABLE)
+    _Exit(4);
+}
+
 /* With the option "initialize" it makes the optional call. */
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM* vm, char* options, void* reserved) {
   (void)reserved;
@@ -92,11 +102,13 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM* vm, char* options, void* reserved) {
       initialize(jvmti) != JVMTI_ERROR_NONE)
     return JNI_ERR;
   const jvmtiCapabilities capabilities = {.can_redefine_classes = 1};
-  const jvmtiEventCallbacks callbacks = {.VMInit = on_vm_init, .ThreadStart = on_thread_start};
+  const jvmtiEventCallbacks callbacks = {
+      .VMInit = on_vm_init, .VMDeath = on_vm_death, .ThreadStart = on_thread_start};
   (*jvmti)->AddCapabilities(jvmti, &capabilities);
   (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks);
   (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_VM_INIT, NULL);
   (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_THREAD_START, NULL);
+  (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_VM_DEATH, NULL);
   sem_init(&arrived, 0, 0);
   sem_init(&released, 0, 0);
   handle(SIGURG, request_in_handler);
