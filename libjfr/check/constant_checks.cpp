@@ -32,7 +32,8 @@ class ConstantChecks {
     }
     const std::uint8_t* at = chunk_.first_record();
     while (const std::optional<Record> record = read_record(at, chunk_.end())) {
-      if (record->type == kCheckpointRecord) checkpoint(*record);
+      __builtin_prefetch(at + std::min<std::ptrdiff_t>(chunk_.end() - at, 2048));
+      if (record->type == kCheckpointRecord) checkpoint(Record(*record));
       at = record->end;
     }
     if (at != chunk_.end()) {

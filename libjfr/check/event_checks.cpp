@@ -6,7 +6,6 @@
 #include <cstdlib>
 
 #include "check/value_checks.hpp"
-#include "format/strings.hpp"
 #include "read/sample_events.hpp"
 
 namespace jfr::detail {
@@ -17,13 +16,16 @@ class EventChecks {
   EventChecks(const Chunk& chunk, Findings& findings)
       : chunk_(chunk),
         types_(chunk.plans().types()),
+        index_(chunk.pools()),
         findings_(findings),
         values_(chunk, findings, ValueChecks::References::looked_up),
         events_(types_.layouts().size()) {}
 
-  Census run() {
-    const std::uint8_t* at = chunk_.first_record();
-    while (const std::optional<Record> record = read_record(at, chunk_.end())) {
+  Census run(Bytes records) {
+    const std::uint8_t* at = records.data();
+    const std::uint8_t* const end = at + records.size();
+    while (const std::optional<Record> record = read_record(at, end)) {
+      __builtin_prefetch(at + std::min<std::ptrdiff_t>(end - at, 2048));
       if (record->type >= kFirstTypeId) event(*record);
       at = record->end;
     }
@@ -34,14 +36,17 @@ class EventChecks {
   }
 
  private:
-  enum class Form : std::uint8_t { number, key, other };
+  static constexpr std::int64_t kMargin = 3600 * kNanosPerSecond;
+
+  enum class Form : std::uint8_t { number, key, bytes, string };
   struct Step {
     Form form;
-    const Slot* slot;
-    std::uint64_t sound_key = 0;  // the last that was looked up, unless it led nowhere
+    std::size_t size;  // of `bytes`
+    const Layout* type;
   };
   struct EventType {
     std::vector<Step> steps;
+    bool flat = true;
     bool learnt = false;
     std::uint64_t count = 0;
     const Slot* array = nullptr;
@@ -55,8 +60,10 @@ class EventChecks {
   static void learn(const Layout& type, EventType& known) {
     known.learnt = true;
     for (const Slot& slot : type.slots) {
-      const Form varint = slot.pooled ? Form::key : Form::number;
-      known.steps.push_back({is_one_varint(slot) ? varint : Form::other, &slot});
+      Form form = fixed_size(slot) > 0 ? Form::bytes : Form::string;
+      if (is_one_varint(slot)) form = slot.pooled ? Form::key : Form::number;
+      known.flat &= form != Form::string || (!slot.array && slot.type->kind == Kind::string);
+      known.steps.push_back({form, fixed_size(slot), slot.type});
       if (slot.array && known.array == nullptr) known.array = &slot;
     }
     // An old object's event starts when the object was allocated.
@@ -67,42 +74,34 @@ class EventChecks {
     known.lost_field = lost_count_field(type.name());
   }
 
-  // It may read past the record, which is quicker than to look for its end at each byte.
-  bool is_plainly_sound(EventType& known, const Record& record) const {
-    const PoolIndex& index = chunk_.pools();
-    Cursor cursor(record.payload, chunk_.end());
-    for (Step& step : known.steps) {
-      if (step.form == Form::other) {
-        if (!skip_plain(*step.slot, cursor, record.end)) return false;
-        continue;
+  // If not, check_fields() finds out what is wrong, or that nothing is.
+  bool is_plainly_sound(const EventType& known, const Record& record) const {
+    if (!known.flat || static_cast<std::size_t>(chunk_.end() - record.end) < FlatCursor::kMargin)
+      return false;
+    FlatCursor in(record);
+    const auto leads_somewhere = [&](const Step& step) {
+      const std::uint64_t key = in.varint();
+      return key == 0 || index_.number_of(*step.type, key) != PoolIndex::kNone;
+    };
+    for (const Step& step : known.steps) {
+      bool sound = true;
+      if (step.form == Form::number) {
+        in.varint();
+      } else if (step.form == Form::key) {
+        sound = leads_somewhere(step);
+      } else if (step.form == Form::bytes) {
+        in.skip(step.size);
+      } else {
+        const StringForm form = in.string_form();
+        sound = form == StringForm::pooled ? leads_somewhere(step) : in.skip_ascii(form);
       }
-      const std::uint64_t key = cursor.varint();
-      if (step.form == Form::number || key == step.sound_key) continue;
-      if (key != 0 && index.number_of(*step.slot->type, key) == PoolIndex::kNone) return false;
-      step.sound_key = key;
+      if (!sound || in.overran()) return false;
     }
-    return cursor.ok() && cursor.at() == record.end;
-  }
-
-  // False unless it is a value that can break no rule.
-  bool skip_plain(const Slot& slot, Cursor& cursor, const std::uint8_t* end) const {
-    const Kind kind = slot.type->kind;
-    if (slot.array || kind == Kind::structure || cursor.at() >= end) return false;
-    if (kind != Kind::string) {
-      cursor.take(kind == Kind::float64 ? 8 : (kind == Kind::float32 ? 4 : 1));
-      return true;
-    }
-    const auto form = static_cast<StringForm>(cursor.byte());
-    if (form == StringForm::pooled)
-      return chunk_.pools().number_of(*slot.type, cursor.varint()) != PoolIndex::kNone;
-    if (form < StringForm::pooled) return true;
-    const Bytes text = cursor.take(cursor.count());
-    return cursor.at() <= end && (form == StringForm::latin1 ||
-                                  (form == StringForm::utf8 && is_valid_utf8(as_text(text))));
+    return in.at() == record.end;
   }
 
   // False if it cannot be decoded.
-  bool check_fields(const Layout& type, const Record& record) {
+  bool check_fields(const Layout& type, Record record) {
     const std::string& name = type.name();
     Cursor cursor = record.cursor();
     values_.value(type, cursor);
@@ -132,16 +131,25 @@ class EventChecks {
     if (known.array != nullptr)
       findings_.add({"array-field", type->name()}, where(record.begin), "{}.{} is an array",
                     type->name(), known.array->name);
+    if (known.timed && !is_near_start(record)) check_time(*type, record);
+    if (!known.is_sample && known.lost_field == nullptr) return;
     const Node node = event_node(chunk_, *type, record.payload);
-    if (known.timed) check_time(node, record);
     if (known.is_sample) count_sample(node, record);
     if (known.lost_field != nullptr)
       census_.lost += static_cast<std::uint64_t>(
           std::max<std::int64_t>(integer_of(field(node, known.lost_field)), 0));
   }
 
-  void check_time(const Node& event, const Record& record) {
-    constexpr std::int64_t kMargin = 3600 * kNanosPerSecond;
+  // Within half the margin of the chunk's start, which takes no division to tell.
+  bool is_near_start(const Record& record) const {
+    const auto start = static_cast<std::int64_t>(Cursor(record.payload, chunk_.end()).varint());
+    const std::int64_t seconds = kMargin / kNanosPerSecond / 2;
+    const std::int64_t ticks = wrapping_sub(start, chunk_.header().start_ticks) / seconds;
+    return std::abs(ticks) < chunk_.header().ticks_per_second;
+  }
+
+  void check_time(const Layout& type, Record record) {
+    const Node event = event_node(chunk_, type, record.payload);
     const auto since_start = [&](std::int64_t ticks) {
       return chunk_.clock().span(wrapping_sub(ticks, chunk_.header().start_ticks));
     };
@@ -154,7 +162,7 @@ class EventChecks {
     }
   }
 
-  void count_sample(const Node& event, const Record& record) {
+  void count_sample(const Node& event, Record record) {
     const bool failed = truth_of(field(event, "failed"));
     const bool biased = truth_of(field(event, "biased"));
     ++census_.samples;
@@ -168,6 +176,7 @@ class EventChecks {
 
   const Chunk& chunk_;
   const TypeTable& types_;
+  const PoolIndex& index_;
   Findings& findings_;
   ValueChecks values_;
   std::vector<EventType> events_;  // by Layout::index
@@ -176,8 +185,8 @@ class EventChecks {
 
 }  // namespace
 
-Census check_events(const Chunk& chunk, Findings& findings) {
-  return EventChecks(chunk, findings).run();
+Census check_events(const Chunk& chunk, Bytes records, Findings& findings) {
+  return EventChecks(chunk, findings).run(records);
 }
 
 }  // namespace jfr::detail

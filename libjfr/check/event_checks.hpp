@@ -6,7 +6,8 @@
 
 namespace jfr::detail {
 
-/// It needs nothing of check_constants(), so the two can run at once.
-Census check_events(const Chunk& chunk, Findings& findings);
+/// Checks those among `records`, which start with a record of the chunk. It needs nothing of
+/// check_constants(), so the two can run at once.
+Census check_events(const Chunk& chunk, Bytes records, Findings& findings);
 
 }  // namespace jfr::detail

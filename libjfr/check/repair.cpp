@@ -90,11 +90,13 @@ class Repairer {
     for (const Record& record : salvage.events) {
       const Node event =
           event_node(chunk, *chunk.plans().types().find(record.type), record.payload);
-      ++(transcoder_.add(event) ? result_.events : salvage.bad_events);
+      const bool added = transcoder_.add_if_flat(*event.type, record) || transcoder_.add(event);
+      ++(added ? result_.events : salvage.bad_events);
       if (!salvage.intact) transcoder_.cover(chunk.clock().time(ticks_of(event).start));
     }
     const Result<ReferenceCounts> references = transcoder_.end_chunk();
     if (!references) return references.error();
+    if (Status written = transcoder_.flush(); !written) return written;
     previous_ = salvage.chunk;
 
     if (salvage.borrowed_types)

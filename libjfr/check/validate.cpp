@@ -46,12 +46,12 @@ Result<TypeTable> wanted_types(const Schema& schema) {
   return wanted;
 }
 
-// A piece's constants, its events, or both.
+// A piece, or only the constants or some of the events of a large one.
 struct Share {
   ChunkPtr chunk;
   Findings findings;
   bool has_constants = true;
-  bool has_events = true;
+  Bytes events = {};
   CheckedChunk checked = {};
   Census census = {};
 };
@@ -64,12 +64,11 @@ class Shares {
       : pieces_(recording), layout_(schema, recording.options().limits), name_(recording.name()) {}
 
   std::optional<std::vector<Share>> next() {
-    constexpr std::uint64_t kTaskSize = 2 << 20;
     constexpr std::uint64_t kLargeChunk = 32 << 20;
     constexpr std::size_t kMaxShares = 4;  // each holds its chunk's types
     std::vector<Share> task;
-    if (events_left_) {
-      task.push_back({std::move(events_left_), Findings(name_), false, true});
+    if (large_) {
+      task.push_back(next_of_large());
       return task;
     }
     for (std::uint64_t size = 0; size < kTaskSize && task.size() < kMaxShares;) {
@@ -78,19 +77,42 @@ class Shares {
       size += piece->size;
       Share& share = task.emplace_back(Share{nullptr, Findings(name_)});
       share.chunk = layout_.check(*piece, share.findings);
+      if (!share.chunk) continue;
       const bool alone = piece->place.number == 1 && pieces_.at_end_of_file();
-      if (piece->size < (alone ? kTaskSize : kLargeChunk)) continue;
-      share.has_events = false;
-      events_left_ = share.chunk;
+      if (piece->size < (alone ? kTaskSize : kLargeChunk)) {
+        share.events = {share.chunk->first_record(), share.chunk->end()};
+      } else {
+        large_ = share.chunk;
+        reached_ = large_->first_record();
+      }
     }
     return task.empty() ? std::nullopt : std::optional(std::move(task));
   }
 
  private:
+  static constexpr std::size_t kTaskSize = 2 << 20;
+
+  Share next_of_large() {
+    Share share{large_, Findings(name_), false};
+    const std::uint8_t* const from = reached_;
+    const std::uint8_t* at = from;
+    const std::uint8_t* const end = large_->end();
+    const std::size_t size = std::max(kTaskSize, static_cast<std::size_t>(end - from) / 4);
+    while (large_ && static_cast<std::size_t>(at - from) < size) {
+      if (const std::optional<Record> record = read_record(at, end))
+        at = record->end;
+      else
+        large_.reset();
+    }
+    share.events = {from, reached_ = at};
+    return share;
+  }
+
   PieceStream pieces_;
   LayoutChecks layout_;
   std::string name_;
-  ChunkPtr events_left_;
+  ChunkPtr large_;  // whose events from reached_ on are not dealt out yet
+  const std::uint8_t* reached_ = nullptr;
 };
 
 Census check_chunks(RecordingState& recording, const TypeTable& schema, Findings& all) {
@@ -101,7 +123,7 @@ Census check_chunks(RecordingState& recording, const TypeTable& schema, Findings
     for (Share& share : task) {
       if (!share.chunk) continue;
       if (share.has_constants) share.checked = check_constants(share.chunk, share.findings);
-      if (share.has_events) share.census = check_events(*share.chunk, share.findings);
+      share.census = check_events(*share.chunk, share.events, share.findings);
     }
     if (!turn.wait()) return false;
     for (Share& share : task) {

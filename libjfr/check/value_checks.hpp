@@ -7,14 +7,10 @@
 
 #include "check/findings.hpp"
 #include "read/node.hpp"
+#include "rewrite/flat_fields.hpp"
 #include "rewrite/run_cache.hpp"
 
 namespace jfr::detail {
-
-inline bool is_one_varint(const Slot& slot) {
-  return !slot.array &&
-         (slot.pooled || (slot.type->kind >= Kind::character && slot.type->kind <= Kind::int64));
-}
 
 inline RuleId rule_for(Fault fault, RuleId for_overrun) {
   if (fault == Fault::count) return "count-exceeds-data";

@@ -60,10 +60,13 @@ constexpr std::size_t varint_size(std::uint64_t value) {
   return size;
 }
 
+/// `body` is the type id and the payload. Counting the size's own bytes can push it into one more.
+constexpr std::size_t record_size(std::size_t body) {
+  return body + varint_size(body + varint_size(body));
+}
+
 inline void append_record(Buffer& out, TypeId type, Bytes payload) {
-  const std::size_t body = varint_size(type) + payload.size();
-  // Counting the size's own bytes can push it into one more.
-  out.encode_varint(body + varint_size(body + varint_size(body)));
+  out.encode_varint(record_size(varint_size(type) + payload.size()));
   out.encode_varint(type);
   out.append(payload);
 }

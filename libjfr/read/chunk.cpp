@@ -104,6 +104,7 @@ void Chunk::index(const std::vector<Record>& checkpoints) const {
     if (!cause.empty())
       report("checkpoint", checkpoint.begin, cause + "; its later constants read as null");
   }
+  pools_.compact();
   indexed_.store(true, std::memory_order_release);
 }
 

@@ -29,12 +29,29 @@ std::string PoolIndex::add(const Plans& plans, const Record& checkpoint,
         if (key >= kSmallKeys) {
           if (!pool.by_key.try_emplace(key, next).second) return;
         } else {
-          if (key >= pool.by_small_key.size()) pool.by_small_key.resize(key + 1, kNone);
-          if (pool.by_small_key[key] != kNone) return;
-          pool.by_small_key[key] = next;
+          if (key >= pool.by_near_key.size()) pool.by_near_key.resize(key + 1, kNone);
+          if (pool.by_near_key[key] != kNone) return;
+          pool.by_near_key[key] = next;
         }
         values_.push_back(value.data());
       });
+}
+
+void PoolIndex::compact() {
+  constexpr std::uint64_t kMaxSpread = 16;
+  for (Pool& pool : pools_) {
+    std::uint64_t first = pool.by_near_key.empty() ? UINT64_MAX : 0;
+    std::uint64_t last = 0;
+    for (const auto& [key, number] : pool.by_key) {
+      first = std::min(first, key);
+      last = std::max(last, key);
+    }
+    if (pool.by_key.empty() || (last - first) / kMaxSpread > pool.by_key.size()) continue;
+    pool.first_key = first;
+    pool.by_near_key.resize(static_cast<std::size_t>(last - first) + 1, kNone);
+    for (const auto& [key, number] : pool.by_key) pool.by_near_key[key - first] = number;
+    pool.by_key = decltype(pool.by_key)();
+  }
 }
 
 }  // namespace jfr::detail

@@ -72,6 +72,9 @@ class PoolIndex {
   /// Where checkpoints disagree on a key, the one added first wins.
   /// Returns what walk_checkpoint() does.
   std::string add(const Plans& plans, const Record& checkpoint, std::uint64_t max_constants);
+  /// Call it after the last add(). Keys that lie close together, as a JDK's stacks do, go in an
+  /// array.
+  void compact();
   /// Whether constants were left out for being too many.
   bool overflowed() const { return overflowed_; }
 
@@ -79,7 +82,8 @@ class PoolIndex {
   std::uint32_t number_of(const Layout& type, std::uint64_t key) const {
     if (type.index >= pools_.size()) return kNone;
     const Pool& pool = pools_[type.index];
-    if (key < pool.by_small_key.size()) return pool.by_small_key[key];
+    if (key - pool.first_key < pool.by_near_key.size())
+      return pool.by_near_key[key - pool.first_key];
     const auto found = pool.by_key.find(key);
     return found == pool.by_key.end() ? kNone : found->second;
   }
@@ -96,7 +100,8 @@ class PoolIndex {
   static constexpr std::uint64_t kSmallKeys = 256;
 
   struct Pool {
-    std::vector<std::uint32_t> by_small_key;
+    std::uint64_t first_key = 0;  // of by_near_key
+    std::vector<std::uint32_t> by_near_key;
     tsl::robin_map<std::uint64_t, std::uint32_t, KeyHash> by_key;
   };
 

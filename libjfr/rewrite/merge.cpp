@@ -3,9 +3,8 @@
 
 #include <jfr/rewrite.hpp>
 
-#include "read/event_cursor.hpp"
+#include "rewrite/event_copy.hpp"
 #include "rewrite/requested_stacks.hpp"
-#include "rewrite/transcoder.hpp"
 
 namespace jfr {
 namespace {
@@ -28,9 +27,14 @@ class Merger {
       RecordingState& state = RecordingState::of(recording);
       const Result<Selection> selection = Selection::make(options_.filter, state);
       if (!selection) return selection.error();
-      const Status copied =
-          transcoder_.copy_chunks(state, [&](const Chunk& chunk) { copy(chunk, *selection); });
+      EventCopy job{.include = {*selection}};
+      if (!options_.join.empty()) {
+        job.begin_chunk = [&](const Chunk& chunk) { find_fields(chunk); };
+        job.stack_for = [&](const Node& event) { return stack_for(event); };
+      }
+      const Result<Scrubbed> copied = copy_events(state, job, transcoder_);
       if (!copied) return copied.error();
+      for (const auto& [type, count] : copied->events) merged_.events += count.kept;
     }
     if (transcoder_.empty()) return Error{ErrorCode::damaged, "there is no whole chunk to merge"};
     if (!options_.join.empty() && !field_found_) {
@@ -42,28 +46,22 @@ class Merger {
   }
 
  private:
-  void copy(const Chunk& chunk, const Selection& selection) {
-    std::vector<std::size_t> positions;  // of the field to join by
+  void find_fields(const Chunk& chunk) {
+    keys_.clear();
+    positions_.clear();
     for (const Layout& type : chunk.plans().types().layouts()) {
       const std::size_t position = type.position_of(options_.join);
-      const bool joins = !options_.join.empty() && type.is_event() && type.defect.empty() &&
-                         position < type.slots.size() &&
+      const bool joins = type.is_event() && type.defect.empty() && position < type.slots.size() &&
                          is_integer(type.slots[position].type->kind) &&
                          !type.slots[position].array && type.name() != kRequestType;
-      positions.push_back(joins ? position : SIZE_MAX);
+      positions_.push_back(joins ? position : SIZE_MAX);
       field_found_ |= joins;
-    }
-    keys_.clear();
-    EventCursor cursor(chunk, selection);
-    while (const std::optional<Node> event = cursor.next()) {
-      const std::size_t position = positions[event->type->index];
-      merged_.events +=
-          transcoder_.add(*event, position == SIZE_MAX ? 0 : stack_for(*event, position)) ? 1 : 0;
     }
   }
 
-  std::uint64_t stack_for(const Node& event, std::size_t position) {
-    if (length_of(field(field(event, kStackTrace), "frames")) > 0) return 0;
+  std::uint64_t stack_for(const Node& event) {
+    const std::size_t position = positions_[event.type->index];
+    if (position == SIZE_MAX || length_of(field(field(event, kStackTrace), "frames")) > 0) return 0;
     const std::optional<std::uint32_t> stack = requests_.find(
         integer_of(field_at(event, position)), event.chunk->clock().time(ticks_of(event).start));
     std::uint64_t key = 0;
@@ -80,6 +78,7 @@ class Merger {
   Transcoder transcoder_;
   RequestedStacks requests_;
   std::map<std::pair<const Layout*, std::uint32_t>, std::uint64_t> keys_;  // in this chunk
+  std::vector<std::size_t> positions_;  // of the field to join by, in each of its types
   bool field_found_ = false;
   Merged merged_;
 };

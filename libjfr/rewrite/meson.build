@@ -1,8 +1,10 @@
 rewrite_sources = files(
   'chunk_files.cpp',
   'encode_json.cpp',
+  'event_copy.cpp',
   'extract_schema.cpp',
   'fingerprint.cpp',
+  'flat_copier.cpp',
   'json_reader.cpp',
   'json_values.cpp',
   'mended_types.cpp',

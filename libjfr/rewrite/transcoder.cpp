@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "read/ordered_work.hpp"
-
 namespace jfr::detail {
 namespace {
 
@@ -25,12 +23,12 @@ void Transcoder::begin_chunk(const Chunk& chunk, const Chunk* earlier) {
   if (!translation_) origin_nanos_ = origin_for(chunk);
   if (!translation_ || translation_->source() != chunk.shared_plans())
     translation_ = std::make_unique<Translation>(chunk.shared_plans(), edits_, ids_);
-  chunk_ = &chunk;
   copier_ = std::make_unique<ValueCopier>(chunk, earlier, *translation_, edits_.redaction,
                                           origin_nanos_, pools_);
   end_nanos_ = wrapping_add(chunk.header().start_nanos,
                             std::max<std::int64_t>(chunk.header().duration_nanos, 0));
   events_.clear();
+  chunk_.store(&chunk, std::memory_order_release);
 }
 
 bool Transcoder::add(const Node& event, std::uint64_t stack) {
@@ -56,8 +54,9 @@ std::int64_t Transcoder::unused_start(std::int64_t nanos) {
 }
 
 Result<ReferenceCounts> Transcoder::end_chunk() {
-  const ChunkHeader& source = chunk_->header();
-  const ChunkPlace& place = chunk_->place();
+  const Chunk& chunk = *chunk_.exchange(nullptr);
+  const ChunkHeader& source = chunk.header();
+  const ChunkPlace& place = chunk.place();
   if (copier_->overgrown()) {
     return Error{ErrorCode::limit,
                  fmt::format("{}: chunk {}: its shared strings come to far more than its size when "
@@ -88,54 +87,33 @@ Result<ReferenceCounts> Transcoder::end_chunk() {
   pools_.write_checkpoint(header.start_ticks, encoded->head);
   header.size = encoded->head.size() + events_.size();
 
-  read_ += static_cast<std::uint64_t>(chunk_->end() - chunk_->begin());
-  if (const Status within = limit_.add(header.size, read_, chunk_->limits()); !within)
+  read_ += static_cast<std::uint64_t>(chunk.end() - chunk.begin());
+  if (const Status within = limit_.add(header.size, read_, chunk.limits()); !within)
     return within.error();
   if (held_ && events_.empty() && !edits_.keep_empty_chunks) return counts;
-  if (held_ && (edits_.keep_empty_chunks || !held_->events.empty())) {
-    if (const Status written = write_held(); !written) return written.error();
-  }
-  std::swap(encoded->events, events_);
-  if (held_) std::swap(events_, held_->events);  // for its room
+  encoded->events = std::exchange(events_, std::move(spare_));
+  if (held_ && (edits_.keep_empty_chunks || !held_->events.empty())) ready_ = std::move(held_);
   held_ = std::move(encoded);
   return counts;
 }
 
-Status Transcoder::write_held() {
-  std::memcpy(held_->head.data(), held_->header.encode().data(), ChunkHeader::kSize);
-  const Status head = output_(held_->head.text());
-  return head && !held_->events.empty() ? output_(held_->events.text()) : head;
+Status Transcoder::write(Encoded& chunk) {
+  std::memcpy(chunk.head.data(), chunk.header.encode().data(), ChunkHeader::kSize);
+  const Status head = output_(chunk.head.text());
+  return head && !chunk.events.empty() ? output_(chunk.events.text()) : head;
+}
+
+Status Transcoder::flush() {
+  const std::unique_ptr<Encoded> chunk = std::move(ready_);
+  if (!chunk) return {};
+  Status written = write(*chunk);
+  spare_ = std::move(chunk->events);
+  return written;
 }
 
 Status Transcoder::close() {
   held_->header.flags |= ChunkHeader::kLastChunk;
-  return write_held();
-}
-
-Status Transcoder::copy_chunks(RecordingState& recording,
-                               const std::function<void(const Chunk&)>& copy) {
-  ChunkStream chunks = recording.chunks();
-  Status status;
-  const auto work = [&](const Chunk& chunk, const OrderedWork::Turn& turn) {
-    chunk.pools();
-    if (!turn.wait()) return false;
-    begin_chunk(chunk);
-    copy(chunk);
-    const Result<ReferenceCounts> counts = end_chunk();
-    if (!counts) {
-      status = counts.error();
-    } else if (counts->too_deep > 0) {
-      chunk.report("chunk", chunk.begin(),
-                   fmt::format("nests constants more than {} deep (the limit \"depth\"); the "
-                               "deeper ones are left out",
-                               chunk.limits().depth),
-                   ErrorCode::limit);
-    }
-    return static_cast<bool>(status);
-  };
-  OrderedWork::run(
-      std::min(recording.threads(), 2U), [&] { return chunks.next(); }, [&] { return work; });
-  return status;
+  return write(*held_);
 }
 
 }  // namespace jfr::detail

@@ -2,16 +2,14 @@
 // they pass it, and in their Edits.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
-#include <functional>
 #include <map>
 #include <memory>
-#include <optional>
 
 #include <jfr/reader.hpp>
 
 #include "read/output_limit.hpp"
-#include "read/recording_state.hpp"
 #include "rewrite/value_copier.hpp"
 
 namespace jfr::detail {
@@ -26,15 +24,24 @@ class Transcoder {
   void begin_chunk(const Chunk& chunk, const Chunk* earlier = nullptr);
   /// Takes a sound event of the chunk. False if its type had to be left out.
   bool add(const Node& event, std::uint64_t stack = 0);
+  /// The same, more quickly and for any event of the chunk, if FlatCopier::copy() takes it.
+  bool add_if_flat(const Layout& type, const Record& record) {
+    return copier_->flat().copy(type, record, events_);
+  }
+  /// For another thread to copy events with until end_chunk(); null if that chunk has not begun.
+  const FlatCopier* flat_copier_for(const Chunk& chunk) const {
+    return chunk_.load(std::memory_order_acquire) == &chunk ? &copier_->flat() : nullptr;
+  }
+  void add_copied(Bytes records) { events_.append(records); }
   /// A key for add(), for events of that type; 0 if they cannot have one.
   std::uint64_t make_stack(const Layout& event_type, const Datum& stack);
   /// Makes the chunk last until then at least.
   void cover(std::int64_t end_nanos) { end_nanos_ = std::max(end_nanos_, end_nanos); }
   Result<ReferenceCounts> end_chunk();
 
-  /// Calls copy(chunk) between begin_chunk() and end_chunk() for each whole chunk, while other
-  /// threads read ahead.
-  Status copy_chunks(RecordingState& recording, const std::function<void(const Chunk&)>& copy);
+  /// Writes what end_chunk() has made ready. Of the other members, only end_chunk() and close()
+  /// must wait for it to return.
+  Status flush();
 
   /// Whether no chunk was given.
   bool empty() const { return !held_; }
@@ -48,7 +55,7 @@ class Transcoder {
   };
 
   std::int64_t unused_start(std::int64_t nanos);
-  Status write_held();
+  Status write(Encoded& chunk);
 
   Edits edits_;
   const Output& output_;
@@ -60,12 +67,14 @@ class Transcoder {
   std::map<std::int64_t, std::int64_t> starts_;  // each that is taken, to the next to try
   std::unique_ptr<Translation> translation_;
 
-  const Chunk* chunk_ = nullptr;
+  std::atomic<const Chunk*> chunk_ = nullptr;
   std::unique_ptr<ValueCopier> copier_;
   std::int64_t end_nanos_ = 0;
   Buffer events_;
   Buffer scratch_;
   std::unique_ptr<Encoded> held_;  // until it is known whether it is the last
+  std::unique_ptr<Encoded> ready_;
+  Buffer spare_;  // the room of a chunk that has been written
 };
 
 }  // namespace jfr::detail

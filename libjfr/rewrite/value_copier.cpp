@@ -34,7 +34,8 @@ ValueCopier::ValueCopier(const Chunk& chunk, const Chunk* earlier, const Transla
       max_depth_(chunk.limits().depth),
       max_size_(kMaxGrowth * (size_of(&chunk) + size_of(earlier)) +
                 std::min<std::size_t>(chunk.limits().event_size, SIZE_MAX / 2)),
-      frames_(size_of(&chunk)) {}
+      frames_(size_of(&chunk)),
+      flat_(chunk, translation, origin_nanos, redaction_ == nullptr) {}
 
 Bytes ValueCopier::copy_event(const Node& event, std::uint64_t stack) {
   out_.clear();
@@ -86,6 +87,7 @@ std::uint64_t ValueCopier::copy_constant(const Layout& type, std::uint64_t key, 
   copied = {.key = pools_.intern(*translation_.target(type).type, out_.bytes().subspan(start), key),
             .height = static_cast<std::uint32_t>(reached_ - depth_),
             .state = State::done};
+  if (&origin == &own_ && copied.height < max_depth_) flat_.publish(number, copied.key);
   out_.truncate(start);
   reached_ = outer_reached;
   origin_ = outer;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "read/node.hpp"
+#include "rewrite/flat_copier.hpp"
 #include "rewrite/output_pools.hpp"
 #include "rewrite/run_cache.hpp"
 #include "rewrite/translation.hpp"
@@ -33,6 +34,8 @@ class ValueCopier {
   Bytes copy_event(const Node& event, std::uint64_t stack);
   /// Whether sharing has been undone to many times the chunk's size. Nothing is sound after that.
   bool overgrown() const { return out_.size() + pools_.size() > max_size_; }
+  /// It knows the constants that this has copied.
+  const FlatCopier& flat() const { return flat_; }
   const ReferenceCounts& counts() const { return counts_; }
 
  private:
@@ -95,6 +98,7 @@ class ValueCopier {
   std::size_t open_constants_ = 0;
   std::uint64_t stack_ = 0;
   RunCache frames_;
+  FlatCopier flat_;
   std::uint64_t new_references_ = 0;
   std::unordered_map<const Step*, std::uint64_t> stand_ins_;
   std::string scratch_;

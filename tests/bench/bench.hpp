@@ -22,6 +22,7 @@ class Workshop {
   ///   {source} {folder}        the checkout, and the benchmark's folder
   ///   {large} {medium} {single} {javac}   recordings, which are made when first named
   ///   {sources}                an argument for javac that gives it some seconds of work
+  ///   {reader}                 the class path of ReadEvents
   Command command(const std::string& line);
   std::string expand(std::string text);
   /// False if the line needs async-profiler and ASPROF_HOME is not set.
@@ -61,6 +62,7 @@ struct Race {
   double target = 0;  ///< The ratio to reach; 0 if it is only reported.
   Floor floor = Floor::none;
   int pairs = 5;
+  std::string writes = {};  ///< A file that both make, which is removed before each run.
 };
 
 /// In seconds. `input` is a recording, and `ours` is run for the size of its output.

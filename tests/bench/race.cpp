@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 
 #include "bench/bench.hpp"
 
@@ -26,9 +27,13 @@ bool run_race(const std::string& name, const Race& race, Workshop& workshop) {
   std::vector<double> our_times;
   std::vector<double> peer_times;
   std::vector<double> ratios;
+  const auto seconds = [&](const Command& command) {
+    if (!race.writes.empty()) std::filesystem::remove(workshop.expand(race.writes));
+    return run(command).seconds;
+  };
   for (int pair = 0; pair < race.pairs; ++pair) {
-    peer_times.push_back(has_peer ? run(peer).seconds : 0);
-    our_times.push_back(run(ours).seconds);
+    peer_times.push_back(has_peer ? seconds(peer) : 0);
+    our_times.push_back(seconds(ours));
     ratios.push_back(peer_times.back() / our_times.back());
   }
   const std::string line = fmt::format("{:<16} {:>8.4f}  {:<14}", name, median(our_times),

@@ -7,8 +7,13 @@ std::vector<Job> reading_jobs() {
   const std::string jfr = "{jdk}/bin/jfr ";
   const std::string jfrconv = "env JAVA_HOME={jdk} {asprof}/bin/jfrconv ";
   const std::string collapsed = "{jfrdump} convert --format collapsed ";
+  const std::string copy = "{folder}/scrubbed.jfr";
+  const std::string scrub = "scrub --exclude-events jdk.JavaMonitorEnter {large} " + copy;
   return {
       race("summary", {"{jfrdump} summary {large}", jfr + "summary {large}", 15, Floor::hop, 11}),
+      race("validate", {"{jfrdump} validate {large}",
+                        "{jdk}/bin/java -cp {reader} ReadEvents {large}", 15, Floor::decode}),
+      race("scrub", {"{jfrdump} " + scrub, jfr + scrub, 15, Floor::decode, 5, copy}),
       race("print", {"{jfrdump} print {medium}", jfr + "print {medium}", 25, Floor::copy}),
       race("print-json",
            {"{jfrdump} print --json {medium}", jfr + "print --json {medium}", 25, Floor::copy}),

@@ -111,6 +111,8 @@ std::vector<Job> scaling_jobs() {
   };
   return {
       scaling("scale-summary", "{jfrdump} summary INPUT"),
+      scaling("scale-validate", "{jfrdump} validate INPUT"),
+      scaling("scale-scrub", "{jfrdump} scrub --exclude-events jdk.JavaMonitorEnter INPUT -"),
       scaling("scale-print", "{jfrdump} print INPUT"),
       scaling("scale-json", "{jfr2json} --lines INPUT"),
       scaling("scale-top", "{jfrdump} top INPUT"),

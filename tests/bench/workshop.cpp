@@ -27,6 +27,7 @@ const Recipe& recipe_for(const std::string& name) {
       {"medium", {"medium.jfr", "Workload.java", one_chunk + "PROGRAM medium FILE"}},
       {"single", {"single.jfr", "Workload.java", one_chunk + "PROGRAM single FILE"}},
       {"sources", {"sources.txt", "Sources.java", "{jdk}/bin/java PROGRAM FILE"}},
+      {"reader", {"reader", "ReadEvents.java", "{jdk}/bin/javac -d FILE PROGRAM"}},
       {"javac",
        {"javac.jfr", "Sources.java",
         "{jdk}/bin/javac -J-XX:FlightRecorderOptions:stackdepth=512 "
@@ -73,9 +74,11 @@ std::string Workshop::make(const std::string& name) {
     replace_in(maker, "PROGRAM", program);
     replace_in(maker, "FILE", unfinished);
     run(maker);
+    fs::remove_all(path);
     fs::rename(unfinished, path);
   }
   if (name == "sources") return "@" + path;
+  if (fs::is_directory(path)) return path;
   fmt::print("({} has {:.1f} MB)\n", recipe.file, static_cast<double>(fs::file_size(path)) / 1e6);
   return path;
 }

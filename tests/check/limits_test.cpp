@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::string_view kEveryCommand =
     "summary,print,print --json,print --xml,metadata,inspect --pools,validate,repair -o /dev/null,"
-    "scrub -o /dev/null,merge -o /dev/null,disassemble";
+    "scrub -o /dev/null,merge -o /dev/null,disassemble,top,flame -o -,convert --format collapsed";
 
 class Limits : public testing::Test {
  protected:

@@ -69,7 +69,19 @@ TEST(Validate, WarnsOfChunksWithOneStart) {
   EXPECT_THAT(rules_in(validated(Repair(twice + twice).bytes)), IsEmpty());
 }
 
-TEST(Validate, ChecksALargeChunkInTwoSharesAsItDoesASmallOne) {
+TEST(Validate, SeesABadByteAnywhereInAString) {
+  for (std::size_t size = 1; size < 20; ++size) {
+    Crafted chunk(
+        R"([{"name": "a.E", "kind": "event", "fields": [{"name": "s", "type": "string"}]}])");
+    for (std::size_t at = 0; at < size; ++at)
+      chunk.event("a.E",
+                  varints({UINT64_MAX}) + utf8(std::string(size, 'x').replace(at, 1, "\xff")));
+    chunk.pool("java.lang.String", {varints({1}) + utf8("a checkpoint that is not short")});
+    EXPECT_EQ(validated(chunk.bytes()).findings.at(0).count, size);
+  }
+}
+
+TEST(Validate, ChecksALargeChunkInSharesAsItDoesASmallOne) {
   Crafted chunk;
   chunk.pool("jdk.types.Symbol", {varints({1}) + utf8(std::string(3 << 20, 'x') + "\xff")});
   chunk.event("jdk.StackTraceRequest", varints({1, 5, 0, 0, 0, 0}));

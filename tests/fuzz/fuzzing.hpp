@@ -35,11 +35,12 @@ inline jfr::Output into(std::string& text) {
   };
 }
 
-inline void expect_valid(const std::string& bytes, const char* maker) {
+inline void expect_valid(const std::string& bytes, const char* maker,
+                         const jfr::ValidateOptions& options = {}) {
   auto recording = jfr::Recording::from_memory(
       {reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()}, maker,
       {.threads = 1, .any_start = true});
-  const jfr::Result<jfr::Validation> validation = jfr::validate(*recording);
+  const jfr::Result<jfr::Validation> validation = jfr::validate(*recording, options);
   if (!validation->valid) fail(jfr::format_report({&*validation, 1}, jfr::ReportFormat::text));
 }
 

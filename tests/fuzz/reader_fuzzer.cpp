@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include <jfr/print.hpp>
+#include <jfr/profile.hpp>
 #include <jfr/rewrite.hpp>
 
 #include "fuzz/fuzzing.hpp"
@@ -33,6 +34,18 @@ void print_in_every_format(jfr::Recording& recording) {
   }
 }
 
+void print_every_profile(jfr::Recording& recording, std::size_t variety) {
+  std::string text;
+  const jfr::TopOptions top{.by = static_cast<jfr::TopOptions::By>(variety % 5),
+                            .json = variety % 2 == 0};
+  if (!jfr::print_top(recording, {}, top, fuzz::into(text))) return;
+  if (top.json && !nlohmann::json::accept(text)) fuzz::fail("the output is not JSON: " + text);
+  static_cast<void>(jfr::print_collapsed(recording, {}, fuzz::into(text)));
+  static_cast<void>(jfr::write_pprof(recording, {}, fuzz::into(text)));
+  static_cast<void>(jfr::print_flame_graph(recording, variety % 3 == 0 ? &recording : nullptr, {},
+                                           fuzz::into(text)));
+}
+
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
@@ -41,6 +54,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   for (const jfr::Event& event : recording->events({.threads = {"*"}, .from = "0s"}))
     touch(event.fields(), 4);
   print_in_every_format(*recording);
+  print_every_profile(*recording, size);
   std::string text;
   static_cast<void>(jfr::print_summary(*recording, {}, fuzz::into(text)));
   static_cast<void>(jfr::print_metadata(*recording, {}, fuzz::into(text)));

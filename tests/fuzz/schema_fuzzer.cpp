@@ -19,6 +19,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   });
   if (!writer->declare(*schema)) return 0;
   for (const jfr::Type& type : *schema) static_cast<void>(writer->write(type.name, {}));
-  if (writer->close()) fuzz::expect_valid(bytes, "the writer");
+  // A schema is free to declare a jdk.StackTraceRequest of its own.
+  if (writer->close()) fuzz::expect_valid(bytes, "the writer", {.allow = {"schema-mismatch"}});
   return 0;
 }

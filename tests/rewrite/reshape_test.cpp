@@ -124,6 +124,35 @@ TEST(Scrub, RefusesWhatWouldLeaveTheTextIn) {
   EXPECT_THAT(refusal({.redact_patterns = {"(?i)token"}}), HasSubstr("not a POSIX"));
 }
 
+TEST(Scrub, GivesTheSameBytesOnAnyNumberOfThreads) {
+  // One chunk that is large enough to be shared out, with new stacks all the way through.
+  Crafted chunk(R"([{"name": "a.E", "kind": "event", "fields": [
+      {"name": "stackTrace", "type": "jdk.types.StackTrace"}, {"name": "text", "type": "string"}]}])");
+  constexpr std::uint64_t kEvents = 20'000;
+  const auto line_of = [](std::uint64_t i) { return i % 100 == 0 ? i : i % 7; };
+  std::vector<std::string> stacks;
+  for (std::uint64_t i = 0; i < kEvents; ++i) {
+    stacks.push_back(varints({i + 1, 0, 1, 0, i, 0, 0}));
+    chunk.event("a.E", varints({i, line_of(i) + 1}) + utf8(std::string(i % 2000, 'x')));
+  }
+  chunk.pool("jdk.types.StackTrace", stacks);
+  const std::string bytes = chunk.bytes();
+  std::array<std::string, 2> copies;
+  for (const unsigned threads : {1U, 3U}) {
+    jfr::Recording recording = open_bytes(bytes, {.threads = threads});
+    must(jfr::scrub(recording, {}, into(copies.at(threads / 2))));
+  }
+  EXPECT_TRUE(copies[0] == copies[1]);
+  jfr::Recording recording = open_bytes(copies[1]);
+  std::uint64_t i = 0;
+  for (const jfr::Event& event : recording.events()) {
+    ASSERT_EQ(event.stack_trace().top().line(), line_of(i));
+    ASSERT_EQ(event["text"].as_string().size(), i++ % 2000);
+  }
+  EXPECT_EQ(i, kEvents);
+  EXPECT_TRUE(validated(bytes, {.require = {"a.E==20000"}, .strict = true}).valid);
+}
+
 std::string merged(const std::vector<std::string>& inputs, const jfr::MergeOptions& options = {},
                    jfr::Merged* counts = nullptr) {
   std::vector<jfr::Recording> recordings;

@@ -1,0 +1,30 @@
+// The pass of scrub and merge over a recording.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include <jfr/rewrite.hpp>
+
+#include "read/selection.hpp"
+#include "rewrite/transcoder.hpp"
+
+namespace jfr::detail {
+
+struct EventCopy {
+  /// An event is kept if it passes each of `include` and none of `exclude`.
+  std::vector<Selection> include = {};
+  std::vector<Selection> exclude = {};
+  /// If they are set, these are called in file order: for each chunk, and for each sound event that
+  /// is kept, to give the stack that Transcoder::add() takes.
+  std::function<void(const Chunk&)> begin_chunk = {};
+  std::function<std::uint64_t(const Node&)> stack_for = {};
+};
+
+/// Gives each whole chunk to the transcoder, with the events that are kept. The output does not
+/// depend on the number of threads.
+Result<Scrubbed> copy_events(RecordingState& recording, const EventCopy& job,
+                             Transcoder& transcoder);
+
+}  // namespace jfr::detail

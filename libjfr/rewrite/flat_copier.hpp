@@ -1,0 +1,53 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "read/chunk.hpp"
+#include "rewrite/translation.hpp"
+
+namespace jfr::detail {
+
+/// Copies the events of a chunk that are flat and whose constants have been copied, to the bytes
+/// that a ValueCopier would give. Thread-safe.
+class FlatCopier {
+ public:
+  /// With `keeps_text` false, it leaves every event that has a string.
+  FlatCopier(const Chunk& chunk, const Translation& translation, std::int64_t origin_nanos,
+             bool keeps_text);
+
+  /// The constant of that number has this key in the output.
+  void publish(std::uint32_t number, std::uint64_t key) {
+    if (key < UINT32_MAX)
+      keys_[number].store(static_cast<std::uint32_t>(key + 1), std::memory_order_relaxed);
+  }
+
+  /// Appends the event's record. If it cannot, or the event is unsound, it gives false.
+  bool copy(const Layout& type, const Record& record, Buffer& out) const;
+
+ private:
+  enum class Op : std::uint8_t { varint, key, timestamp, timespan, bytes, string };
+  struct Step {
+    Op op;
+    std::uint8_t size = 0;         // of `bytes`
+    const Layout* type = nullptr;  // of `key` and `string`
+  };
+  struct Plan {
+    std::vector<Step> steps;  // empty if the type is not flat
+    TypeId id = 0;
+  };
+
+  static Plan plan_for(const Translation::Target& target, bool keeps_text);
+  /// The output's key plus one; 0 if there is none yet.
+  std::uint32_t published(const Layout& type, std::uint64_t key) const;
+
+  const Chunk& chunk_;
+  const PoolIndex& index_;
+  std::int64_t origin_nanos_;
+  std::vector<Plan> plans_;                       // by Layout::index
+  std::vector<std::atomic<std::uint32_t>> keys_;  // by number
+};
+
+}  // namespace jfr::detail

@@ -1,0 +1,79 @@
+// Most events are a flat row of numbers, keys and strings. The validator and the copier take those
+// by a short way, and fall back on the general one at anything unusual.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include "format/strings.hpp"
+#include "model/type_table.hpp"
+
+namespace jfr::detail {
+
+inline bool is_one_varint(const Slot& slot) {
+  return !slot.array &&
+         (slot.pooled || (slot.type->kind >= Kind::character && slot.type->kind <= Kind::int64));
+}
+
+/// The bytes of a boolean, a byte, a float or a double; 0 for any other field.
+inline std::size_t fixed_size(const Slot& slot) {
+  const Kind kind = slot.array || slot.pooled ? Kind::structure : slot.type->kind;
+  if (kind == Kind::float32 || kind == Kind::float64) return kind == Kind::float32 ? 4 : 8;
+  return kind == Kind::boolean || kind == Kind::int8 ? 1 : 0;
+}
+
+/// Reads a record of a chunk without a look at its end for each byte. It stays inside the chunk as
+/// long as the caller asks overran() after each field.
+class FlatCursor {
+ public:
+  /// How far a field may reach past the record.
+  static constexpr std::size_t kMargin = 16;
+
+  /// Only for a record that ends kMargin or more before its chunk does.
+  explicit FlatCursor(const Record& record) : at_(record.payload), end_(record.end) {}
+
+  const std::uint8_t* at() const { return at_; }
+  bool overran() const { return at_ > end_; }
+  void skip(std::size_t fixed) { at_ += fixed; }
+
+  [[gnu::always_inline]] std::uint64_t varint() {
+    std::uint64_t value = 0;
+#pragma GCC unroll 8
+    for (unsigned shift = 0; shift < 56; shift += 7) {
+      const std::uint64_t part = *at_++;
+      value |= (part & 0x7f) << shift;
+      if (part < 0x80) return value;
+    }
+    return value | std::uint64_t{*at_++} << 56;
+  }
+
+  StringForm string_form() { return static_cast<StringForm>(*at_++); }
+  /// Passes over what follows a form other than `pooled`. False unless it is null, or ASCII that
+  /// lies inside the record; those are the same bytes in every form.
+  [[gnu::always_inline]] bool skip_ascii(StringForm form) {
+    if (form < StringForm::pooled) return true;
+    const std::uint64_t size = varint();
+    if (form > StringForm::latin1 || overran() || size > static_cast<std::uint64_t>(end_ - at_))
+      return false;
+    std::uint64_t bits = 0;
+    std::uint64_t word = 0;
+    const std::uint8_t* const stop = at_ + size;
+    for (; stop - at_ > 8; at_ += 8, bits |= word) std::memcpy(&word, at_, 8);
+    // The last word starts early. Before a short string lie the record's first bytes, or a header.
+    std::memcpy(&word, stop - 8, 8);
+    std::uint64_t wanted = 0;
+    std::memcpy(&wanted, kLastBytes.data() + (stop - at_), 8);
+    at_ = stop;
+    return ((bits | (word & wanted)) & 0x8080808080808080) == 0;
+  }
+
+ private:
+  static constexpr std::string_view kLastBytes{"\0\0\0\0\0\0\0\0\xff\xff\xff\xff\xff\xff\xff\xff",
+                                               16};
+
+  const std::uint8_t* at_;
+  const std::uint8_t* end_;
+};
+
+}  // namespace jfr::detail
