@@ -57,14 +57,16 @@ TEST_P(Agent, SamplesEveryThreadByTheWallClockAndInterruptsNoSystemCall) {
 }
 
 TEST_P(Agent, AttachesStopsAndStartsAgainAndLeavesNothingBehind) {
-  const Outcome outcome =
-      scratch.run(java("-XX:TieredStopAtLevel=1 Attached filename=no/r.jfr,cpu=1ms "
-                       "filename=first.jfr,cpu=1ms filename=other.jfr stop "
-                       "filename=second.jfr,cpu=1ms,cputimer=posix stop"));
+  const Outcome outcome = scratch.run(java(
+      "-XX:TieredStopAtLevel=1 Attached filename=no/r.jfr filename=no-room.jfr,cpu=1ms,duration=1h "
+      "filename=first.jfr,cpu=1ms filename=other.jfr stop "
+      "filename=second.jfr,cpu=1ms,cputimer=posix stop"));
   EXPECT_EQ(outcome.out,
-            "return code: -1, as before\nreturn code: 0, holding\nreturn code: -1, holding\n"
-            "return code: 0, as before\nreturn code: 0, holding\nreturn code: 0, as before\n")
+            "return code: -1, as before\nreturn code: -1, as before\n"
+            "return code: 0, holding\nreturn code: -1, holding\nreturn code: 0, as before\n"
+            "return code: 0, holding\nreturn code: 0, as before\n")
       << outcome.err;
+  EXPECT_THAT(outcome.err, HasSubstr("no-room.jfr: cannot write: File too large"));
   EXPECT_THAT(outcome.err, HasSubstr("no/r.jfr: cannot create"));
   EXPECT_THAT(outcome.err, HasSubstr("a recording is running"));
   for (const char* file : {"first.jfr", "second.jfr"}) {

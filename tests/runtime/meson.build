@@ -14,6 +14,7 @@ runtime_events = custom_target(
 sources = files(
   '../support/jdks.cpp',
   '../support/main.cpp',
+  '../support/peers.cpp',
   '../support/read_back.cpp',
   '../support/shell.cpp',
   'emit_test.cpp',

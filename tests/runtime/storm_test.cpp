@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "runtime/rig.hpp"
+#include "support/peers.hpp"
 
 namespace test {
 namespace {
@@ -71,10 +72,14 @@ TEST(Storm, EveryEventOfEightThreadsIsWrittenOrCounted) {
   Counts counts = count_by_type(rig.scratch, jdk.tool("jfr"), "r.jfr");
   EXPECT_EQ(counts["test.Tick"] + counts["test.Rich"] + lost, tries + tries_in_handlers);
   EXPECT_EQ(counts, count_by_type(rig.scratch, "jfrdump", "r.jfr"));
-  EXPECT_EQ(std::stoll(output_of(
-                rig.scratch,
-                jdk.tool("jfr") + " print --events test.Rich r.jfr | grep -c 'tag = \"handler\"'")),
-            counts["test.Rich"]);
+  // The summary only hops over the records.
+  const auto expect_all = [&](Reading reading) {
+    EXPECT_EQ(reading.error, "");
+    for (const char* type : {"test.Tick", "test.Rich"})
+      EXPECT_EQ(reading.types[type].count, static_cast<std::uint64_t>(counts[type]));
+  };
+  expect_all(read_with_jdk(jdk, {rig.scratch.path("r.jfr")}).at(0));
+  if (has_jmc()) expect_all(read_with_jmc(jdk, {rig.scratch.path("r.jfr")}).at(0));
 }
 
 void request_and_count(void* ucontext) {

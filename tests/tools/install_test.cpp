@@ -77,6 +77,35 @@ TEST(Install, AnAgentOfOnesOwnBuildsAgainstIt) {
             "false\n1\n");
 }
 
+TEST(Install, AnAgentKeepsItsCallbacksAndCanExcludeAThread) {
+  JFR_NEEDS_JDK(jdk, 11);
+  EXPECT_EQ(run_script(Scratch(), "jdk=" + shell_word(jdk.home) + kInstall + R"sh(
+    cat >own.c <<'END'
+#include <jfr/jvm.h>
+static void JNICALL ask(jvmtiEnv* env, JNIEnv* jni, jthread self) {
+  for (int out = 1; out >= 0; --out) {
+    printf("%d ", jfr_jvm_exclude(NULL, out));
+    printf("%d ", jfr_jvm_request_stack_trace(env, NULL, NULL, 0));
+  }
+}
+JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM* vm, char* options, void* reserved) {
+  jvmtiEnv* env;
+  jfr_recorder *first, *second;
+  (*vm)->GetEnv(vm, (void**)&env, JVMTI_VERSION_1_2);
+  (*env)->SetEventCallbacks(env, &(jvmtiEventCallbacks){.VMInit = ask}, sizeof(jvmtiEventCallbacks));
+  jfr_jvm_open(vm, "settings=profile", &first);
+  if (jfr_jvm_open(vm, NULL, &second) != JFR_OK) puts(jfr_last_error());
+  printf("%d ", jfr_jvm_request_stack_trace(env, NULL, NULL, 0));
+  return (*env)->SetEventNotificationMode(env, JVMTI_ENABLE, JVMTI_EVENT_VM_INIT, NULL);
+}
+END
+    $cc -shared -fPIC -I"$jdk"/include{,/linux} own.c $(pkg-config --cflags --libs jfr-jvm) -o own.so
+    "$jdk/bin/java" -agentpath:"$PWD"/own.so -version
+    count jdk.StackTraceRequest libjfr-*.jfr
+  )sh"),
+            "this JVM is being recorded already\n10 0 98 0 0 1\n");
+}
+
 // The checkout may have changes that are not committed, or be an unpacked archive.
 constexpr const char* kRepository = R"sh(
   mkdir origin && cp -r "$source"/{meson*,libjfr,schemas,tools,tests,docs} origin
