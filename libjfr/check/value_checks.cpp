@@ -26,6 +26,7 @@ void ValueChecks::structures(const Layout& type, std::size_t count, Cursor& curs
   Cursor in = cursor;  // a copy can stay in registers
   for (; count > 0 && in.ok(); --count) {
     for (const Slot& each : type.slots) {
+      if (!in.ok()) break;
       if (is_one_varint(each)) {
         const std::uint8_t* const at = in.at();
         const std::uint64_t key = in.varint();
@@ -118,10 +119,14 @@ void ValueChecks::string(const Layout& type, Cursor& cursor) {
 void ValueChecks::method(const Layout& type, const std::uint8_t* at) {
   const Node owner{.chunk = &chunk_, .type = &type, .at = at};
   const Node descriptor = field(owner, "descriptor");
+  if (!is_a(descriptor, Kind::string)) return;
+  // Any number of methods can share a long one, so it is read once.
   std::string scratch;
-  if (is_a(descriptor, Kind::string) && !is_method_descriptor(text_of(descriptor, scratch)))
-    findings_.add({"method-descriptor"}, where(at), "a method has the descriptor \"{}\"",
-                  text_of(descriptor, scratch));
+  const auto [sound, added] = descriptors_.try_emplace(descriptor.at);
+  const std::string_view text = added ? text_of(descriptor, scratch) : "";
+  if (added) sound->second = is_method_descriptor(text);
+  if (!sound->second)
+    findings_.add({"method-descriptor"}, where(at), "a method has the descriptor \"{}\"", text);
 }
 
 void ValueChecks::constant(const Layout& type, std::uint32_t number, Cursor& cursor) {

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <unordered_map>
 #include <vector>
 
 #include "check/findings.hpp"
@@ -70,6 +71,7 @@ class ValueChecks {
   std::size_t depth_ = 1;               // in structures, an event being the first
   std::size_t reached_ = 0;             // the greatest below the constant that is being checked
   std::size_t open_strings_ = 0;
+  std::unordered_map<const std::uint8_t*, bool> descriptors_;  // whether each is sound
   RunCache frames_;
   std::uint64_t followed_ = 0;
 };

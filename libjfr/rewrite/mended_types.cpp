@@ -18,6 +18,8 @@ namespace {
 
 constexpr std::string_view kTimestampType = "jdk.jfr.Timestamp";
 constexpr std::string_view kTimespanType = "jdk.jfr.Timespan";
+// Each use of an annotation is checked against all of them.
+constexpr std::size_t kMaxElements = 256;
 
 bool is_unit_type(std::string_view name) {
   return name == kUnsigned || name == kFrequency ||
@@ -100,6 +102,11 @@ class Mender {
       constexpr std::array kFlaws = {TypeFlaw::undefined_type, TypeFlaw::recursive_type,
                                      TypeFlaw::too_large};
       flaw(kFlaws.at(static_cast<std::size_t>(layout.defect_kind)), name, layout.defect);
+      return;
+    }
+    if (layout.declared.kind == TypeKind::annotation && layout.slots.size() > kMaxElements) {
+      flaw(TypeFlaw::too_large, name,
+           fmt::format("the annotation {} has more than {} elements", name, kMaxElements));
       return;
     }
     Type type = layout.declared;

@@ -67,7 +67,13 @@ class Merger {
     std::uint64_t key = 0;
     if (stack) {
       const auto [entry, added] = keys_.try_emplace({event.type, *stack});
-      if (added) entry->second = transcoder_.make_stack(*event.type, requests_.stack(*stack));
+      if (added && requests_.text_size(*stack) > event.chunk->limits().event_size) {
+        event.chunk->report("event", event.at,
+                            "matches a stack that is too large (the limit \"event-size\")",
+                            ErrorCode::limit);
+      } else if (added) {
+        entry->second = transcoder_.make_stack(*event.type, requests_.stack(*stack));
+      }
       key = entry->second;
     }
     ++(key != 0 ? merged_.joined : merged_.unmatched);

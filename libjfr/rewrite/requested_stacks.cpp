@@ -83,6 +83,16 @@ std::optional<std::uint32_t> RequestedStacks::find(std::int64_t user_data,
   return (earlier ? before : after)->stack;
 }
 
+std::uint64_t RequestedStacks::text_size(std::uint32_t number) const {
+  std::uint64_t size = 0;
+  for (const std::uint32_t each : stacks_[number].frames) {
+    const MethodParts& parts = methods_[frames_[each].method];
+    for (const std::uint32_t text : {parts.type, parts.name, parts.descriptor, frames_[each].type})
+      size += texts_[text].size();
+  }
+  return size;
+}
+
 Datum RequestedStacks::stack(std::uint32_t number) const {
   List frames;
   for (const std::uint32_t each : stacks_[number].frames) {

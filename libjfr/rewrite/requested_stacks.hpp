@@ -23,6 +23,8 @@ class RequestedStacks {
 
   /// The stack of the request with that userData; of several, the one nearest in time.
   std::optional<std::uint32_t> find(std::int64_t user_data, std::int64_t nanos) const;
+  /// The bytes of all its frames' names.
+  std::uint64_t text_size(std::uint32_t number) const;
   /// With the names of the JDK's fields.
   Datum stack(std::uint32_t number) const;
 

@@ -323,6 +323,8 @@ void ValueCopier::string(const Layout& type, Cursor& cursor) {
       out_.encode(Text());
       return;
     }
+    if (static_cast<StringForm>(*begin) != StringForm::empty)
+      unshared_ += Cursor(begin + 1, origin_->chunk->end()).count();
   }
   Cursor stored(begin, origin_->chunk->end());
   if (redaction_ == nullptr) {
@@ -336,9 +338,13 @@ void ValueCopier::string(const Layout& type, Cursor& cursor) {
 
 void ValueCopier::descriptor(const Step& step, Cursor& cursor) {
   const Node node = node_at(*origin_->chunk, *step.from, cursor.at(), false);
-  std::string_view text = text_of(node, scratch_);
-  if (redaction_ != nullptr && redaction_->replace(text, replaced_)) text = replaced_;
-  if (is_a(node, Kind::string) && !is_method_descriptor(text)) {
+  const auto [sound, added] = descriptors_.try_emplace(node.at, true);
+  if (added && is_a(node, Kind::string)) {
+    std::string_view text = text_of(node, scratch_);
+    if (redaction_ != nullptr && redaction_->replace(text, replaced_)) text = replaced_;
+    sound->second = is_method_descriptor(text);
+  }
+  if (!sound->second) {
     skip(step, cursor);
     pools_.make(*step.to, "()V", out_);
   } else if (step.from->pooled) {

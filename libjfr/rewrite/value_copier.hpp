@@ -33,7 +33,7 @@ class ValueCopier {
   /// The payload of a sound event, valid until the next call. `stack`, unless 0, is its stackTrace.
   Bytes copy_event(const Node& event, std::uint64_t stack);
   /// Whether sharing has been undone to many times the chunk's size. Nothing is sound after that.
-  bool overgrown() const { return out_.size() + pools_.size() > max_size_; }
+  bool overgrown() const { return out_.size() + pools_.size() + unshared_ > max_size_; }
   /// It knows the constants that this has copied.
   const FlatCopier& flat() const { return flat_; }
   const ReferenceCounts& counts() const { return counts_; }
@@ -97,6 +97,8 @@ class ValueCopier {
   std::size_t reached_ = 0;  // the greatest depth below the constant that is being copied
   std::size_t open_constants_ = 0;
   std::uint64_t stack_ = 0;
+  std::size_t unshared_ = 0;  // bytes of pooled strings that were read for a constant
+  std::unordered_map<const std::uint8_t*, bool> descriptors_;  // whether each stays sound
   RunCache frames_;
   FlatCopier flat_;
   std::uint64_t new_references_ = 0;

@@ -137,6 +137,44 @@ TEST_F(Limits, OnOutputThroughSharedConstants) {
   chunk.pool("a.Note", notes);
   scratch.write("in", chunk.bytes());
   expect_refusal("print --json", "the limit \"output-ratio\"", "--limit output-ratio=10");
+  expect_refusal("repair -o out,scrub -o out,merge -o out", "the limit \"event-size\"");
+}
+
+TEST_F(Limits, OnAStackThatIsJoined) {
+  Crafted chunk(
+      R"([{"name": "a.E", "kind": "event", "fields": [{"name": "id", "type": "long"}]}])");
+  chunk.pool("jdk.types.Symbol", {varints({1}) + utf8("(" + std::string(1 << 20, 'I') + ")V")});
+  std::vector<std::string> methods;
+  constexpr std::uint64_t kFrames = 200'000;
+  std::string stack = varints({1, 0, kFrames});
+  for (std::uint64_t key = 1; key <= kFrames; ++key) {
+    methods.push_back(varints({key, 0, 0, 1, 0, 0}));
+    stack += varints({1, 0, 0, 0});
+  }
+  chunk.pool("jdk.types.Method", methods);
+  chunk.pool("jdk.types.StackTrace", {stack});
+  chunk.event("jdk.StackTraceRequest", varints({1, 1, 0, 7, 0, 0}));
+  chunk.event("a.E", varints({1, 7}));
+  scratch.write("in", chunk.bytes());
+  expect_refusal("merge --join id -o out", "the limit \"event-size\"");
+  // The descriptor that the methods share is read once.
+  EXPECT_EQ(scratch.run("ulimit -t 5; jfrdump validate in out").exit_code, 0);
+}
+
+TEST_F(Limits, AWideTypeCostsNoMoreThanItsRecords) {
+  Crafted chunk(R"([{"name": "a.E", "kind": "event"}])");
+  for (int i = 0; i < 60'000; ++i) chunk.type("a.E").fields.push_back({std::to_string(i), "int"});
+  for (int i = 0; i < 300'000; ++i) chunk.event("a.E", "");
+  scratch.write("in", chunk.bytes());
+  expect_refusal("print,validate,repair -o out,scrub -o out", "ends before its fields do");
+}
+
+TEST_F(Limits, OnTheElementsOfAnAnnotation) {
+  Crafted chunk;
+  chunk.types.push_back({"a.Wide", jfr::TypeKind::annotation});
+  for (int i = 0; i < 257; ++i) chunk.types.back().fields.push_back({fmt::format("e{}", i), "int"});
+  scratch.write("in", chunk.bytes());
+  expect_refusal("validate", "more than 256 elements");
 }
 
 TEST(ShrinkingFile, IsAnErrorInTheLibrary) {
