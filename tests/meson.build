@@ -40,14 +40,16 @@ everything = custom_target(
   command: [jfrgen, '--namespace', 'all', '@INPUT@', '-o', '@OUTPUT@'],
 )
 
-installed = [jfr_read_shared, get_variable('jfr_native_shared', []),
+installed = [jfr_read_shared, manuals, get_variable('jfr_native_shared', []),
              get_variable('jfr_jvm_shared', []), get_variable('jfr_agent', [])]
 
 suites = {
   'library': [
     'format/format_test.cpp',
     'read/reader_test.cpp',
+    'render/follow_test.cpp',
     'render/print_test.cpp',
+    'render/profile_test.cpp',
     'rewrite/encode_test.cpp',
     'schema/schema_test.cpp',
     'write/writer_test.cpp',
@@ -67,6 +69,7 @@ suites = {
     'interop/corpus_test.cpp',
     'interop/jdk_test.cpp',
     'interop/rewrite_test.cpp',
+    'interop/seeing_test.cpp',
   ],
 }
 foreach name, sources : suites

@@ -4,14 +4,17 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <filesystem>
+#include <mutex>
 #include <utility>
 
 namespace jfr::detail {
 namespace {
 
 constexpr std::size_t kMaxRead = std::size_t{16} << 20;
+constexpr std::size_t kLargeBlock = std::size_t{1} << 20;
 
 class FileSource final : public Source {
  public:
@@ -54,6 +57,27 @@ class FileSource final : public Source {
 
 }  // namespace
 
+// Blocks come back here from whichever thread was the last to use them. Freeing and allocating them
+// would cost page faults, and leave a hole of a chunk's size in each thread's heap.
+class Input::Spares {
+ public:
+  void put(Buffer& buffer) {
+    const std::scoped_lock lock(mutex_);
+    if (count_ < buffers_.size()) buffers_[count_++] = std::move(buffer);
+  }
+  Buffer take() {
+    const std::scoped_lock lock(mutex_);
+    Buffer buffer = count_ > 0 ? std::move(buffers_[--count_]) : Buffer();
+    buffer.clear();
+    return buffer;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::array<Buffer, 4> buffers_;
+  std::size_t count_ = 0;
+};
+
 Bytes Input::peek(std::size_t size) {
   if (source_ && window_.size() < size) {
     // Moving the window only once it is no larger than what was skipped keeps the cost linear.
@@ -62,6 +86,11 @@ Bytes Input::peek(std::size_t size) {
       if (!window_.empty()) std::memmove(buffer_.data(), window_.data(), window_.size());
       buffer_.truncate(window_.size());
       skipped = 0;
+    }
+    if (spares_ && size >= kLargeBlock && buffer_.size() < kLargeBlock) {
+      Buffer spare = spares_->take();
+      spare.append(buffer_.bytes());
+      buffer_ = std::move(spare);
     }
     while (source_ && buffer_.size() - skipped < size) {
       const std::size_t wanted = std::min(size - (buffer_.size() - skipped), kMaxRead);
@@ -82,11 +111,16 @@ Block Input::take(std::size_t size) {
   const Bytes bytes = peek(size);
   skip(bytes.size());
   if (buffer_.empty()) return {bytes};
-  auto owner = std::make_shared<Buffer>();
-  if (bytes.size() < buffer_.size() / 2) {
+  if (bytes.size() < std::max(buffer_.size() / 2, kLargeBlock)) {
+    auto owner = std::make_shared<Buffer>();
     owner->append(bytes);
     return {owner->bytes(), owner};
   }
+  if (!spares_) spares_ = std::make_shared<Spares>();
+  const std::shared_ptr<Buffer> owner(new Buffer(), [spares = spares_](Buffer* done) {
+    const std::unique_ptr<Buffer> owned(done);
+    spares->put(*owned);
+  });
   std::swap(*owner, buffer_);
   buffer_.append(window_);
   window_ = buffer_.bytes();

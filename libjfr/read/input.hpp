@@ -59,7 +59,10 @@ class Input {
   const Status& status() const { return status_; }
 
  private:
+  class Spares;
+
   std::unique_ptr<Source> source_;
+  std::shared_ptr<Spares> spares_;
   Buffer buffer_;
   Bytes window_;  // with a source, the end of buffer_
   std::uint64_t offset_ = 0;

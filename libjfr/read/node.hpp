@@ -53,7 +53,8 @@ void for_each_field(const Node& parent, Visit visit) {
   Cursor cursor = cursor_at(parent);
   for (const Slot& slot : parent.type->slots) {
     visit(slot, node_at(*parent.chunk, slot, cursor.at(), slot.array));
-    parent.chunk->plans().skip_slot(slot, cursor);
+    // The last field of a stack trace is all its frames.
+    if (&slot != &parent.type->slots.back()) parent.chunk->plans().skip_slot(slot, cursor);
   }
 }
 

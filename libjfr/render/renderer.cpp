@@ -4,8 +4,8 @@ namespace jfr::detail {
 namespace {
 
 // When either is full, everything is forgotten and drawn again as it is needed.
-constexpr std::size_t kMaxRememberedBytes = std::size_t{16} << 20;
-constexpr std::size_t kMaxRememberedConstants = std::size_t{1} << 17;
+constexpr std::size_t kMaxRememberedBytes = std::size_t{12} << 20;
+constexpr std::size_t kMaxRememberedConstants = std::size_t{1} << 16;
 // A longer text is as quickly put together again from its remembered parts.
 constexpr std::size_t kMaxRememberedText = std::size_t{64} << 10;
 // Shorter texts are quicker to copy in one go, and shorter parts are not worth a piece.
@@ -47,14 +47,23 @@ Renderer::Piece Renderer::store(std::size_t from, std::size_t to) {
   return piece;
 }
 
+// Stacks that share a frame also share its line, its index and its type.
+Renderer::Piece Renderer::store_once(std::size_t from, std::size_t to) {
+  const std::string_view text = out_.text().substr(from, to - from);
+  Piece& piece = by_hash_[std::hash<std::string_view>()(text)];
+  if (memory_.text().substr(piece.offset, piece.size) != text) piece = store(from, to);
+  return piece;
+}
+
 void Renderer::remember(std::uint64_t key, std::size_t start) {
   const std::size_t size = out_.size() - start;
   if (size > kMaxRememberedText) return;
   if (memory_.size() + pieces_.size() * sizeof(Piece) + size >= kMaxRememberedBytes ||
-      remembered_.size() == kMaxRememberedConstants) {
+      remembered_.size() + by_hash_.size() >= kMaxRememberedConstants) {
     memory_.clear();
     remembered_.clear();
     pieces_.clear();
+    by_hash_.clear();
     copies_.clear();
   }
   const auto inside = std::ranges::lower_bound(copies_, start, {}, &Copy::position);
@@ -67,11 +76,11 @@ void Renderer::remember(std::uint64_t key, std::size_t start) {
   }
   const std::size_t first = pieces_.size();
   for (const Copy& copy : std::span(inside, copies_.end())) {
-    pieces_.push_back(store(start, copy.position));
+    pieces_.push_back(store_once(start, copy.position));
     pieces_.push_back(copy.piece);
     start = copy.position + copy.piece.size;
   }
-  pieces_.push_back(store(start, out_.size()));
+  pieces_.push_back(store_once(start, out_.size()));
   remembered_.emplace(key, Remembered{{static_cast<std::uint32_t>(first),
                                        static_cast<std::uint32_t>(pieces_.size() - first)},
                                       true});

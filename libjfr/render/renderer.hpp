@@ -99,6 +99,7 @@ class Renderer {
   void put_piece(Piece piece);
   void remember(std::uint64_t key, std::size_t start);
   Piece store(std::size_t from, std::size_t to);
+  Piece store_once(std::size_t from, std::size_t to);
 
   std::size_t stack_depth_;
   Buffer out_;
@@ -108,6 +109,7 @@ class Renderer {
   tsl::robin_map<std::uint64_t, Remembered, KeyHash> remembered_;
   Buffer memory_;
   std::vector<Piece> pieces_;
+  tsl::robin_map<std::uint64_t, Piece, KeyHash> by_hash_;  // the text between shared pieces
   std::vector<Copy> copies_;  // the parts of this event that are in memory_ and worth sharing
   std::vector<const std::uint8_t*> open_;  // what is being drawn: a constant, or null
   std::size_t cycles_ = 0;

@@ -1,6 +1,6 @@
 // The order of `jfr print`: events wait in a heap, and leave by end time once a million are there.
 #include <algorithm>
-#include <deque>
+#include <map>
 #include <optional>
 #include <unordered_map>
 #include <utility>
@@ -12,20 +12,23 @@ namespace jfr::detail {
 namespace {
 
 constexpr std::size_t kWindow = 1'000'000;
+// The JDK has no such bound, but a few events could otherwise keep every chunk in memory.
+constexpr std::uint64_t kMaxHeldBytes = std::uint64_t{32} << 20;
 
 // A moment at which something happens to an event.
 struct Mark {
   enum class What : std::uint8_t { context_begins, context_ends, print };
 
   std::int64_t nanos;
-  const std::uint8_t* record;
-  std::uint32_t chunk;  // counted from the recording's first
-  What what;
+  std::uint64_t packed;  // its record's position, and What in the two lowest bits
+
+  std::uint64_t position() const { return packed >> 2; }
+  What what() const { return static_cast<What>(packed & 3); }
 
   // A context that begins at an event's very time covers that event.
   bool before(const Mark& other) const {
     if (nanos != other.nanos) return nanos < other.nanos;
-    return what == What::context_begins && other.what != What::context_begins;
+    return what() == What::context_begins && other.what() != What::context_begins;
   }
 };
 
@@ -33,6 +36,7 @@ struct Mark {
 // gives the JDK's order; std::push_heap and std::pop_heap give another.
 class Heap {
  public:
+  Heap() { marks_.reserve(kWindow + 3); }
   std::size_t size() const { return marks_.size(); }
 
   void push(const Mark& mark) {
@@ -70,12 +74,14 @@ class Timeline final : public BatchSource {
 
   void fill(Batch& batch, std::size_t count) override {
     while (batch.items.size() < count) {
-      while (heap_.size() <= kWindow && !exhausted_) read_event();
+      while (heap_.size() <= kWindow && !exhausted_ && (cursor_ || held_bytes_ <= kMaxHeldBytes))
+        read_event();
       if (heap_.size() == 0) return;
       const Mark mark = heap_.pop();
-      Held& held = held_[mark.chunk];
-      act(mark, held.chunk, batch);
-      release(held);
+      const auto held = std::prev(held_.upper_bound(mark.position()));
+      act(mark, held->second.chunk, batch);
+      // A batch keeps its chunks alive, so it ends with each of them.
+      if (release(held) && !batch.items.empty()) return;
     }
   }
 
@@ -90,26 +96,37 @@ class Timeline final : public BatchSource {
     Node event;
   };
 
-  static void release(Held& held) {
-    if (--held.users == 0) held.chunk.reset();
+  using HeldChunks = std::map<std::uint64_t, Held>;  // by position
+
+  // Whether that was its last user.
+  bool release(HeldChunks::iterator held) {
+    if (--held->second.users > 0) return false;
+    held_bytes_ -= held->second.chunk->header().size;
+    held_.erase(held);
+    return true;
   }
 
   void read_event() {
-    const std::optional<Node> event = cursor_ ? cursor_->next() : std::nullopt;
+    if (!cursor_) {
+      const ChunkPtr chunk = chunks_.next();
+      exhausted_ = !chunk;
+      if (exhausted_) return;
+      reading_ = held_.emplace(chunk->place().position, Held{chunk}).first;
+      held_bytes_ += chunk->header().size;
+      cursor_ = std::make_unique<EventCursor>(*chunk, selection_, true);
+    }
+    const std::optional<Node> event = cursor_->next();
     if (!event) {
-      if (!held_.empty()) release(held_.back());
-      held_.push_back({chunks_.next()});
-      exhausted_ = !held_.back().chunk;
-      if (!exhausted_)
-        cursor_ = std::make_unique<EventCursor>(*held_.back().chunk, selection_, true);
+      cursor_.reset();
+      release(reading_);
       return;
     }
     const EventTicks ticks = ticks_of(*event);
     const auto mark = [&](std::int64_t at, Mark::What what) {
       const std::int64_t nanos = event->chunk->clock().as_the_jdk_rounds().time(at);
-      heap_.push(
-          {nanos, cursor_->record().begin, static_cast<std::uint32_t>(held_.size() - 1), what});
-      ++held_.back().users;
+      heap_.push({nanos, event->chunk->position_of(cursor_->record().begin) << 2 |
+                             static_cast<unsigned>(what)});
+      ++reading_->second.users;
     };
     if (event->type->contextual) {
       mark(ticks.start, Mark::What::context_begins);
@@ -124,12 +141,13 @@ class Timeline final : public BatchSource {
   }
 
   void act(const Mark& mark, const ChunkPtr& chunk, Batch& batch) {
-    const std::optional<Record> record = read_record(mark.record, chunk->end());
+    const std::optional<Record> record =
+        read_record(chunk->begin() + (mark.position() - chunk->place().position), chunk->end());
     const Layout* const found = record ? chunk->plans().types().find(record->type) : nullptr;
     if (found == nullptr || !found->defect.empty()) return;  // a mapped file changed under us
     const Layout& type = *found;
     const Node event = event_node(*chunk, type, record->payload);
-    if (mark.what == Mark::What::print) {
+    if (mark.what() == Mark::What::print) {
       batch.keep(chunk);
       batch.items.push_back({chunk.get(), &type, event.at});
       if (!contexts_.empty() && !type.contextual) add_contexts(event, batch);
@@ -138,7 +156,7 @@ class Timeline final : public BatchSource {
     const std::optional<std::int64_t> thread = thread_id(event);
     if (!thread) return;
     std::vector<Context>& open = contexts_[*thread];
-    if (mark.what == Mark::What::context_begins) {
+    if (mark.what() == Mark::What::context_begins) {
       open.push_back({chunk, event});
       return;
     }
@@ -165,7 +183,9 @@ class Timeline final : public BatchSource {
   const Selection& selection_;
   std::unique_ptr<EventCursor> cursor_;
   bool exhausted_ = false;
-  std::deque<Held> held_;
+  HeldChunks held_;
+  HeldChunks::iterator reading_;
+  std::uint64_t held_bytes_ = 0;
   Heap heap_;
   std::unordered_map<std::int64_t, std::vector<Context>> contexts_;  // by thread
 };

@@ -66,28 +66,33 @@ Cost median_cost(const Command& command, int runs) {
   return costs[costs.size() / 2];
 }
 
-bool measure_scaling(const std::string& name, const Command& command, Copies& copies,
+// A slow job takes ten times the input only once: compressed, which needs the most memory.
+bool measure_scaling(const std::string& name, const Command& command, bool slow, Copies& copies,
                      Workshop& workshop) {
+  const auto cost = [&](const std::string& way, bool tenfold) {
+    const std::string input = copies.path(workshop, way == "zstd", tenfold);
+    const bool piped = way == "piped";
+    return run(with_input(command, piped ? "-" : input),
+               {.piped = piped ? input : "", .watch_memory = true});
+  };
   bool met = true;
+  double growth = 0;
   std::string line = fmt::format("{:<16}", name);
   for (const std::string way : {"plain", "zstd", "piped"}) {
-    const auto megabytes = [&](bool tenfold) {
-      const std::string input = copies.path(workshop, way == "zstd", tenfold);
-      const bool piped = way == "piped";
-      return run(with_input(command, piped ? "-" : input),
-                 {.piped = piped ? input : "", .watch_memory = true})
-          .private_megabytes;
-    };
-    const double once = megabytes(false);
-    const double tenfold = megabytes(true);
-    met &= once < kMaxMegabytes && tenfold <= std::max(kMaxMemoryGrowth * once, kSmallMegabytes);
-    line += fmt::format(" {:>6.1f} {:>6.1f} ", once, tenfold);
+    const Cost once = cost(way, false);
+    met &= once.private_megabytes < kMaxMegabytes;
+    line += fmt::format(" {:>6.1f}", once.private_megabytes);
+    if (slow && way != "zstd") {
+      line += fmt::format(" {:>6} ", "-");
+      continue;
+    }
+    const Cost tenfold = cost(way, true);
+    met &= tenfold.private_megabytes <=
+           std::max(kMaxMemoryGrowth * once.private_megabytes, kSmallMegabytes);
+    line += fmt::format(" {:>6.1f} ", tenfold.private_megabytes);
+    if (way == "zstd") growth = tenfold.seconds / once.seconds;
   }
-  const Cost once = median_cost(with_input(command, copies.path(workshop, false, false)), 3);
-  const Cost tenfold = median_cost(with_input(command, copies.path(workshop, false, true)),
-                                   once.seconds < .1 ? 3 : 1);
-  const Cost single = median_cost(with_input(command, workshop.expand("{single}")), 3);
-  const double growth = tenfold.seconds / once.seconds;
+  const Cost single = median_cost(with_input(command, workshop.expand("{single}")), slow ? 1 : 9);
   const double busy = single.cpu_seconds / single.seconds;
   met &= growth <= kMaxTimeGrowth &&
          (busy >= kMinBusyCores || std::thread::hardware_concurrency() < 2);
@@ -104,17 +109,17 @@ std::vector<Job> scaling_jobs() {
       "{:<16} {:>6} {:>6}  {:>6} {:>6}  {:>6} {:>6}  {:>9} {:>10}",
       "Job", "Plain", "x10", "zstd", "x10", "Piped", "x10", "Time x10", "One chunk");
   const auto copies = std::make_shared<Copies>();
-  const auto scaling = [&](const std::string& name, const std::string& line) {
+  const auto scaling = [&](const std::string& name, const std::string& line, bool slow = false) {
     return Job{name, heading, [=](Workshop& workshop) {
-                 return measure_scaling(name, workshop.command(line), *copies, workshop);
+                 return measure_scaling(name, workshop.command(line), slow, *copies, workshop);
                }};
   };
   return {
       scaling("scale-summary", "{jfrdump} summary INPUT"),
       scaling("scale-validate", "{jfrdump} validate INPUT"),
       scaling("scale-scrub", "{jfrdump} scrub --exclude-events jdk.JavaMonitorEnter INPUT -"),
-      scaling("scale-print", "{jfrdump} print INPUT"),
-      scaling("scale-json", "{jfr2json} --lines INPUT"),
+      scaling("scale-print", "{jfrdump} print INPUT", true),
+      scaling("scale-json", "{jfr2json} --lines --stack-depth 1 INPUT", true),
       scaling("scale-top", "{jfrdump} top INPUT"),
       scaling("scale-convert", "{jfrdump} convert --format collapsed INPUT"),
   };

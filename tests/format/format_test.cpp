@@ -75,6 +75,28 @@ RC_GTEST_PROP(Varint, EveryWayOfSkippingAgreesWithDecoding, ()) {
   }
 }
 
+// The vector path takes long steps over short varints, so a long one is tried at every place.
+TEST(Varint, EveryWayOfSkippingFindsALongOneAnywhere) {
+  for (const std::uint64_t odd : {std::uint64_t{1} << 49, std::uint64_t{1} << 56, UINT64_MAX}) {
+    for (std::size_t place = 0; place < 130; ++place) {
+      Buffer bytes;
+      std::vector<std::size_t> ends;
+      for (std::size_t i = 0; i < 260; ++i) {
+        bytes.encode(i == place ? odd : std::uint64_t{i > 130 && i % 3 == 0 ? 70'000U : 1U});
+        ends.push_back(bytes.size());
+      }
+      for (const SkipVarints skip : {&skip_varints_portable, vector_skip_varints()}) {
+        for (std::size_t count = 1; skip != nullptr && count <= ends.size();
+             count += 1 + place % 4) {
+          Cursor cursor(bytes.bytes());
+          skip(cursor, count);
+          ASSERT_EQ(bytes.size() - cursor.remaining(), ends[count - 1]) << place << " " << count;
+        }
+      }
+    }
+  }
+}
+
 TEST(Record, CountsItsOwnSizeAtEveryBoundary) {
   for (const std::size_t around : {126U, 16'381U, 2'097'148U}) {
     for (std::size_t size = around - 3; size <= around + 3; ++size) {

@@ -34,10 +34,11 @@ TEST_P(Corpus, IsReadWholeAndPrintedAsTheJdkDoes) {
   expect_json_round_trip(scratch, path());
 
   JFR_NEEDS_JDK(jdk, 25);
+  JFR_NEEDS(scratch.run("type xxh128sum").exit_code == 0, "xxh128sum");
   const bool jdk_may_fail = !row[3].empty() || row[4].find("crashes") != std::string::npos;
   for (const std::string& chunk : chunks) {
     for (const std::string& form : every_form()) {
-      EXPECT_TRUE(expect_same_output(scratch, jdk, (form + " ").append(chunk)) || jdk_may_fail)
+      EXPECT_TRUE(expect_remembered_output(scratch, jdk, form, chunk) || jdk_may_fail)
           << form << " " << chunk;
     }
   }

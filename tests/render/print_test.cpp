@@ -2,6 +2,7 @@
 
 #include "format/strings.hpp"
 #include "support/checks.hpp"
+#include "support/crafted.hpp"
 
 namespace test {
 namespace {
@@ -102,6 +103,27 @@ TEST(Print, IsTheSameOnAnyNumberOfThreads) {
   });
   EXPECT_EQ(error_of(status), "full");
   EXPECT_EQ(calls, 3);
+}
+
+TEST(Print, LetsGoOfChunksThatAFewEventsWouldKeep) {
+  Crafted crafted(
+      R"([{"name": "a.Big", "kind": "event", "fields": [{"name": "text", "type": "string"}]}])");
+  crafted.event("a.Big", "\1" + utf8(std::string(std::size_t{17} << 20, 'x')));
+  for (int i = 0; i < 3; ++i) crafted.event("jdk.StackTraceRequest", varints({1, 0, 0, 5, 0, 0}));
+  const std::string chunk = crafted.bytes();
+  const std::string bytes = chunk + chunk + chunk;
+  std::uint64_t reached = 0;
+  jfr::Recording recording =
+      open_bytes(bytes, {.threads = 1, .progress = [&](std::uint64_t now) { reached = now; }});
+  std::vector<std::uint64_t> reached_at_output;
+  std::string text;
+  must(jfr::print_events(recording, {.filter = {{"*Request"}}}, [&](std::string_view piece) {
+    reached_at_output.push_back(reached);
+    text += piece;
+    return jfr::Status();
+  }));
+  EXPECT_EQ(std::ranges::count(text, '{'), 9);
+  EXPECT_EQ(reached_at_output.at(0), 2 * chunk.size());
 }
 
 // Each constant refers to the one before, once or twice.

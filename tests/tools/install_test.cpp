@@ -26,6 +26,7 @@ constexpr const char* kInstall = R"sh(
 
 TEST(Install, ExamplesBuildAgainstItWithPkgConfig) {
   EXPECT_EQ(run_script(Scratch(), std::string(kInstall) + R"sh(
+    ls "$(pkg-config --variable=prefix jfr)"/share/{man/man1/jfrdump.1,zsh/site-functions/_jfrgen} >&2
     jfrgen --namespace shop shop.json -o shop.hpp
     $cxx -std=c++20 write_orders.cpp $(pkg-config --cflags --libs jfr) -o write
     $cxx -std=c++20 record_orders.cpp $(pkg-config --cflags --libs jfr) -o record

@@ -110,6 +110,77 @@ TEST_F(Tools, EveryHelpHasAnExample) {
   EXPECT_EQ(output("jfrdump help print"), output("jfrdump print --help"));
 }
 
+TEST_F(Tools, ProfilesSayWhatTheyAreAndAreNeverEmpty) {
+  EXPECT_THAT(output("gzip -c a.jfr | jfrdump top --by USERDATA -n 1 -"),
+              testing::MatchesRegex("request profile: 6 samples.*userData\n.*and [0-9] more\n"));
+  const Outcome collapsed =
+      run("jfrdump convert --format collapsed a.jfr | awk '{ n += $NF } END { print n }'");
+  EXPECT_EQ(collapsed.out, "6\n");
+  EXPECT_THAT(collapsed.err, HasSubstr("jfrdump: request profile: 6 samples"));
+  expect_failure("jfrdump flame --profile lock a.jfr -o none.html", 1,
+                 "a.jfr: no lock samples; it holds 6 jdk.StackTraceRequest (request)");
+  expect_failure("jfrdump flame --diff strings.jfr a.jfr -o none.html", 1,
+                 "strings.jfr: no request");
+  EXPECT_EQ(output("ls | grep -c html || true"), "0\n");
+  expect_failure("jfrdump flame --diff cut.jfr a.jfr -o cut.jfr", 2, "would replace an input");
+  expect_failure("jfrdump flame --diff cut.jfr a.jfr -o some.html", 1, "is cut short");
+  EXPECT_EQ(output("tail -n 1 some.html"), "</html>\n");
+  expect_failure("jfrdump convert a.jfr", 2, "--format is required");
+  expect_failure("jfrdump top --profile cpu --by userData a.jfr", 2, "only the request profile");
+}
+
+TEST_F(Tools, TailTakesWhatTheOthersTake) {
+  const std::string lines = output("jfr2json --lines a.jfr");
+  for (const char* command : {"jfrdump tail --json a.jfr", "cat a.jfr | jfrdump tail --json -",
+                              "gzip -k a.jfr; jfrdump tail --json a.jfr.gz"})
+    EXPECT_EQ(output(command), lines) << command;
+  EXPECT_EQ(output("jfrdump tail a.jfr"), output("jfrdump print a.jfr"));
+  expect_failure("jfrdump tail missing.jfr", 2, "missing.jfr: cannot open");
+  expect_failure("jfrdump tail --from soon a.jfr", 2, "is not a time");
+  expect_failure("seq 100 > text; jfrdump tail text", 1, "not a JFR recording");
+}
+
+TEST_F(Tools, TheManPagesHaveEveryOptionOfTheHelp) {
+  JFR_NEEDS(run("type groff").exit_code == 0, "groff");
+  EXPECT_EQ(output("cd " + shell_word(JFR_BUILD_DIR "/tools") + R"sh(
+      flags() { grep -o -- '--[a-z][a-z0-9-]*' | sort -u; }
+      commands=$(jfrdump --help | sed -n '/^Subcommands/,/^$/s/^  \([a-z]\+\) .*/\1/p')
+      for name in jfrdump jfr2json jfrgen; do
+        diff <(groff -man -Tascii -P-cbou -ww $name.1 | flags) \
+             <({ $name --help; [ $name != jfrdump ] || xargs -I{} $name {} --help <<<$commands; } | flags)
+      done
+      groff -man -Tascii -P-cbou jfrdump.1 | grep -c '^ *jfrdump flame .OPTION.... -o FILE FILE$')sh"),
+            "1\n");
+}
+
+TEST_F(Tools, ShellsCompleteCommandsOptionsAndChoices) {
+  JFR_NEEDS(run("type zsh fish").exit_code == 0, "zsh and fish");
+  const std::string start = "export HOME=$PWD TOOLS=" + shell_word(JFR_BUILD_DIR "/tools") + R"sh(
+      set -- 'jfrdump fl' 'jfrdump top --so' 'jfrdump top --profile wa' 'jfr2json --int'
+  )sh";
+  const std::string expected = "flame\n--sort\nwall\n--int64-as-string\n";
+  EXPECT_EQ(output(start + R"sh(. "$TOOLS/jfrdump.bash"; . "$TOOLS/jfr2json.bash"
+      for line; do
+        COMP_WORDS=($line); COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
+        _$COMP_WORDS $COMP_WORDS ${COMP_WORDS[-1]} ${COMP_WORDS[-2]}; echo "${COMPREPLY[@]}"
+      done)sh"),
+            expected);
+  EXPECT_EQ(output(start + R"sh(fish --no-config -c '
+      set fish_function_path $__fish_data_dir/functions
+      source $TOOLS/jfrdump.fish; source $TOOLS/jfr2json.fish
+      for line in $argv; complete -C $line; end' "$@" | cut -f1)sh"),
+            expected);
+  // It completes only on a terminal. Each line is typed there, and its last word printed.
+  EXPECT_EQ(output(start + R"sh(cat > .zshrc <<'END'
+      fpath=($TOOLS $fpath); autoload compinit; compinit -u -D
+      jfrdump jfr2json() { print -r -- $@[-1] >> completed }
+END
+      timeout 100 zsh -f -c 'zmodload zsh/zpty; zpty shell zsh -d -i
+          for line; do zpty -w shell "$line$(printf "\t")"; done
+          zpty -w shell exit; zpty -r shell > /dev/null' zsh "$@"; cat completed)sh"),
+            expected);
+}
+
 TEST_F(Tools, Jfr2jsonGivesTheJdksDocumentOnRequest) {
   EXPECT_EQ(output("jfr2json --jdk a.jfr"), output("jfrdump print --json a.jfr"));
 }

@@ -9,7 +9,9 @@
 #include <filesystem>
 #include <utility>
 
+#include "cli/manuals.hpp"
 #include "cli/messages.hpp"
+#include "cli/standard_output.hpp"
 
 namespace cli {
 namespace {
@@ -105,6 +107,13 @@ std::optional<std::uint64_t> parse_size(std::string text) {
 
 int run(const Command& program, const std::vector<Command>& commands,
         std::vector<std::string> arguments) {
+  // For the build, and no part of the interface.
+  for (const auto& [flag, make] :
+       {std::pair("--make-man", &man_page), std::pair("--make-bash", &bash_completion),
+        std::pair("--make-zsh", &zsh_completion), std::pair("--make-fish", &fish_completion)}) {
+    if (arguments.size() == 1 && arguments[0] == flag)
+      return finish(write_standard_output(make(program, commands)));
+  }
   CLI::App app(program.description, program.name);
   app.set_version_flag("--version", program.name + " " JFR_VERSION);
   describe(app, program);

@@ -25,6 +25,7 @@ jfrgen = executable(
   dependencies: fmt,
   install: true,
 )
+installed_jfrgen = jfrgen
 if meson.is_cross_build()
   jfrgen = executable(
     'jfrgen-native', jfrgen_sources, cli_sources, schema_sources, model_sources, format_sources,
