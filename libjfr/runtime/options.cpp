@@ -6,6 +6,7 @@
 #include <array>
 #include <bit>
 #include <ctime>
+#include <iterator>
 
 #include "format/tick_clock.hpp"
 
@@ -112,8 +113,10 @@ Status apply_settings(Settings& settings, const std::vector<Option>& options) {
   const auto rank = [](const Option& option) {
     return option.is("settings") ? 0 : is_override(option) ? 2 : 1;
   };
-  std::vector<Option> ordered = options;
-  std::ranges::stable_sort(ordered, {}, rank);
+  std::vector<Option> ordered;
+  for (const int turn : {0, 1, 2})
+    std::ranges::copy_if(options, std::back_inserter(ordered),
+                         [&](auto& each) { return rank(each) == turn; });
   if (!ordered.empty() && rank(ordered[0]) == 0) settings = {};
   for (const Option& option : ordered) {
     if (option.value.empty()) return option.invalid("expected a value");

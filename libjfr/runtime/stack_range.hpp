@@ -24,7 +24,7 @@ struct StackRange {
 };
 
 /// A word that has_words() has vouched for. It is part of another function's frame.
-[[gnu::no_sanitize("address", "thread")]] inline std::uintptr_t stack_word(
+__attribute__((no_sanitize("address", "thread"))) inline std::uintptr_t stack_word(
     std::uintptr_t address, std::size_t index = 0) noexcept {
   return reinterpret_cast<const std::uintptr_t*>(
       address)[index];  // NOLINT(performance-no-int-to-ptr)

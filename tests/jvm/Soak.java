@@ -10,8 +10,8 @@ import java.util.function.LongUnaryOperator;
 
 /**
  * For so many seconds: threads come and go, classes are unloaded and redefined, and 10,000 virtual
- * threads park and yield where the JVM has them. It prints its resident kilobytes ten times, and
- * exits with everything still running.
+ * threads park and yield where the JVM has them. Ten times it prints the kilobytes of the agent's
+ * heap and of the whole process. It exits with everything still running.
  */
 public class Soak {
   static final AtomicLong sink = new AtomicLong();
@@ -34,6 +34,9 @@ public class Soak {
       return (LongUnaryOperator) defineClass(null, code, 0, code.length).getConstructor().newInstance();
     }
   }
+
+  /** From heap_meter.c. */
+  static native long agentHeap();
 
   interface Step {
     void run() throws Exception;
@@ -88,6 +91,8 @@ public class Soak {
 
   public static void main(String[] args) throws Exception {
     byte[] code = Files.readAllBytes(Paths.get(System.getProperty("java.class.path"), "Soak$Payload.class"));
+    System.load(System.getenv("LD_PRELOAD"));
+    agentHeap();
     Payload shared = new Payload();
     repeat("churn", 10, () -> {
       List<Thread> threads = new ArrayList<>();
@@ -103,7 +108,8 @@ public class Soak {
     startVirtualThreads();
     for (int i = 0; i < 10; i++) {
       Thread.sleep(Long.parseLong(args[0]) * 100);
-      System.out.println(Attached.read("/proc/self/status").replaceAll("(?s).*RssAnon:\\s*(\\d+).*", "$1"));
+      String resident = Attached.read("/proc/self/status").replaceAll("(?s).*RssAnon:\\s*(\\d+).*", "$1");
+      System.out.println(agentHeap() / 1024 + " " + resident);
     }
     System.exit(0);
   }

@@ -4,6 +4,8 @@ if jdk_include == '' or get_option('b_sanitize') != 'none'
 endif
 probe = shared_module('probe', 'probe.c', c_args: '-D_GNU_SOURCE',
                       dependencies: [jdk_headers, threads], build_by_default: false)
+meter = shared_module('heap-meter', 'heap_meter.c', c_args: '-D_GNU_SOURCE',
+                      dependencies: jdk_headers, build_by_default: false)
 program = executable(
   'jvm-tests', 'agent_test.cpp', 'contract_test.cpp', 'on_jvm.cpp', 'soak_test.cpp',
   link_with: [test_main, support],
@@ -13,7 +15,7 @@ foreach shard : range(2)
   test(
     'jvm @0@'.format(shard + 1), program,
     env: {'GTEST_TOTAL_SHARDS': '2', 'GTEST_SHARD_INDEX': shard.to_string()},
-    depends: [jfr_agent, probe, jfrdump, jfr2json],
+    depends: [jfr_agent, probe, meter, jfrdump, jfr2json],
     protocol: 'gtest',
     priority: 5,
     suite: 'jvm',

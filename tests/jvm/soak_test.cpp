@@ -13,11 +13,14 @@ class Soak : public OnJvm {
   void soak(const std::string& flags) const {
     const std::string asked = environment("JFR_SOAK_SECONDS");
     const int seconds = asked.empty() ? 3 : std::stoi(asked);
-    const Outcome outcome = scratch.run("LIMIT=" + std::to_string(seconds + 120) + "; " +
-                                        java(agent_and_probe("cpu=1ms,wall=100ms") +
-                                             " -Xms128m -Xmx128m -XX:+AlwaysPreTouch " + flags +
-                                             " Soak " + std::to_string(seconds)) +
-                                        " || { head -n 80 hs_err*; false; }");
+    // Constants are kept up to memorysize, which is small here so that the first half reaches it.
+    const Outcome outcome =
+        scratch.run("LIMIT=" + std::to_string(seconds + 120) + "; LD_PRELOAD=" +
+                    shell_word(JFR_BUILD_DIR "/tests/jvm/libheap-meter.so") + " " +
+                    java(agent_and_probe("cpu=1ms,wall=100ms,memorysize=256k") +
+                         " -Xms128m -Xmx128m -XX:+AlwaysPreTouch " + flags + " Soak " +
+                         std::to_string(seconds)) +
+                    " || { head -n 80 hs_err*; false; }");
     ASSERT_EQ(outcome.exit_code, 0) << outcome.out << outcome.err;
     EXPECT_THAT(outcome.out + outcome.err,
                 Not(testing::ContainsRegex("WARNING in|WARNING: JNI|FATAL")));
@@ -25,17 +28,20 @@ class Soak : public OnJvm {
     Counts counts = count_by_type(scratch, reader.tool("jfr"), "r.jfr");
     EXPECT_GT(counts["jdk.CPUTimeSample"], 10 * seconds);
     EXPECT_GT(counts["jdk.StackTraceRequest"], 10 * seconds);
-    if (seconds < 300) return;  // the JVM is still warming up
 
-    std::vector<double> kilobytes;
+    // The process's own size is only shown: it also grows as the JVM compiles.
+    std::vector<double> agent(10);
+    std::vector<double> process(10);
     std::istringstream lines(outcome.out);
-    for (double each = 0; lines >> each;) kilobytes.push_back(each);
-    ASSERT_EQ(kilobytes.size(), 10U);
+    for (std::size_t i = 0; i < agent.size(); ++i)
+      ASSERT_TRUE(lines >> agent[i] >> process[i]) << outcome.out;
     std::cout << counts["jdk.CPUTimeSample"] << " samples, " << counts["jdk.StackTraceRequest"]
-              << " requests; resident kilobytes: " << testing::PrintToString(kilobytes) << '\n';
-    const auto middle = kilobytes.begin() + 5;
-    EXPECT_LT(*std::min_element(middle + 2, kilobytes.end()),
-              1.03 * *std::max_element(kilobytes.begin(), middle));
+              << " requests\nagent, kB: " << testing::PrintToString(agent)
+              << "\nprocess, kB: " << testing::PrintToString(process) << '\n';
+    EXPECT_GT(agent.back(), 0);
+    if (seconds < 300) return;
+    EXPECT_LE(*std::min_element(agent.begin() + 7, agent.end()),
+              256 + *std::max_element(agent.begin(), agent.begin() + 5));
   }
 };
 INSTANTIATE_TEST_SUITE_P(Jdk, Soak, kAllJdks, testing::PrintToStringParamName());
