@@ -68,6 +68,9 @@ function forEachWeight(visit) {
 
 const threadNames = [];
 const counts = new Int32Array(methods.length + 1);
+const keys = new Int32Array(stackCount);
+const unsorted = new Int32Array(stackCount);
+let inverted;
 let weights;  // by side, then by stack
 let order;
 let root;
@@ -82,22 +85,30 @@ function makeNode(method, parent, from, to) {
   return {method, parent, depth: parent ? parent.depth + 1 : 0, from, to, total, self: null, children: null};
 }
 
+// Sorts the node's range by the next frame. It returns the keys that occur, where 0 is for a stack
+// that ends here, and leaves the end of each one's range in `counts`.
+function sortByNextFrame({from, to, depth}) {
+  const seen = [];
+  for (let i = from; i < to; i++) {
+    const stack = unsorted[i] = order[i];
+    const at = inverted ? starts[stack + 1] - 1 - depth : starts[stack] + depth;
+    const key = keys[i] = depth < starts[stack + 1] - starts[stack] ? 1 + frames[at] : 0;
+    if (counts[key]++ === 0) seen.push(key);
+  }
+  if (seen.length > 1) seen.sort((a, b) => a - b);
+  let next = from;
+  for (const key of seen) {
+    const count = counts[key];
+    counts[key] = next;
+    next += count;
+  }
+  for (let i = from; i < to; i++) order[counts[keys[i]]++] = unsorted[i];
+  return seen;
+}
+
 function childrenOf(node) {
   if (node.children) return node.children;
-  const inverted = pressed('inverted');
-  const stacks = order.slice(node.from, node.to);
-  // 0 for a stack that ends here.
-  const keys = stacks.map(stack => {
-    if (node.depth >= starts[stack + 1] - starts[stack]) return 0;
-    return 1 + frames[inverted ? starts[stack + 1] - 1 - node.depth : starts[stack] + node.depth];
-  });
-  const seen = [];
-  for (const key of keys) if (counts[key]++ === 0) seen.push(key);
-  seen.sort((a, b) => a - b);
-  let next = node.from;
-  for (const key of seen) [counts[key], next] = [next, next + counts[key]];
-  for (let i = 0; i < keys.length; i++) order[counts[keys[i]]++] = stacks[i];
-
+  const seen = sortByNextFrame(node);
   node.self = [0, 0];
   node.children = [];
   let from = node.from;
@@ -112,6 +123,7 @@ function childrenOf(node) {
 }
 
 function rebuild() {
+  inverted = pressed('inverted');
   const thread = threadNames[element('threads').value];
   weights = [new Float64Array(stackCount), new Float64Array(stackCount)];
   forEachWeight((side, stack, name, weight) => {
@@ -153,7 +165,7 @@ function describe(node) {
   }
   childrenOf(node);
   const lines = [`Total: ${portion(node.total, 0)}`];
-  if (node !== root && !pressed('inverted')) lines.push(`Self: ${portion(node.self, 0)}`);
+  if (node !== root && !inverted) lines.push(`Self: ${portion(node.self, 0)}`);
   return lines;
 }
 
@@ -193,10 +205,11 @@ function search() {
 
 // ---- Colours ----
 
-function scatter(text) {
+// From 0 to 1, in few steps.
+function scatter(text, steps) {
   let hash = 7;
   for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x2c1b3c6d) ^ hash >>> 13;
-  return (hash >>> 8) / 2 ** 24;
+  return (hash >>> 8) % (steps + 1) / steps;
 }
 
 const FAMILIES = {
@@ -221,18 +234,19 @@ function tint({hue, spread, saturation}, dark, place = .5, shade = .5) {
 
 // `strength` is from -1 for the largest fall to 1 for the largest rise.
 function changeTint(strength, dark) {
-  const level = Math.sqrt(Math.abs(strength));
+  const level = Math.round(20 * Math.sqrt(Math.abs(strength))) / 20;
   return `hsl(${strength > 0 ? 6 : 212} ${(dark ? 66 : 90) * Math.sqrt(level)}% ${
       dark ? 24 + 18 * level : 91 - 25 * level}%)`;
 }
 
 function fillOf(node, dark) {
+  if (!node) return dark ? '#30323a' : '#e2ded6';
   const method = node.method;
   if (matches && !matches[method.position]) return dark ? '#292b31' : '#ebe8e2';
   if (comparing) return changeTint(change(node) / largestChange, dark);
   if (matches) return dark ? '#a4409b' : '#f0a3e6';
   method.fills ??= [false, true].map(
-      each => tint(familyOf(method), each, scatter(method.owner), scatter(method.name)));
+      each => tint(familyOf(method), each, scatter(method.owner, 8), scatter(method.name, 2)));
   return method.fills[+dark];
 }
 
@@ -258,7 +272,7 @@ const scroller = element('scroller');
 const pen = canvas.getContext('2d');
 let rows = [];  // of boxes; one without a node stands for a run of narrow ones
 let largestChange = 1;
-let hovered = null;
+let density = 1;
 
 function boxesBelow(row, scale, which) {
   const below = [];
@@ -269,10 +283,10 @@ function boxesBelow(row, scale, which) {
     for (const node of childrenOf(box.node)) {
       const width = node.total[which] * scale;
       if (width >= NARROWEST) {
-        below.push({node, x, width});
+        below.push({node, x, y: box.y + ROW, width});
         run = null;
       } else if (width > 0) {
-        if (!run) below.push(run = {node: null, x, width: 0});
+        if (!run) below.push(run = {node: null, x, y: box.y + ROW, width: 0});
         run.width += width;
       }
       x += width;
@@ -285,7 +299,7 @@ function layOut() {
   const width = element('sheet').clientWidth;
   const which = side();
   rows = [];
-  for (let node = focus; node; node = node.parent) rows[node.depth] = [{node, x: 0, width}];
+  for (let node = focus; node; node = node.parent) rows[node.depth] = [{node, x: 0, y: node.depth * ROW, width}];
   const scale = width / (focus.total[which] || 1);
   for (let row; (row = boxesBelow(rows.at(-1), scale, which)).length > 0;) rows.push(row);
   largestChange = 1e-9;
@@ -296,8 +310,10 @@ function layOut() {
   element('sheet').style.height = Math.max(height, (rows.length + 1) * ROW) + 'px';
   canvas.style.width = width + 'px';
   canvas.style.height = height + 'px';
-  canvas.width = Math.round(width * devicePixelRatio);
-  canvas.height = Math.round(height * devicePixelRatio);
+  density = devicePixelRatio;
+  canvas.width = Math.round(width * density);
+  canvas.height = Math.round(height * density);
+  point(null);
   draw();
 }
 
@@ -313,35 +329,48 @@ function labelFor({name, owner, member, code}, room) {
   return kept > 1 ? own.slice(0, kept) + '…' : '';
 }
 
-function drawBox({node, x, width}, y, dark) {
-  const snap = at => Math.round(at * devicePixelRatio) / devicePixelRatio;
+const snap = at => Math.round(at * density) / density;
+const isAboveFocus = ({node}) => node !== null && node.depth < focus.depth;
+
+function fillBox({x, width, y}) {
   const left = snap(x);
   const span = snap(x + width) - left - (width > 3 ? 1 : 0);
-  pen.globalAlpha = node && node.depth < focus.depth ? .55 : 1;
-  pen.fillStyle = node ? fillOf(node, dark) : dark ? '#30323a' : '#e2ded6';
   if (span < 8) {
     pen.fillRect(left, y, span, ROW - 1);
-  } else {
-    pen.beginPath();
-    pen.roundRect(left, y, span, ROW - 1, 2.5);
-    pen.fill();
+    return;
   }
-  if (!node) return;
-  if (matches && !matches[node.method.position]) pen.globalAlpha = .55;
-  pen.fillStyle = pen.strokeStyle = dark ? '#f4f2ee' : '#211d18';
-  if (span > 26) pen.fillText(labelFor(node.method, span - 8), left + 4, y + ROW - 5);
-  if (node === hovered) pen.strokeRect(left + .5, y + .5, span - 1, ROW - 2);
+  pen.beginPath();
+  pen.roundRect(left, y, span, ROW - 1, 2.5);
+  pen.fill();
 }
 
 function draw() {
   const top = Math.round(scroller.scrollTop);
   const dark = pressed('dark');
-  pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
-  pen.clearRect(0, 0, canvas.clientWidth, canvas.clientHeight);
+  const shown = rows.slice(Math.max(0, Math.floor(top / ROW)), Math.ceil((top + canvas.clientHeight) / ROW)).flat();
+  pen.setTransform(density, 0, 0, density, 0, -top * density);
+  pen.clearRect(0, top, canvas.clientWidth, canvas.clientHeight);
+
+  // Changing the colour costs more than filling a box.
+  const byFill = new Map();
+  for (const box of shown) {
+    const fill = fillOf(box.node, dark);
+    (byFill.get(fill) ?? byFill.set(fill, []).get(fill)).push(box);
+  }
+  for (const [fill, boxes] of byFill) {
+    pen.fillStyle = fill;
+    for (const box of boxes) {
+      pen.globalAlpha = isAboveFocus(box) ? .55 : 1;
+      fillBox(box);
+    }
+  }
+
   pen.font = '12px system-ui, sans-serif';
-  const end = Math.min(rows.length, Math.ceil((top + canvas.clientHeight) / ROW));
-  for (let depth = Math.max(0, Math.floor(top / ROW)); depth < end; depth++) {
-    for (const box of rows[depth]) drawBox(box, depth * ROW - top, dark);
+  pen.fillStyle = dark ? '#f4f2ee' : '#211d18';
+  for (const box of shown) {
+    if (!box.node || box.width < 28) continue;
+    pen.globalAlpha = isAboveFocus(box) || (matches && !matches[box.node.method.position]) ? .55 : 1;
+    pen.fillText(labelFor(box.node.method, box.width - 9), snap(box.x) + 4, box.y + ROW - 5);
   }
 }
 
@@ -357,25 +386,26 @@ function zoomTo(node) {
   layOut();
 }
 
-function nodeAt({clientX, clientY}) {
+function boxAt({clientX, clientY}) {
   const corner = canvas.getBoundingClientRect();
   const x = clientX - corner.left;
   const row = rows[Math.floor((clientY - corner.top + scroller.scrollTop) / ROW)] ?? [];
-  return row.find(box => x >= box.x && x < box.x + box.width)?.node ?? null;
+  return row.find(box => box.node && x >= box.x && x < box.x + box.width);
 }
 
+// The outline is an element of its own, so that moving the mouse draws nothing.
 function point(event) {
-  const node = event && nodeAt(event);
+  const box = event && boxAt(event);
   const tooltip = element('tooltip');
-  tooltip.hidden = !node;
-  if (node !== hovered) {
-    hovered = node;
-    canvas.style.cursor = node ? 'pointer' : '';
-    tooltip.replaceChildren(...(node ? [node.method.name, ...describe(node)] : []).map(
-        textContent => Object.assign(document.createElement('div'), {textContent})));
-    draw();
-  }
-  if (!node) return;
+  tooltip.hidden = element('outline').hidden = !box;
+  canvas.style.cursor = box ? 'pointer' : '';
+  if (!box) return;
+  Object.assign(element('outline').style, {
+    left: snap(box.x) + 'px', top: box.y + 'px',
+    width: box.width - 1 + 'px', height: ROW - 1 + 'px',
+  });
+  tooltip.replaceChildren(...[box.node.method.name, ...describe(box.node)].map(
+      textContent => Object.assign(document.createElement('div'), {textContent})));
   tooltip.style.left = 0;
   const fitsBelow = event.clientY + 24 + tooltip.offsetHeight < innerHeight;
   tooltip.style.left = Math.max(8, Math.min(event.clientX + 12, innerWidth - tooltip.offsetWidth - 8)) + 'px';
@@ -407,8 +437,8 @@ function listThreads() {
 canvas.onmousemove = point;
 canvas.onmouseleave = () => point(null);
 canvas.onclick = event => {
-  const node = nodeAt(event);
-  if (node) zoomTo(node);
+  const box = boxAt(event);
+  if (box) zoomTo(box.node);
   point(event);
 };
 scroller.onscroll = () => {
@@ -443,4 +473,8 @@ element('dark').setAttribute('aria-pressed', matchMedia('(prefers-color-scheme: 
 showTheme();
 listThreads();
 rebuild();
-new ResizeObserver(layOut).observe(scroller);
+new ResizeObserver(() => {
+  if (canvas.clientWidth !== element('sheet').clientWidth || canvas.clientHeight !== scroller.clientHeight ||
+      density !== devicePixelRatio)
+    layOut();
+}).observe(scroller);

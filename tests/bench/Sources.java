@@ -3,7 +3,7 @@ import java.nio.file.Path;
 
 /** Writes classes that keep javac busy for some seconds, and lists them. Usage: Sources LIST */
 public class Sources {
-  static final int CLASSES = 700;
+  static final int CLASSES = 300;
   static final String TEMPLATE = """
       package shop;
 
