@@ -76,9 +76,13 @@ program = executable(
   override_options: ['optimization=0'],
   build_by_default: false,
 )
+# ThreadSanitizer holds a signal back until a call that the example's loop never makes, and has
+# nothing to find in thousands of starts on one thread.
+left_out = get_option('b_sanitize') == 'thread' ? 'Native.TheExample*:*.ForLackOfMemory*' : ''
 foreach shard : range(2)
   test(
     'runtime @0@'.format(shard + 1), program,
+    args: left_out == '' ? [] : '--gtest_filter=-' + left_out,
     env: {'GTEST_TOTAL_SHARDS': '2', 'GTEST_SHARD_INDEX': shard.to_string()},
     depends: programs,
     protocol: 'gtest',
