@@ -143,12 +143,12 @@ void LiveChunks::leave_file(const InputFile& file) {
               {ErrorCode::damaged, file.name() + ": the file shrank while it was being read"});
   }
   Input input = file.input(start);
-  auto part = std::make_shared<std::optional<Part>>(
-      start > 0 ? Part{file.name(), std::move(input)}
-                : Part::open(file.name(), std::move(input), limits_));
-  const Status usable = number_ == 0 ? (*part)->check_start() : Status();
+  Part rest = start > 0 ? Part{file.name(), std::move(input)}
+                        : Part::open(file.name(), std::move(input), limits_);
+  const Status usable = number_ == 0 ? rest.check_start() : Status();
   if (!usable) log_->add(position_, usable.error());
   if (usable && !unflushed_rest) {
+    const auto part = std::make_shared<std::optional<Part>>(std::move(rest));
     rest_of_file_.emplace([part] { return std::exchange(*part, std::nullopt); }, log_,
                           ReadOptions{.limits = limits_});
     rest_of_file_->continue_after(number_, position_);

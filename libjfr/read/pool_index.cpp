@@ -14,12 +14,16 @@ std::string PoolIndex::add(const Plans& plans, const Record& checkpoint,
                            std::uint64_t max_constants) {
   // A count is only a claim until its entries have been seen.
   constexpr std::size_t kMaxReserved = 1 << 16;
+  // A longer probe costs less than the cache misses and the page faults of a larger table.
+  constexpr float kMaxLoad = 0.8F;
   pools_.resize(plans.types().layouts().size());
   return walk_checkpoint(
       plans, checkpoint,
       [&](const Layout& type, std::size_t count, const std::uint8_t* /*begin*/) {
         auto& by_key = pools_[type.index].by_key;
-        if (by_key.empty()) by_key.reserve(std::min(count, kMaxReserved));
+        if (!by_key.empty()) return;
+        by_key.max_load_factor(kMaxLoad);
+        by_key.reserve(std::min(count, kMaxReserved));
       },
       [&](const Layout& type, std::uint64_t key, const std::uint8_t* /*begin*/, Bytes value) {
         overflowed_ = size() >= std::min<std::uint64_t>(max_constants, kNone);

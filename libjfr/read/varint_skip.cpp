@@ -57,8 +57,9 @@ Mask runs_of_eight(Mask continued) {
     const std::uint32_t ends = ~continued & (runs - 1) & ~runs;  // up to the first run
     const auto found = static_cast<std::size_t>(std::popcount(ends));
     if (found >= count) {
-      cursor.take(static_cast<std::size_t>(std::countr_zero(_pdep_u32(1U << (count - 1), ends))) +
-                  1);
+      cursor.take(
+          static_cast<std::size_t>(std::countr_zero(_pdep_u32(1U << ((count - 1) % 32), ends))) +
+          1);
       return;
     }
     cursor.take(found == 0 ? wire::kMaxVarintSize

@@ -13,8 +13,6 @@ namespace {
 
 constexpr double kMaxMegabytes = 150;
 constexpr double kMaxMemoryGrowth = 1.2;
-// Below this, a rise is within what sampling and the allocator vary by.
-constexpr double kSmallMegabytes = 8;
 constexpr double kMaxTimeGrowth = 12;
 constexpr double kMinBusyCores = 1.5;
 
@@ -32,7 +30,7 @@ class Copies {
   }
 
   std::string path(Workshop& workshop, bool compressed, bool tenfold) {
-    const std::string large = workshop.expand("{large}");
+    std::string large = workshop.expand("{large}");
     if (folder_.empty()) {
       folder_ = workshop.expand("{folder}/copies/");
       std::filesystem::create_directories(folder_);
@@ -87,13 +85,14 @@ bool measure_scaling(const std::string& name, const Command& command, bool slow,
       continue;
     }
     const Cost tenfold = cost(way, true);
-    met &= tenfold.private_megabytes <=
-           std::max(kMaxMemoryGrowth * once.private_megabytes, kSmallMegabytes);
+    met &= tenfold.private_megabytes <= kMaxMemoryGrowth * once.private_megabytes;
     line += fmt::format(" {:>6.1f} ", tenfold.private_megabytes);
     if (way == "zstd") growth = tenfold.seconds / once.seconds;
   }
   const Cost single = median_cost(with_input(command, workshop.expand("{single}")), slow ? 1 : 9);
-  const double busy = single.cpu_seconds / single.seconds;
+  // Starting the program is a good part of a quick job, and none of its work on the chunk.
+  const Cost start = median_cost({command[0], "--version"}, 9);
+  const double busy = (single.cpu_seconds - start.cpu_seconds) / (single.seconds - start.seconds);
   met &= growth <= kMaxTimeGrowth &&
          (busy >= kMinBusyCores || std::thread::hardware_concurrency() < 2);
   fmt::print("{} {:>8.1f}x {:>10.2f}  {}\n", line, growth, busy, met ? "met" : "MISSED");

@@ -66,7 +66,7 @@ bool Workshop::can_run(const std::string& line) const {
 
 std::string Workshop::make(const std::string& name) {
   const Recipe& recipe = recipe_for(name);
-  const std::string path = folder_ + "/" + recipe.file;
+  std::string path = folder_ + "/" + recipe.file;
   const std::string program = test::source_path("tests/bench/" + recipe.program);
   if (!fs::exists(path) || fs::last_write_time(path) < fs::last_write_time(program)) {
     Command maker = command(recipe.line);

@@ -48,7 +48,7 @@ std::string roff_usage(const Option& option) {
 }
 
 std::string roff_synopsis(const std::string& name, const Command& command) {
-  std::string line = "\\fB" + name + "\\fR [\\fIOPTION\\fR]...";
+  std::string line = "\\fB" + name + R"(\fR [\fIOPTION\fR]...)";
   for (Option option : command.options) {
     if (!option.required && !is_positional(option)) continue;
     option.names = names_of(option).front();
