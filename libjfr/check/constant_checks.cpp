@@ -84,10 +84,10 @@ class ConstantChecks {
     const std::size_t count = cursor.count();
     const Layout* type = types_.find(id);
     if (!cursor.ok()) return true;
-    if (type != nullptr && type->is_event()) type = nullptr;
+    if (type != nullptr && (type->is_event() || type->kind < Kind::string)) type = nullptr;
     if (type == nullptr)
       findings_.add({"undefined-type", "pool"}, here,
-                    "a pool has the type id {}, which is no value type's", id);
+                    "a pool has the type id {}, which is no structure's or string's", id);
     if (count == 0 && type != nullptr)
       findings_.add({"empty-pool", type->name()}, here, "the pool of {} has no entries",
                     type->name());

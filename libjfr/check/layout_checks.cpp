@@ -16,7 +16,7 @@ namespace {
 constexpr auto kFlawRules = std::to_array<RuleId>(
     {"duplicate-type-id", "undefined-type", "recursive-type", "limit", "invalid-name",
      "invalid-type", "duplicate-field", "start-time-first", "duration-second", "field-type",
-     "invalid-annotation", "content-type-missing", "schema-mismatch"});
+     "invalid-annotation", "content-type-missing", "schema-mismatch", "inline-simple-type"});
 
 // Whether the piece has all the bytes of a flushed chunk.
 bool check_extent(const Piece& piece, Findings& findings) {
@@ -155,6 +155,8 @@ void LayoutChecks::check_metadata(Chunk& chunk, bool whole, Findings& findings) 
 void LayoutChecks::check_types(const Plans& plans, const Findings::Where& where,
                                Findings& findings) const {
   if (!plans.has_region()) findings.add({"region-missing"}, where, "the metadata has no region");
+  if (!plans.bad_attribute().empty())
+    findings.add({"invalid-attribute"}, where, "in the metadata, a {}", plans.bad_attribute());
   mend_types(
       plans.types(), [&](TypeFlaw flaw, const std::string& type, const std::string& message) {
         findings.add({kFlawRules.at(static_cast<std::size_t>(flaw)), type}, where, "{}", message);

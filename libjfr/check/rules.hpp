@@ -84,6 +84,11 @@ inline constexpr auto kRules = std::to_array<Rule>({
      "each metadata gets an id of its own"},
     {"region-missing", Severity::error, "The metadata has no region element.", "The JDK crashes.",
      "Add `region` under `root`, with `locale` and `gmtOffset`.", "a region in UTC is added"},
+    {"invalid-attribute", Severity::error,
+     "An element of the metadata lacks its name or its type id, or has other text where a number "
+     "belongs.",
+     "The JDK crashes.", "Write ids, dimensions and offsets as plain decimal numbers.",
+     "the leading digits are taken, or else 0"},
     {"duplicate-type-id", Severity::error, "Two types have one id.",
      "The JDK crashes, and Mission Control refuses the file.", "Give each type its own id.",
      "the first type keeps the id"},
@@ -97,11 +102,12 @@ inline constexpr auto kRules = std::to_array<Rule>({
     {"invalid-name", Severity::error, "A type's name is not a Java name.", "The JDK crashes.",
      "Use identifiers joined by dots.", "other characters become underscores"},
     {"invalid-type", Severity::error,
-     "A primitive has fields, a simple type has not exactly one, or a name that readers rely on is "
-     "given to something else.",
+     "A primitive has fields or is pooled, a simple type has not exactly one field, an annotation "
+     "has an element that is no primitive or string, or a base type such as `jdk.types.Method` is "
+     "not what readers rely on.",
      "They misread its values, or crash on them.",
      "Declare the base types as `jfrdump metadata` shows them.",
-     "the declaration is corrected, or the type renamed"},
+     "the declaration is corrected, and what stands in its way renamed or emptied"},
     {"invalid-annotation", Severity::error,
      "An annotation's type is not declared, or a value is missing or does not fit its element.",
      "The JDK refuses the file, or crashes when it prints the field.",
@@ -128,6 +134,10 @@ inline constexpr auto kRules = std::to_array<Rule>({
      "They read the file, but code that expects the schema does not.",
      "Generate the encoder from the schema with `jfrgen`.",
      "an integer is widened; another field is added, empty"},
+    {"inline-simple-type", Severity::warning, "A field of a simple type is not pooled.",
+     "The JDK reads it with some type ids, and refuses the file with others.",
+     "Pool the field, or give it the type of the simple type's own field.",
+     "the field gets that type"},
     {"content-type-missing", Severity::warning,
      "The annotation type of a unit is not marked `jdk.jfr.ContentType`.",
      "The JDK prints raw values.",
@@ -162,6 +172,11 @@ inline constexpr auto kRules = std::to_array<Rule>({
     {"constant-cycle", Severity::warning, "Constants refer to each other in a circle.",
      "The JDK cuts the circle with null.", "End each chain of parents with key 0.",
      "the circle is cut with null"},
+    {"null-in-frame", Severity::warning,
+     "A frame has no method, a method no class or descriptor, a class no name, or a class loader "
+     "neither a name nor a class.",
+     "The JDK's printer crashes.", "Write a placeholder, such as `unknown`.",
+     "what is missing is named \"unknown\""},
     {"method-descriptor", Severity::error, "A method's descriptor lacks a parenthesis.",
      "The JDK's printer crashes.", "Write `()V` if there is none.", "the descriptor becomes ()V"},
 

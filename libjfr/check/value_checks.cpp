@@ -13,7 +13,9 @@ void ValueChecks::value(const Layout& type, Cursor& cursor) {
   if (type.kind == Kind::structure) {
     const std::uint8_t* const begin = cursor.at();
     structures(type, 1, cursor);
-    if (type.role == Role::method && cursor.ok()) method(type, begin);
+    if (type.role == Role::none || !cursor.ok()) return;
+    if (type.role == Role::method) method(type, begin);
+    has_its_parts(type, begin);
   } else if (type.kind == Kind::string) {
     string(type, cursor);
   } else {
@@ -70,7 +72,8 @@ void ValueChecks::new_frame(const Layout& type, RunCache::Run run, Cursor& curso
   const std::size_t outer = std::exchange(reached_, depth_);
   structures(type, 1, cursor);
   // A frame that led to a finding must be counted each time.
-  if (followed == followed_ && cursor.ok() && cursor.at() == begin + run.size) {
+  if (cursor.ok() && has_its_parts(type, begin) && followed == followed_ &&
+      cursor.at() == begin + run.size) {
     frames_.entry_for(run) = {
         .low = run.low, .high = run.high, .height = static_cast<std::uint16_t>(reached_ - depth_)};
   }
@@ -85,7 +88,7 @@ void ValueChecks::slot(const Slot& slot, Cursor& cursor) {
     frames(*slot.type, count, cursor);
     return;
   }
-  if (!slot.pooled && slot.type->kind == Kind::structure && slot.type->role != Role::method) {
+  if (!slot.pooled && slot.type->kind == Kind::structure && slot.type->role == Role::none) {
     structures(*slot.type, count, cursor);
     return;
   }
@@ -114,6 +117,28 @@ void ValueChecks::string(const Layout& type, Cursor& cursor) {
              !is_valid_utf8(as_text(rest.take(rest.count())))) {
     findings_.add({"invalid-utf8"}, where(at), "a string is not UTF-8");
   }
+}
+
+bool ValueChecks::has_its_parts(const Layout& type, const std::uint8_t* at) {
+  const Node owner{.chunk = &chunk_, .type = &type, .at = at};
+  // A key that leads nowhere has a rule of its own.
+  const auto lacks = [&](const char* name) {
+    const Node part = field(owner, name);
+    return part.type != nullptr && is_null(part) &&
+           (part.key == 0 || index_.number_of(*part.slot->type, part.key) != PoolIndex::kNone);
+  };
+  const char* part = nullptr;
+  if (type.role == Role::stack_frame && lacks("method"))
+    part = "method";
+  else if (type.role == Role::method && (lacks("type") || lacks("descriptor")))
+    part = "class or no descriptor";
+  else if (type.role == Role::java_class && lacks("name"))
+    part = "name";
+  else if (type.role == Role::class_loader && lacks("name") && lacks("type"))
+    part = "name and no class";
+  if (part != nullptr)
+    findings_.add({"null-in-frame", type.name()}, where(at), "a {} has no {}", type.name(), part);
+  return part == nullptr;
 }
 
 void ValueChecks::method(const Layout& type, const std::uint8_t* at) {

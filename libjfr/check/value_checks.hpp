@@ -60,6 +60,7 @@ class ValueChecks {
   void new_frame(const Layout& type, RunCache::Run run, Cursor& cursor);
   void slot(const Slot& slot, Cursor& cursor);
   void string(const Layout& type, Cursor& cursor);
+  bool has_its_parts(const Layout& type, const std::uint8_t* at);
   void method(const Layout& type, const std::uint8_t* at);
   Findings::Where where(const std::uint8_t* at) const { return Findings::in(chunk_, at); }
 

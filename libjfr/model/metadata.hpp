@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 #include <jfr/result.hpp>
 
@@ -18,6 +19,8 @@ struct Metadata {
   std::int32_t utc_offset_seconds = 0;
   /// The JDK needs one. The encoder always writes it.
   bool has_region = false;
+  /// The first attribute that is missing or no number, which the JDK refuses; empty if none is.
+  std::string bad_attribute;
 };
 
 /// Decodes what follows a metadata record's start, duration and id.

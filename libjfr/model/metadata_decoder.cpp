@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cstdlib>
 #include <map>
@@ -24,6 +25,12 @@ std::int64_t to_integer(std::string_view text) {
   return value;
 }
 
+bool is_integer_text(std::string_view text) {
+  std::int64_t value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  return error == std::errc() && end == text.data() + text.size();
+}
+
 class Decoder {
  public:
   explicit Decoder(Bytes body) : cursor_(body), text_budget_(kMaxTextPerByte * body.size()) {}
@@ -47,6 +54,7 @@ class Decoder {
       metadata.utc_offset_seconds = utc_offset(region);
       metadata.has_region = true;
     });
+    metadata.bad_attribute = find_bad_attribute();
     return metadata;
   }
 
@@ -120,6 +128,34 @@ class Decoder {
 
   TypeId id(const Element& element, std::string_view name) const {
     return static_cast<TypeId>(to_integer(attribute(element, name)));
+  }
+
+  std::string find_bad_attribute() const {
+    struct Wanted {
+      std::string_view element, name;
+      bool required, number;
+    };
+    constexpr auto kWanted = std::to_array<Wanted>({{"class", "id", true, true},
+                                                    {"field", "name", true, false},
+                                                    {"field", "class", true, true},
+                                                    {"field", "dimension", false, true},
+                                                    {"setting", "name", true, false},
+                                                    {"setting", "class", true, true},
+                                                    {"annotation", "class", true, true},
+                                                    {"region", "gmtOffset", false, true},
+                                                    {"region", "dst", false, true}});
+    for (const Element& element : elements_) {
+      for (const Wanted& wanted : kWanted) {
+        if (wanted.element != element.name) continue;
+        const auto given = std::ranges::find(attributes(element), wanted.name, &Attribute::first);
+        const bool missing = given == attributes(element).end();
+        if (missing ? wanted.required : wanted.number && !is_integer_text(given->second)) {
+          return std::string(wanted.element) + "." + std::string(wanted.name) +
+                 (missing ? " is missing" : " is not a number");
+        }
+      }
+    }
+    return {};
   }
 
   std::string copy(std::string_view text) {

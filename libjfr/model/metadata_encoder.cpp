@@ -60,10 +60,19 @@ class Encoder {
     }
   }
 
-  void field(const Field& declared, TypeId type_id) {
-    Attributes attributes = {{"name", declared.name}, {"class", std::to_string(type_id)}};
-    if (declared.pooled) attributes.emplace_back("constantPool", "true");
-    if (declared.array) attributes.emplace_back("dimension", "1");
+  void field(const Layout& owner, std::size_t position) {
+    const Field& declared = owner.declared.fields[position];
+    const Slot* slot = &owner.slots.at(position);
+    bool array = slot->array;
+    // The JDK may refuse a simple type that is not pooled. Its own field has the same bytes.
+    while (owner.defect.empty() && !slot->pooled && slot->type->declared.simple &&
+           slot->type->slots.size() == 1 && !(array && slot->type->slots[0].array)) {
+      slot = slot->type->slots.data();
+      array |= slot->array;
+    }
+    Attributes attributes = {{"name", declared.name}, {"class", std::to_string(slot->type_id)}};
+    if (slot->pooled) attributes.emplace_back("constantPool", "true");
+    if (array) attributes.emplace_back("dimension", "1");
     element("field", attributes, declared.annotations.size());
     annotations(declared.annotations);
   }
@@ -78,8 +87,7 @@ class Encoder {
     element("class", attributes,
             declared.annotations.size() + declared.fields.size() + declared.settings.size());
     annotations(declared.annotations);
-    for (std::size_t i = 0; i < declared.fields.size(); ++i)
-      field(declared.fields[i], layout.slots.at(i).type_id);
+    for (std::size_t i = 0; i < declared.fields.size(); ++i) field(layout, i);
     for (const Setting& setting : declared.settings) {
       element("setting",
               {{"name", setting.name},

@@ -1,10 +1,12 @@
 #include "model/type_rules.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cstdint>
 #include <string>
 #include <unordered_set>
+#include <utility>
 
 #include "format/strings.hpp"
 #include "model/type_table.hpp"
@@ -15,14 +17,33 @@ namespace {
 // A cause, or nothing if the rule holds.
 using Cause = std::string;
 
+// Of the rest of Unicode it knows only the blocks of signs, and the JDK takes nothing past U+FFFF.
+bool is_identifier_part(char32_t c) {
+  constexpr auto kSigns = std::to_array<std::pair<char32_t, char32_t>>({{0x80, 0xA1},
+                                                                        {0xA6, 0xA9},
+                                                                        {0xAB, 0xB4},
+                                                                        {0xB6, 0xB9},
+                                                                        {0xBB, 0xBF},
+                                                                        {0xD7, 0xD7},
+                                                                        {0xF7, 0xF7},
+                                                                        {0x2000, 0x206F},
+                                                                        {0x2190, 0x2BFF},
+                                                                        {0x3000, 0x3004},
+                                                                        {0xD800, 0xF8FF},
+                                                                        {0xFFE0, 0x10FFFF}});
+  if (c >= 0x80)
+    return std::ranges::none_of(kSigns,
+                                [&](auto block) { return c >= block.first && c <= block.second; });
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' ||
+         c == '$';
+}
+
 bool is_identifier(std::string_view name) {
-  const auto digit = [](char c) { return c >= '0' && c <= '9'; };
-  const auto allowed = [&](char c) {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || digit(c) || c == '_' || c == '$' ||
-           static_cast<std::uint8_t>(c) >= 0x80;
-  };
-  return !name.empty() && !digit(name[0]) && std::ranges::all_of(name, allowed) &&
-         is_valid_utf8(name);
+  if (name.empty() || (name[0] >= '0' && name[0] <= '9')) return false;
+  while (!name.empty()) {
+    if (!is_identifier_part(take_code_point(name))) return false;
+  }
+  return true;
 }
 
 bool is_keyword(std::string_view word) {

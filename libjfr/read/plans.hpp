@@ -26,6 +26,7 @@ class Plans {
   const TypeTable& types() const { return metadata_.types; }
   std::int32_t utc_offset_seconds() const { return metadata_.utc_offset_seconds; }
   bool has_region() const { return metadata_.has_region; }
+  const std::string& bad_attribute() const { return metadata_.bad_attribute; }
   const EventFields& event_fields(const Layout& type) const { return plans_[type.index].event; }
   /// A name or an id that the metadata gives twice; empty if there is none.
   std::string find_ambiguity() const;

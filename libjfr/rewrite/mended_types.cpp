@@ -26,9 +26,31 @@ bool is_unit_type(std::string_view name) {
          std::ranges::count(unit_names(), name, &UnitName::annotation) > 0;
 }
 
+// The base types whose fields readers know.
+bool is_compound(Role role) {
+  constexpr std::array kRoles = {Role::thread,       Role::thread_group, Role::java_class,
+                                 Role::class_loader, Role::method,       Role::stack_trace,
+                                 Role::stack_frame};
+  return std::ranges::count(kRoles, role) > 0;
+}
+
+// Those that they take for their one string.
+bool is_text(Role role) {
+  return role == Role::symbol || role == Role::frame_type || role == Role::thread_state;
+}
+
+bool has_plain_elements(const Layout& annotation) {
+  return std::ranges::none_of(annotation.slots, [](const Slot& slot) {
+    return slot.pooled || slot.type->kind == Kind::structure;
+  });
+}
+
 // Whether it has the name of something that readers rely on, but is not that.
 bool is_impostor(const Layout& type) {
   const Type& declared = type.declared;
+  if (type.role == Role::symbol &&
+      (type.slots.size() != 1 || type.slots[0].array || type.slots[0].type->kind != Kind::string))
+    return true;
   if (kind_of(type.name()) != Kind::structure || role_of(type.name()) != Role::none)
     return declared.kind != TypeKind::value;
   if (type.name() == kContentType)
@@ -74,6 +96,7 @@ class Mender {
     for (std::size_t i = 0; i < admitted; ++i) {
       mend_annotations(result_[i].type);
       if (result_[i].type.kind == TypeKind::event) mend_event(result_[i], stack_beside);
+      if (is_compound(result_[i].source->role)) mend_base_type(result_[i]);
     }
     return std::move(result_);
   }
@@ -109,15 +132,26 @@ class Mender {
            fmt::format("the annotation {} has more than {} elements", name, kMaxElements));
       return;
     }
+    if (layout.declared.kind == TypeKind::annotation && !has_plain_elements(layout)) {
+      flaw(TypeFlaw::invalid_shape, name,
+           "the annotation " + name + " has an element that is no primitive or string");
+      return;
+    }
     Type type = layout.declared;
     const bool primitive = layout.kind != Kind::structure;
     if (primitive ? !type.fields.empty() || type.simple || type.kind != TypeKind::value
-                  : type.simple && (type.fields.size() != 1 || type.kind == TypeKind::event)) {
+                  : type.simple && (type.fields.size() != 1 || type.kind == TypeKind::event ||
+                                    is_compound(layout.role))) {
       flaw(TypeFlaw::invalid_shape, name,
            name + (primitive ? " is a primitive, but is declared as more"
-                             : " is marked simple, but is not a value with one field"));
+                             : " is marked simple, but is no plain value with one field"));
       type.simple = false;
       if (primitive) type = Type{name};
+    }
+    if (is_text(layout.role) && !type.simple && type.fields.size() == 1 &&
+        type.kind == TypeKind::value) {
+      flaw(TypeFlaw::invalid_shape, name, name + " is not marked simple");
+      type.simple = true;
     }
     if (!primitive && is_impostor(layout)) {
       flaw(TypeFlaw::invalid_shape, name, name + " is not what readers take that name for");
@@ -161,6 +195,12 @@ class Mender {
     owner.type.fields[position].type = type;
   }
 
+  void empty_out(MendedType& owner, std::size_t position) {
+    owner.links[position].blank = true;
+    owner.type.fields[position] = {.name = owner.type.fields[position].name, .type = {}};
+    retype(owner, position, kStringType);
+  }
+
   static void rename(Type& type, std::size_t position) {
     std::string name = type.fields[position].name + '_';
     while (std::ranges::count(type.fields, name, &Field::name) > 0) name += '_';
@@ -174,21 +214,29 @@ class Mender {
       const std::size_t position = owner.links.size();
       Field& field = owner.type.fields[position];
       owner.links.push_back({.source = &slot, .type = positions_[slot.type->index]});
-      if (owner.links.back().type == kLeftOut ||
-          (slot.type->kind == Kind::structure && slot.type->declared.kind != TypeKind::value)) {
+      if (slot.pooled && slot.type->kind < Kind::string) {
+        flaw(TypeFlaw::invalid_shape, name,
+             fmt::format("{}.{} is a primitive, but is pooled", name, slot.name));
+        empty_out(owner, position);
+      } else if (owner.links.back().type == kLeftOut ||
+                 (slot.type->kind == Kind::structure &&
+                  slot.type->declared.kind != TypeKind::value)) {
         if (slot.type->defect.empty())
           flaw(
               TypeFlaw::undefined_type, name,
               fmt::format("{}.{}: {} is not a type of values", name, slot.name, slot.type->name()));
-        owner.links.back().blank = true;
-        field = {.name = field.name, .type = {}};
-        retype(owner, position, kStringType);
+        empty_out(owner, position);
       } else if (const bool ticks = slot.unit == Unit::ticks || slot.unit == Unit::timestamp_ticks;
                  ticks && !slot.pooled && is_integer(slot.type->kind)) {
         if (slot.type->kind != Kind::int64)
           retype(owner, position, "long");  // another clock's ticks may not fit
       }
-      field.type = result_[owner.links.back().type].type.name;
+      const Type& field_type = result_[owner.links.back().type].type;
+      field.type = field_type.name;
+      // The metadata's encoder mends this.
+      if (field_type.simple && !field.pooled)
+        flaw(TypeFlaw::inline_simple, name,
+             fmt::format("{}.{} is of a simple type, but is not pooled", name, slot.name));
       if (names.insert(field.name).second) continue;
       flaw(TypeFlaw::duplicate_field, name,
            fmt::format("{}.{} is declared twice", name, slot.name));
@@ -313,6 +361,63 @@ class Mender {
     if (required) add_field(event, wanted);
   }
 
+  // What a reader sees in the field, which is a simple type's own field in its place.
+  template <class Find>
+  static Field seen_as(Field field, Find find) {
+    for (std::size_t depth = 0; depth < kMaxInlineDepth; ++depth) {
+      const Type* type = find(field.type);
+      if (type == nullptr || !type->simple) break;
+      field.array |= type->fields[0].array;
+      field.type = type->fields[0].type;
+    }
+    if (role_of(field.type) == Role::symbol) field.type = "a structure";
+    // Producers differ in the widths of numbers, but the JDK's printer casts a line to int.
+    if (is_integer(kind_of(field.type)) && field.name != "lineNumber") field.type = "an integer";
+    return field;
+  }
+
+  // Whether the JDK's printer crashes without the field.
+  bool is_required(Role role, const std::string& field) const {
+    if (role == Role::stack_trace && field == "frames") {
+      // Frames are inline, so a frame must not hold a structure that could hold them again.
+      const Type* frame = find(name_of(Role::stack_frame));
+      return frame == nullptr || std::ranges::all_of(frame->fields, [](const Field& each) {
+               return each.pooled || kind_of(each.type) != Kind::structure;
+             });
+    }
+    return (role == Role::stack_frame && field == "method") ||
+           (role == Role::method &&
+            (field == "type" || field == "name" || field == "descriptor")) ||
+           ((role == Role::java_class || role == Role::class_loader) && field == "name");
+  }
+
+  void mend_base_type(MendedType& owner) {
+    Type& type = owner.type;
+    const Role role = owner.source->role;
+    if (type.kind != TypeKind::value) return;
+    const auto in_chunk = [&](const std::string& name) { return find(name); };
+    const auto built_in = [](const std::string& name) {
+      return &builtin_types().find(name)->declared;
+    };
+    for (const Field& wanted : built_in(std::string(name_of(role)))->fields) {
+      const std::size_t position = position_in(type, wanted.name);
+      const bool given = position < type.fields.size();
+      const bool required = is_required(role, wanted.name);
+      const Field seen = given ? seen_as(type.fields[position], in_chunk) : Field();
+      const std::string cause = field_mismatch(given ? &seen : nullptr, seen_as(wanted, built_in));
+      if (cause.empty() || !(given || required)) continue;
+      flaw(TypeFlaw::invalid_shape, type.name,
+           fmt::format("{}.{} {}", type.name, wanted.name, cause));
+      if (given) rename(type, position);
+      if (required) add_field(owner, wanted);
+      // Mission Control takes a frame's fields by position.
+      if (given && required) {
+        std::swap(type.fields[position], type.fields.back());
+        std::swap(owner.links[position], owner.links.back());
+      }
+    }
+  }
+
   void mend_event(MendedType& event, const std::string& stack_beside) {
     place_times(event);
     const Type& request = builtin_types().find(kRequestType)->declared;
@@ -350,6 +455,8 @@ const TypeTable& builtin_types() {
 
 std::string field_mismatch(const Field* given, const Field& wanted) {
   if (given == nullptr) return "is missing";
+  const Role role = role_of(given->type);
+  if (is_compound(role) && role != Role::stack_frame && !given->pooled) return "is not pooled";
   // A string is a string however it is stored.
   const auto spelled = [](const Field& field) {
     const std::string name = role_of(field.type) == Role::symbol ? std::string(kStringType)

@@ -27,6 +27,7 @@ enum class TypeFlaw : std::uint8_t {
   invalid_annotation,
   content_type,
   schema_mismatch,
+  inline_simple,
 };
 
 using FlawListener =

@@ -130,9 +130,19 @@ void ValueCopier::value(const Layout& type, Cursor& cursor, Unit unit) {
 void ValueCopier::structure(const Translation::Target& target, const Layout& type, Cursor& cursor,
                             Unit unit) {
   ++depth_;
+  const Node owner{.chunk = origin_->chunk, .type = &type, .at = cursor.at()};
+  const auto copy = [&](const Step& step, Cursor& from, Unit inherited) {
+    if (step.stand_in == nullptr || !needs_stand_in(target, step, owner)) {
+      copy_step(step, from, inherited);
+      return;
+    }
+    ++counts_.stand_ins;
+    skip(step, from);
+    pools_.make(*step.to, *step.stand_in, out_);
+  };
   if (!target.reordered) {
     for (const Step& step : target.steps)
-      copy_step(step, cursor, type.declared.simple ? unit : Unit::none);
+      copy(step, cursor, type.declared.simple ? unit : Unit::none);
   } else {
     std::vector<const std::uint8_t*> starts;
     starts.reserve(type.slots.size());
@@ -145,10 +155,26 @@ void ValueCopier::structure(const Translation::Target& target, const Layout& typ
                      ? starts[static_cast<std::size_t>(step.from - type.slots.data())]
                      : cursor.at(),
                  cursor.end());
-      copy_step(step, own, Unit::none);
+      copy(step, own, Unit::none);
     }
   }
   --depth_;
+}
+
+// For a value that is null as it was written. reference() sees to a key that leads nowhere.
+bool ValueCopier::needs_stand_in(const Translation::Target& target, const Step& step,
+                                 const Node& owner) const {
+  const auto lacks = [&](const Step& each) {
+    if (each.action == Translation::Action::blank) return true;
+    const Node value =
+        field_at(owner, static_cast<std::size_t>(each.from - owner.type->slots.data()));
+    return is_null(value) && (value.key == 0 || value.type->kind == Kind::string);
+  };
+  if (!step.may_be_null) return lacks(step);
+  // A loader needs a name or a class.
+  return step.to->name == "name" && std::ranges::all_of(target.steps, [&](const Step& each) {
+           return each.stand_in == nullptr || lacks(each);
+         });
 }
 
 void ValueCopier::skip(const Step& step, Cursor& cursor) const {

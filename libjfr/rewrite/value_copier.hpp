@@ -72,6 +72,7 @@ class ValueCopier {
 
   void value(const Layout& type, Cursor& cursor, Unit unit);
   void structure(const Translation::Target& target, const Layout& type, Cursor& cursor, Unit unit);
+  bool needs_stand_in(const Translation::Target& target, const Step& step, const Node& owner) const;
   void copy_step(const Step& step, Cursor& cursor, Unit unit);
   void elements(const Step& step, Cursor& cursor, Unit unit);
   void frames(const Translation::Target& target, std::size_t count, Cursor& cursor);

@@ -225,6 +225,7 @@ Schema parse_document(std::string_view text) {
   document.find("$schema");
   if (const Json* version = document.find("version");
       version != nullptr && *version != kSchemaVersion) {
+    if (!version->is_number()) document.fail("\"version\" must be a number, without quotes");
     document.fail("it has version " + version->dump() + ", and this release reads version " +
                   std::to_string(kSchemaVersion));
   }

@@ -42,7 +42,9 @@ Cause put_integer(const Layout& type, const Datum& datum, Buffer& out) {
   if (const auto* number = std::get_if<std::uint64_t>(&datum.value)) return put(*number);
   if (const auto* number = std::get_if<double>(&datum.value)) {
     // Past 2^53 a double no longer says which integer was meant.
-    if (std::abs(*number) > 0x1p53) return ": the number is out of range for " + type.name();
+    if (std::abs(*number) > 0x1p53)
+      return ": the number is out of range for " + type.name() +
+             ", or too large to be exact with a point or an exponent";
     if (std::trunc(*number) == *number) return put(static_cast<std::int64_t>(*number));
   }
   return mismatch("an integer", datum);

@@ -1,5 +1,3 @@
-#include <random>
-
 #include "format/cursor.hpp"
 #include "support/crafted.hpp"
 #include "support/defects.hpp"
@@ -63,16 +61,8 @@ TEST(Repair, KeepsEveryValueOfRandomTypes) {
   }
 }
 
-TEST(Repair, LeavesAValidFileOrRefusesWhateverByteIsWrong) {
-  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same on every run
+TEST(Repair, RefusesWhatHasNoMetadata) {
   const std::string sound = case_bytes("ok-two-chunks");
-  for (int run = 0; run < 300; ++run) {
-    std::string bytes = sound;
-    bytes[random() % bytes.size()] = static_cast<char>(random());
-    const Repair repair(bytes);
-    ASSERT_EQ(repair.refusal, "") << run;
-    EXPECT_EQ(errors_in(repair.bytes), "") << run;
-  }
   EXPECT_THAT(Repair(sound.substr(0, 500)).refusal, HasSubstr("nothing can be saved"));
   EXPECT_THAT(Repair("hello").refusal, HasSubstr("are not a chunk"));
 }

@@ -35,7 +35,8 @@ TEST(Validate, GivesEachCraftedDefectItsError) {
 
 TEST(Validate, HasASampleOfEveryRule) {
   // These are in the tests below.
-  std::set<std::string> sampled = {"chunk-start-reused", "limit", "requirement", "unreadable"};
+  std::set<std::string> sampled = {"chunk-start-reused", "inline-simple-type", "limit",
+                                   "null-in-frame",      "requirement",        "unreadable"};
   for (const auto& row : read_table(source_path("testdata/cases/expected.tsv")))
     sampled.insert(row[0]);
   for (const Defect& defect : crafted_defects()) sampled.insert(defect.rule());
@@ -67,6 +68,21 @@ TEST(Validate, WarnsOfChunksWithOneStart) {
   const std::string twice = Crafted().bytes() + Crafted().bytes();
   EXPECT_THAT(rules_in(validated(twice)), ElementsAre("warning chunk-start-reused"));
   EXPECT_THAT(rules_in(validated(Repair(twice + twice).bytes)), IsEmpty());
+}
+
+TEST(Validate, WarnsOfASimpleTypeThatIsNotPooled) {
+  Crafted chunk(R"([{"name": "a.S", "simple": true, "fields": [{"name": "v", "type": "int"}]},
+      {"name": "a.E", "kind": "event", "fields": [{"name": "s", "type": "a.S", "pooled": true}]}])");
+  std::erase_if(chunk.types, [](const jfr::Type& type) {
+    return type.name.starts_with("jdk.types") || type.name == "jdk.StackTraceRequest" ||
+           type.name == "java.lang.Thread" || type.name == "java.lang.Class";
+  });
+  chunk.event("a.E", varints({1, 7}));
+  std::string bytes = chunk.bytes();
+  bytes[bytes.find("constantPool")] = 'x';
+  EXPECT_THAT(rules_in(validated(bytes)), ElementsAre("warning inline-simple-type"));
+  EXPECT_THAT(rules_in(validated(Repair(bytes).bytes)), IsEmpty());
+  EXPECT_THAT(printed(Repair(bytes).bytes), HasSubstr(R"("s":7)"));
 }
 
 TEST(Validate, SeesABadByteAnywhereInAString) {
@@ -145,14 +161,16 @@ TEST(Validate, OnlyWarnsOfANewTypeUnderAnOldMetadataIdUntilItHasEvents) {
   EXPECT_THAT(rules_in(validated(unused + later.bytes())), Contains("error metadata-id-reused"));
 }
 
-TEST(Validate, CountsADanglingReferenceInEachOfManyEqualFrames) {
+TEST(Validate, CountsAMissingMethodInEachOfManyEqualFrames) {
   Crafted chunk;
   std::string stack = varints({1, 0, 100});
   for (int i = 0; i < 100; ++i) stack += varints({i % 2 == 0 ? 7U : 0U, UINT64_MAX, 0, 0});
   chunk.pool("jdk.types.StackTrace", {stack});
   const jfr::Validation validation = validated(chunk.bytes());
-  ASSERT_THAT(rules_in(validation), ElementsAre("warning dangling-reference"));
+  ASSERT_THAT(rules_in(validation),
+              ElementsAre("warning dangling-reference", "warning null-in-frame"));
   EXPECT_EQ(validation.findings[0].count, 50U);
+  EXPECT_EQ(validation.findings[1].count, 50U);
 }
 
 TEST(Validate, ToleratesTheDriftOfAJdksClock) {

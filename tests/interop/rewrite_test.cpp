@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <random>
 #include <tuple>
 
 #include <jfr/rewrite.hpp>
@@ -75,6 +77,13 @@ TEST(Rewritten, CasesAreReadByTheJdkAsWeReadThem) {
   std::vector<Defect> defects = crafted_defects();
   for (const auto& row : read_table(source_path("testdata/cases/expected.tsv")))
     defects.push_back({row[0], case_bytes(row[0])});
+  // The JDK would refuse this one if the writer declared the field as the schema does.
+  MemoryWriter writer;
+  must(writer->declare({{"a.S", jfr::TypeKind::value, true, {{"v", "int"}}},
+                        {"a.E", jfr::TypeKind::event, false, {{"s", "a.S"}}}}));
+  must(writer->write("a.E", {{"startTime", 1}, {"s", 7}}));
+  defects.push_back({"simple type", writer.finish()});
+  EXPECT_THAT(rules_in(validated(defects.back().bytes)), testing::IsEmpty());
   Docket docket;
   std::vector<std::tuple<Docket::Group, Docket::Group, std::uint64_t>> copies;
   const Scratch scratch;
@@ -100,6 +109,29 @@ TEST(Rewritten, CasesAreReadByTheJdkAsWeReadThem) {
   if (has_jmc()) judge(read_with_jmc, jdk);
   JFR_NEEDS_JDK(oldest, 11);
   judge(read_with_jdk, oldest);
+}
+
+TEST(Rewritten, WhateverByteIsWrongTheJdkReadsWhatIsValidAndWhatIsRepaired) {
+  JFR_NEEDS_JDK(jdk, 25);
+  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same on every run
+  const std::array sound = {case_bytes("ok-requests"), case_bytes("ok-two-chunks")};
+  Docket docket;
+  std::vector<std::pair<std::string, Docket::Group>> files;
+  for (std::size_t run = 0; run < 600; ++run) {
+    std::string bytes = sound.at(run % 2);
+    const std::size_t at = random() % bytes.size();
+    bytes[at] = static_cast<char>(run % 3 == 0 ? random() : bytes[at] + 1U);
+    const std::string name = fmt::format("run {}, byte {}", run, at);
+    if (validated(bytes, {.strict = true}).valid) files.emplace_back(name, docket.file(bytes));
+    const Repair repair(bytes);
+    if (!repair.refusal.empty()) continue;
+    EXPECT_EQ(errors_in(repair.bytes), "") << name;
+    files.emplace_back(name + ", repaired", docket.file(repair.bytes));
+  }
+  EXPECT_GT(files.size(), 600U);
+  docket.hear(read_with_jdk, jdk);
+  for (const auto& [name, file] : files)
+    EXPECT_EQ(docket[file].error + docket[file].printer_error, "") << name;
 }
 
 struct CorpusCopies {

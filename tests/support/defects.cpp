@@ -20,6 +20,19 @@ std::string with_types(const std::function<void(Crafted&, jfr::Type&)>& change,
   return chunk.bytes();
 }
 
+// Everything that the frame refers to has the key 1, and is as null as it can be.
+std::string with_a_frame(const std::function<void(jfr::Type&)>& change) {
+  Crafted chunk;
+  change(chunk.type("jdk.types.StackFrame"));
+  chunk.pool("jdk.types.Symbol", {varints({1, 0})});
+  chunk.pool("jdk.types.ClassLoader", {varints({1, 0, 0})});
+  chunk.pool("java.lang.Class", {varints({1, 1, 1, 0, 0, 0})});
+  chunk.pool("jdk.types.Method", {varints({1, 1, 1, 1, 0, 0})});
+  chunk.pool("jdk.types.StackTrace", {varints({1, 0, 1, 1, 1, 1, 0})});
+  chunk.event("jdk.StackTraceRequest", varints({1, 1, 0, 0, 0, 0}));
+  return chunk.bytes();
+}
+
 std::vector<Defect> defects_of_types() {
   using jfr::Type;
   return {
@@ -41,6 +54,17 @@ std::vector<Defect> defects_of_types() {
       {"invalid-type timestamp", with_types([](Crafted& chunk, Type&) {
          chunk.type("jdk.jfr.Timestamp").fields[0].type = "int";
        })},
+      {"invalid-name sign", with_types([](Crafted&, Type& event) { event.name = "a.E\u2014F"; })},
+      {"invalid-type pooled",
+       with_types([](Crafted&, Type& event) { event.fields[1].pooled = true; })},
+      {"invalid-type element", with_types([](Crafted& chunk, Type&) {
+         chunk.type("jdk.jfr.Label").fields[0] = {"value", "jdk.types.Symbol", false, true};
+       })},
+      {"invalid-type method",
+       with_a_frame([](Type& frame) { frame.fields[0].type = "java.lang.Class"; })},
+      {"invalid-type symbol",
+       with_types([](Crafted& chunk, Type&) { chunk.type("jdk.types.Symbol").simple = false; })},
+      {"invalid-type line", with_a_frame([](Type& frame) { frame.fields[1].type = "long"; })},
       {"invalid-annotation missing",
        with_types([](Crafted&, Type& event) { event.annotations[0].elements.clear(); })},
       {"invalid-annotation unit", with_types([](Crafted&, Type& event) {
@@ -56,7 +80,10 @@ std::vector<Defect> defects_of_layout() {
   const ChunkHeader second = ChunkHeader::decode(jfr::detail::as_bytes(two).subspan(first.size));
   std::string garbled = two;
   garbled.replace(first.size + second.metadata_offset + 12, 40, 40, '\xff');
+  std::string misspelt = with_types([](Crafted&, jfr::Type&) {});
+  misspelt.replace(misspelt.find(utf8("0")), 3, utf8("Z"));  // the offset from UTC
   return {
+      {"invalid-attribute", misspelt},
       {"not-a-recording", "HTTP/1.1 200 OK\r\n\r\n" + one},
       {"trailing-bytes between", two.substr(0, first.size) + "junk" + two.substr(first.size)},
       {"truncated middle", two.substr(0, two.size() - 9) + one},
