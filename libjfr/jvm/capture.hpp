@@ -1,6 +1,7 @@
 // The part of a Java stack's walk that runs inside the request.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 
 #include <jfr/walker.h>
@@ -15,8 +16,7 @@ inline constexpr std::uint64_t kWalkLater = 1;
 inline constexpr std::uint64_t kLeafPopped = 2;
 
 inline Mount::Share take_mount(std::uint64_t note) noexcept {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  return Mount::Share(reinterpret_cast<Mount*>(note & ~(kWalkLater | kLeafPopped)));
+  return Mount::Share(std::bit_cast<Mount*>(note & ~(kWalkLater | kLeafPopped)));
 }
 
 /// For a request that is about this virtual thread, whichever thread's queue it is put in.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <bit>
 #include <cstring>
 #include <span>
 
@@ -75,7 +76,7 @@ struct Copier {
     jvmtiParamInfo* const copied = copy(parameters);
     for (jvmtiParamInfo& each : items(copied, static_cast<jint>(parameters.size())))
       each.name = text(each.name);
-    return {.func = reinterpret_cast<jvmtiExtensionFunction>(reinterpret_cast<void*>(function)),
+    return {.func = std::bit_cast<jvmtiExtensionFunction>(function),
             .id = text(id),
             .short_description = text(description),
             .param_count = static_cast<jint>(parameters.size()),

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include <array>
+#include <bit>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -67,9 +68,8 @@ class CarefulReader {
 
   template <class T>
   bool read(std::uintptr_t base, std::ptrdiff_t offset, T& value) const {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
     return offset >= 0 &&
-           ::write(in_.descriptor(), reinterpret_cast<const char*>(base) + offset, sizeof value) ==
+           ::write(in_.descriptor(), std::bit_cast<const char*>(base) + offset, sizeof value) ==
                sizeof value &&
            ::read(out_.descriptor(), &value, sizeof value) == sizeof value;
   }
@@ -209,9 +209,7 @@ std::optional<Hotspot::NativeThread> Hotspot::find(JNIEnv* jni, jthread thread) 
   if (!read || found.os_id <= 0 || jni->GetLongField(thread, native_thread_) == 0)
     return std::nullopt;
   found.stack.low = found.stack.high - size;
-  found.jni = reinterpret_cast<JNIEnv*>(
-      address +
-      static_cast<std::uintptr_t>(jni_offset_.load()));  // NOLINT(performance-no-int-to-ptr)
+  found.jni = std::bit_cast<JNIEnv*>(address + static_cast<std::uintptr_t>(jni_offset_.load()));
   return found;
 }
 

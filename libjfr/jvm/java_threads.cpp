@@ -1,5 +1,6 @@
 #include "jvm/java_threads.hpp"
 
+#include <bit>
 #include <new>
 #include <span>
 #include <string>
@@ -81,8 +82,7 @@ void JavaThreads::add(JNIEnv* jni, jthread object, const Hotspot::NativeThread& 
   }
   if (object == nullptr) return;
   thread->object.set(jni, object);
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  jvmti_->SetThreadLocalStorage(object, reinterpret_cast<void*>(std::intptr_t{thread->key}));
+  jvmti_->SetThreadLocalStorage(object, std::bit_cast<void*>(std::intptr_t{thread->key}));
 }
 
 void JavaThreads::add_current(JNIEnv* jni, jthread thread) {

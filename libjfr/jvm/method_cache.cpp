@@ -27,8 +27,8 @@ JavaMethod::Landmark landmark_of(const JavaMethod& method) {
 
 // Constructors have no Method, and the JVM makes up the natives of method handles as it goes.
 bool can_be_reflected(const JavaMethod& method) {
-  return !method.name.starts_with('<') && !((method.modifiers & kNativeMethod) != 0 &&
-                                            method.class_name.starts_with("java/lang/invoke/"));
+  return !method.name.starts_with('<') && ((method.modifiers & kNativeMethod) == 0 ||
+                                           !method.class_name.starts_with("java/lang/invoke/"));
 }
 
 }  // namespace

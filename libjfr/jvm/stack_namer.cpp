@@ -1,7 +1,5 @@
 #include "jvm/stack_namer.hpp"
 
-#include <algorithm>
-
 #include "format/tick_clock.hpp"
 #include "jvm/capture.hpp"
 #include "runtime/fast_clock.hpp"
@@ -38,10 +36,9 @@ void StackNamer::walk_now(JNIEnv* jni, jthread thread, jfr_capture& capture) {
 bool StackNamer::split_at_carrier(Frames& frames, bool mounted, jfr_capture& capture) {
   using enum JavaMethod::Landmark;
   const auto outermost = [&](JavaMethod::Landmark landmark) {
-    const auto found = std::find_if(frames.rbegin(), frames.rend(), [&](const NamedFrame& frame) {
-      return frame.method->landmark == landmark;
-    });
-    return static_cast<std::size_t>(frames.rend() - found);  // 0 if there is none
+    std::size_t count = frames.size();
+    while (count > 0 && frames[count - 1].method->landmark != landmark) --count;
+    return count;  // of the frames up to it, so 0 if there is none
   };
   const std::size_t boundary = outermost(enter_special);
   // With no boundary it is the carrier that runs, just before or after, or the walk broke off.

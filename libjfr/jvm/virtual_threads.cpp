@@ -1,5 +1,6 @@
 #include "jvm/virtual_threads.hpp"
 
+#include <bit>
 #include <cstdarg>
 #include <new>
 
@@ -40,8 +41,7 @@ void listen(jvmtiEnv* jvmti, jint event, jvmtiExtensionEvent callback) {
   jvmti->SetExtensionEventCallback(event, callback);
   // The number is outside jvmtiEvent's range, which C++ does not allow in that type.
   using SetMode = jvmtiError(JNICALL*)(jvmtiEnv*, jvmtiEventMode, jint, jthread, ...);
-  const auto set_mode = reinterpret_cast<SetMode>(
-      reinterpret_cast<void*>(jvmti->functions->SetEventNotificationMode));
+  const auto set_mode = std::bit_cast<SetMode>(jvmti->functions->SetEventNotificationMode);
   set_mode(jvmti, JVMTI_ENABLE, event, nullptr);
 }
 

@@ -1,13 +1,14 @@
 #include "native/frame_pointers.hpp"
 
+#include <bit>
+
 #include "runtime/registers.hpp"
 
 namespace jfr::detail {
 namespace {
 
 void push(jfr_capture& capture, std::uintptr_t address) noexcept {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  capture.frames[capture.count++] = {0, reinterpret_cast<void*>(address)};
+  capture.frames[capture.count++] = {0, std::bit_cast<void*>(address)};
 }
 
 void save_top_words(const Registers& at, const StackRange& used, jfr_capture& capture) noexcept {

@@ -37,7 +37,7 @@ int without_inheritance(Arguments... arguments) {
 }
 
 // Debug files are looked for by build id alone. The standard search may ask a server for them.
-const Dwfl_Callbacks kCallbacks = {
+constexpr Dwfl_Callbacks kCallbacks = {
     .find_elf = without_inheritance<dwfl_linux_proc_find_elf>,
     .find_debuginfo = without_inheritance<dwfl_build_id_find_debuginfo>,
     .section_address = nullptr,

@@ -92,7 +92,7 @@ void CpuTimer::stop() noexcept {
     ::fcntl(perf_event_.descriptor(), F_SETFL, 0);
     perf_event_ = {};
   }
-  if (timer_) ::timer_delete(*timer_);
+  if (timer_) static_cast<void>(::timer_delete(*timer_));
   timer_.reset();
 }
 

@@ -12,7 +12,7 @@ namespace {
 
 std::int64_t nanos_on(clockid_t clock) noexcept {
   timespec time{};
-  ::clock_gettime(clock, &time);
+  static_cast<void>(::clock_gettime(clock, &time));
   return time.tv_sec * kNanosPerSecond + time.tv_nsec;
 }
 

@@ -22,7 +22,7 @@ constexpr auto kRecordedCauses =
 WriterOptions writer_options(const FastClock& clock) {
   const std::time_t now = std::time(nullptr);
   std::tm local{};
-  ::localtime_r(&now, &local);
+  static_cast<void>(::localtime_r(&now, &local));
   return {.clock = {.origin_nanos = clock.epoch_nanos(), .now = [&clock] { return clock.now(); }},
           .max_chunk_size = std::numeric_limits<std::size_t>::max(),
           .utc_offset_seconds = static_cast<std::int32_t>(std::clamp<std::int64_t>(

@@ -36,7 +36,8 @@ constexpr auto kByteScales = std::to_array<Scale>({{"", 1},
 std::optional<std::int64_t> scaled(std::string_view text, std::span<const Scale> scales) {
   double number = 0;
   const char* const end = text.data() + text.size();
-  const auto [rest, error] = std::from_chars(text.data(), end, number, std::chars_format::fixed);
+  const auto [rest, error] =
+      std::from_chars(text.data(), text.data() + text.size(), number, std::chars_format::fixed);
   if (error != std::errc() || !(number >= 0)) return std::nullopt;
   const std::string suffix = lower_case(trimmed({rest, end}));
   if (number == 0 && suffix.empty()) return 0;
@@ -91,7 +92,7 @@ Result<std::vector<Option>> split_options(std::string_view text) {
     const bool has_value = text.starts_with('=');
     if (has_value) {
       text.remove_prefix(1);
-      if (Status taken = assign(take_value(text, option.key), option.value); !taken)
+      if (const Status taken = assign(take_value(text, option.key), option.value); !taken)
         return taken.error();
     }
     if (!text.empty()) text.remove_prefix(1);

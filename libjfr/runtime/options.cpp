@@ -169,7 +169,7 @@ Status change_settings(Settings& settings, const std::vector<Option>& options) {
 std::string file_name_time() {
   const std::time_t now = std::time(nullptr);
   std::tm local{};
-  ::localtime_r(&now, &local);
+  static_cast<void>(::localtime_r(&now, &local));
   std::array<char, 32> text{};
   return {text.data(), std::strftime(text.data(), text.size(), "%Y_%m_%d_%H_%M_%S", &local)};
 }

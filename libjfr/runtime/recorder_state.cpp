@@ -35,7 +35,8 @@ Result<std::shared_ptr<RecorderState>> RecorderState::start(RecorderOptions opti
                                                             Writer::ChunkCallback callback) {
   handle_mutex();  // stop() needs it, and must not have to allocate it
   auto state = std::make_shared<RecorderState>(std::move(options));
-  Status started = without_exceptions([&] { return state->start_parts(std::move(callback)); });
+  const Status started =
+      without_exceptions([&] { return state->start_parts(std::move(callback)); });
   if (started) return state;
   static_cast<void>(state->stop());
   return started.error();
@@ -117,7 +118,7 @@ Status RecorderState::start_walker_thread() {
   if (walker_output_ == nullptr) {
     jfr_thread_info info{};
     info.os_name = "jfr-walker";
-    std::shared_ptr<jfr_thread> output = make_thread(info, EventConsumers::kBufferSize);
+    const std::shared_ptr<jfr_thread> output = make_thread(info, EventConsumers::kBufferSize);
     output->leaving = true;
     threads_.add(output);
     walker_output_ = output.get();

@@ -10,7 +10,7 @@
 
 #include "format/file.hpp"
 #include "model/declare.hpp"
-#include "presets.hpp"
+#include "runtime/presets.hpp"
 
 namespace jfr::detail {
 namespace {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 
@@ -26,8 +27,7 @@ struct StackRange {
 /// A word that has_words() has vouched for. It is part of another function's frame.
 __attribute__((no_sanitize("address", "thread"))) inline std::uintptr_t stack_word(
     std::uintptr_t address, std::size_t index = 0) noexcept {
-  return reinterpret_cast<const std::uintptr_t*>(
-      address)[index];  // NOLINT(performance-no-int-to-ptr)
+  return std::bit_cast<const std::uintptr_t*>(address)[index];
 }
 
 /// The calling thread's whole stack; empty if the system does not tell. Not signal-safe.

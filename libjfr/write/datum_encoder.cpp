@@ -212,8 +212,8 @@ class DatumEncoder {
 }  // namespace
 
 const Layout& shape_for(const Layout& first, const Fields& fields) {
-  if (first.namesake == nullptr) return first;
   const Layout* best = &first;
+  if (first.namesake == nullptr) return *best;
   int best_fit = 0;
   for (const Layout* type = &first; type != nullptr; type = type->namesake) {
     const auto has = [&](const auto& field) {

@@ -8,7 +8,7 @@ namespace test {
 namespace {
 
 class Agent : public OnJvm {};
-INSTANTIATE_TEST_SUITE_P(Jdk, Agent, kAllJdks, testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Jdk, Agent, all_jdks(), testing::PrintToStringParamName());
 
 TEST_P(Agent, SplitsInlinedMethodsBesideTheJvmsOwnRecording) {
   scratch.write("own.jfc", R"(<?xml version="1.0"?><configuration version="2.0">

@@ -12,7 +12,7 @@ using testing::Contains;
 using testing::IsSupersetOf;
 
 class Request : public OnJvm {};
-INSTANTIATE_TEST_SUITE_P(Jdk, Request, kAllJdks, testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Jdk, Request, all_jdks(), testing::PrintToStringParamName());
 
 void expect_own_frames(const Json& event) {
   EXPECT_EQ(kind_of(event), "main exact");

@@ -32,7 +32,7 @@ class OnJvm : public testing::TestWithParam<int> {
   Jdk reader;
 };
 
-inline const auto kAllJdks = testing::Values(8, 11, 17, 21, 25);
+inline auto all_jdks() { return testing::Values(8, 11, 17, 21, 25); }
 
 /// It throws unless there is just one.
 Json with_user_data(const std::vector<Json>& events, std::int64_t user_data);

@@ -44,7 +44,7 @@ class Soak : public OnJvm {
               256 + *std::max_element(agent.begin(), agent.begin() + 5));
   }
 };
-INSTANTIATE_TEST_SUITE_P(Jdk, Soak, kAllJdks, testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Jdk, Soak, all_jdks(), testing::PrintToStringParamName());
 
 TEST_P(Soak, UnderG1) {
   soak(jdk.version == 17 || jdk.version == 25 ? "-XX:+UseG1GC -Xcheck:jni" : "-XX:+UseG1GC");

@@ -19,7 +19,8 @@ std::atomic<bool> fault_reached;
 std::atomic<bool> disk_just_filled;
 
 bool strikes(Fault kind, int error) {
-  if (calls_to_go.load(std::memory_order_relaxed) < 0 || kind != armed_kind || calls_to_go-- != 0)
+  if (calls_to_go.load(std::memory_order_relaxed) < 0 || kind != armed_kind ||
+      calls_to_go.fetch_sub(1) != 0)
     return false;
   errno = error;
   return fault_reached = true;

@@ -39,7 +39,7 @@ void Explorer::start(Case& run) {
     Task& task = tasks_[index];
     task.history = 0;
     task.done = false;
-    ::getcontext(&task.context);
+    static_cast<void>(::getcontext(&task.context));
     task.context.uc_stack = {
         .ss_sp = task.stack.data(), .ss_flags = 0, .ss_size = task.stack.size()};
     task.context.uc_link = &scheduler_;

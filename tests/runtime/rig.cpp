@@ -100,7 +100,7 @@ void wait_for(const std::function<bool()>& condition) {
 void burn_cpu(std::chrono::milliseconds time) {
   const auto used = [] {
     timespec now{};
-    ::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    static_cast<void>(::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now));
     return std::chrono::seconds(now.tv_sec) + std::chrono::nanoseconds(now.tv_nsec);
   };
   std::atomic<int> turns = 0;
