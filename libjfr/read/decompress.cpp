@@ -12,7 +12,7 @@
 namespace jfr::detail {
 namespace {
 
-constexpr std::size_t kBlockSize = std::size_t{256} << 10;
+constexpr std::size_t kCompressedBlock = std::size_t{256} << 10;
 constexpr std::uint64_t kFreeExpansion = std::uint64_t{64} << 20;
 
 class ArchiveSource final : public Source {
@@ -51,7 +51,7 @@ class ArchiveSource final : public Source {
  private:
   static la_ssize_t feed(archive* /*reader*/, void* self, const void** data) {
     Input& input = static_cast<ArchiveSource*>(self)->input_;
-    const Bytes bytes = input.peek(kBlockSize);
+    const Bytes bytes = input.peek(kCompressedBlock);
     input.skip(bytes.size());
     *data = bytes.data();
     return static_cast<la_ssize_t>(bytes.size());

@@ -249,7 +249,7 @@ class ProfileReader {
                              fmt::format("{} ({})", counted, fmt::join(kinds, ", ")));
     }
     auto& shown = samples.empty() ? others : samples;
-    std::ranges::stable_sort(shown, std::greater(), [](const auto& each) { return each.first; });
+    std::ranges::sort(shown, std::greater());
     const std::size_t count = samples.empty() ? std::min(shown.size(), kTypesShown) : shown.size();
     std::string text = options_.kind ? fmt::format("no {} samples", name_of(*options_.kind))
                                      : "no cpu, wall, request, alloc or lock samples";

@@ -136,9 +136,12 @@ Result<ProfileTotals> print_top(Recording& recording, const ProfileOptions& prof
 
   std::vector<TopRow> rows =
       by < TopBy::thread ? rows_by_frame(*read, by) : rows_by_label(*read, by);
-  std::ranges::stable_sort(rows, std::greater(), [&](const TopRow& row) {
+  const auto rank = [&](const TopRow& row) {
     return std::tuple(options.sort_by_total ? row.total.weight : 0, row.self.weight,
                       row.total.weight);
+  };
+  std::ranges::sort(rows, [&](const TopRow& a, const TopRow& b) {
+    return rank(a) != rank(b) ? rank(a) > rank(b) : a.name < b.name;
   });
   const std::size_t hidden = rows.size() - std::min(rows.size(), options.rows);
   rows.resize(rows.size() - hidden);
