@@ -144,7 +144,8 @@ class Timeline final : public BatchSource {
     const std::optional<Record> record =
         read_record(chunk->begin() + (mark.position() - chunk->place().position), chunk->end());
     const Layout* const found = record ? chunk->plans().types().find(record->type) : nullptr;
-    if (found == nullptr || !found->defect.empty()) return;  // a mapped file changed under us
+    if (!record || found == nullptr || !found->defect.empty())
+      return;  // a mapped file changed under us
     const Layout& type = *found;
     const Node event = event_node(*chunk, type, record->payload);
     if (mark.what() == Mark::What::print) {
