@@ -1,7 +1,6 @@
 #include "rewrite/flat_copier.hpp"
 
 #include "read/node.hpp"
-#include "rewrite/flat_fields.hpp"
 
 namespace jfr::detail {
 
@@ -49,6 +48,37 @@ inline std::uint32_t FlatCopier::published(const Layout& type, std::uint64_t key
   return keys_[number].load(std::memory_order_relaxed);
 }
 
+[[gnu::always_inline]] inline std::uint8_t* FlatCopier::number(const Step& step, FlatCursor& in,
+                                                               std::uint8_t* to) const {
+  const std::uint64_t value = in.varint();
+  if (step.op == Op::varint) return wire::put_varint(to, value);
+  if (step.op == Op::key) {
+    const std::uint32_t key = published(*step.type, value);
+    return key == 0 ? nullptr : wire::put_varint(to, key - 1);
+  }
+  const auto ticks = static_cast<std::int64_t>(value);
+  if (ticks == kUnset || ticks == kForever) return nullptr;
+  const TickClock& clock = chunk_.clock();
+  return wire::put(to, step.op == Op::timestamp ? wrapping_sub(clock.time(ticks), origin_nanos_)
+                                                : clock.span(ticks));
+}
+
+[[gnu::always_inline]] inline std::uint8_t* FlatCopier::string(const Step& step, FlatCursor& in,
+                                                               std::uint8_t* to) const {
+  const std::uint8_t* const from = in.at();
+  const StringForm form = in.string_form();
+  if (form == StringForm::pooled) {
+    const std::uint32_t key = published(*step.type, in.varint());
+    *to = *from;
+    return key <= 1 ? nullptr : wire::put_varint(to + 1, key - 1);
+  }
+  if (!in.skip_ascii(form) || in.overran()) return nullptr;
+  const auto size = static_cast<std::size_t>(in.at() - from);
+  // A size that is known when it is compiled takes no call.
+  size <= 16 ? std::memcpy(to, from, 16) : std::memcpy(to, from, size);
+  return to + size;
+}
+
 bool FlatCopier::copy(const Layout& type, const Record& record, Buffer& out) const {
   const Plan& plan = plans_[type.index];
   if (plan.steps.empty() ||
@@ -58,39 +88,16 @@ bool FlatCopier::copy(const Layout& type, const Record& record, Buffer& out) con
   std::uint8_t* const begin = out.room(
       record.size() + wire::kMaxVarintSize * (plan.steps.size() + 2) + FlatCursor::kMargin);
   std::uint8_t* to = wire::put_varint(begin + 1, plan.id);
-  const TickClock clock = chunk_.clock();
   FlatCursor in(record);
   for (const Step& step : plan.steps) {
-    const std::uint8_t* const from = in.at();
     if (step.op == Op::bytes) {
-      std::memcpy(to, from, 8);
+      std::memcpy(to, in.at(), 8);
       to += step.size;
       in.skip(step.size);
-    } else if (step.op != Op::string) {
-      const auto value = static_cast<std::int64_t>(in.varint());
-      std::int64_t result = value;
-      if (step.op == Op::key) {
-        result = std::int64_t{published(*step.type, static_cast<std::uint64_t>(value))} - 1;
-        if (result < 0) return false;
-      } else if (step.op != Op::varint) {
-        if (value == kUnset || value == kForever) return false;
-        result = step.op == Op::timestamp ? wrapping_sub(clock.time(value), origin_nanos_)
-                                          : clock.span(value);
-      }
-      to = wire::put(to, result);
-    } else if (const StringForm form = in.string_form(); form == StringForm::pooled) {
-      const std::uint32_t key = published(*step.type, in.varint());
-      if (key <= 1) return false;
-      *to++ = static_cast<std::uint8_t>(form);
-      to = wire::put_varint(to, key - 1);
     } else {
-      if (!in.skip_ascii(form) || in.overran()) return false;
-      const auto size = static_cast<std::size_t>(in.at() - from);
-      // A size that is known when it is compiled takes no call.
-      size <= 16 ? std::memcpy(to, from, 16) : std::memcpy(to, from, size);
-      to += size;
+      to = step.op == Op::string ? string(step, in, to) : number(step, in, to);
     }
-    if (in.overran()) return false;
+    if (to == nullptr || in.overran()) return false;
   }
   const auto body = static_cast<std::size_t>(to - begin) - 1;
   const std::size_t size = record_size(body);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "read/chunk.hpp"
+#include "rewrite/flat_fields.hpp"
 #include "rewrite/translation.hpp"
 
 namespace jfr::detail {
@@ -42,6 +43,9 @@ class FlatCopier {
   static Plan plan_for(const Translation::Target& target, bool keeps_text);
   /// The output's key plus one; 0 if there is none yet.
   std::uint32_t published(const Layout& type, std::uint64_t key) const;
+  /// These copy one field and give the end of the copy; null if they cannot.
+  std::uint8_t* number(const Step& step, FlatCursor& in, std::uint8_t* to) const;
+  std::uint8_t* string(const Step& step, FlatCursor& in, std::uint8_t* to) const;
 
   const Chunk& chunk_;
   const PoolIndex& index_;

@@ -48,7 +48,7 @@ bool has_plain_elements(const Layout& annotation) {
 // Whether it has the name of something that readers rely on, but is not that.
 bool is_impostor(const Layout& type) {
   const Type& declared = type.declared;
-  if (type.role == Role::symbol &&
+  if ((type.role == Role::symbol || type.role == Role::frame_type) &&
       (type.slots.size() != 1 || type.slots[0].array || type.slots[0].type->kind != Kind::string))
     return true;
   if (kind_of(type.name()) != Kind::structure || role_of(type.name()) != Role::none)

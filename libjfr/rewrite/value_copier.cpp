@@ -165,7 +165,7 @@ void ValueCopier::structure(const Translation::Target& target, const Layout& typ
 bool ValueCopier::needs_stand_in(const Translation::Target& target, const Step& step,
                                  const Node& owner) const {
   const auto lacks = [&](const Step& each) {
-    if (each.action == Translation::Action::blank) return true;
+    if (each.action == Translation::Action::blank || each.from == nullptr) return true;
     const Node value =
         field_at(owner, static_cast<std::size_t>(each.from - owner.type->slots.data()));
     return is_null(value) && (value.key == 0 || value.type->kind == Kind::string);
@@ -186,6 +186,13 @@ void ValueCopier::copy_step(const Step& step, Cursor& cursor, Unit unit) {
   if (step.is_stack && stack_ != 0) {
     skip(step, cursor);
     out_.encode_varint(stack_);
+    return;
+  }
+  if (step.from == nullptr) {  // a field that was added
+    if (step.action == Action::timestamp)
+      out_.encode(wrapping_sub(origin_->chunk->header().start_nanos, origin_nanos_));
+    else
+      pools_.make(*step.to, Datum(), out_);
     return;
   }
   switch (step.action) {
@@ -299,10 +306,6 @@ void ValueCopier::new_frame(const Translation::Target& target, RunCache::Run run
 // Integers that change their unit or their width.
 void ValueCopier::time(const Step& step, Cursor& cursor) {
   const Chunk& chunk = *origin_->chunk;
-  if (step.from == nullptr) {
-    out_.encode(wrapping_sub(chunk.header().start_nanos, origin_nanos_));
-    return;
-  }
   const Slot& slot = *step.from;
   const std::size_t count = slot.array ? cursor.count() : 1;
   if (slot.array) out_.encode_varint(count);

@@ -64,6 +64,9 @@ std::vector<Defect> defects_of_types() {
        with_a_frame([](Type& frame) { frame.fields[0].type = "java.lang.Class"; })},
       {"invalid-type symbol",
        with_types([](Crafted& chunk, Type&) { chunk.type("jdk.types.Symbol").simple = false; })},
+      {"invalid-type frame type", with_types([](Crafted& chunk, Type&) {
+         chunk.type("jdk.types.FrameType").fields[0].type = "int";
+       })},
       {"invalid-type line", with_a_frame([](Type& frame) { frame.fields[1].type = "long"; })},
       {"invalid-annotation missing",
        with_types([](Crafted&, Type& event) { event.annotations[0].elements.clear(); })},
