@@ -40,8 +40,10 @@ everything = custom_target(
   command: [jfrgen, '--namespace', 'all', '@INPUT@', '-o', '@OUTPUT@'],
 )
 
-installed = [jfr_read_shared, manuals, get_variable('jfr_native_shared', []),
-             get_variable('jfr_jvm_shared', []), get_variable('jfr_agent', [])]
+installed = [jfr_read_shared, manuals]
+foreach name : ['native_static', 'native_shared', 'jvm_static', 'jvm_shared', 'agent']
+  installed += get_variable('jfr_' + name, [])
+endforeach
 
 suites = {
   'library': [

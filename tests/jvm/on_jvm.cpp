@@ -53,7 +53,7 @@ std::string OnJvm::agent_and_probe(const std::string& options) {
 }
 
 std::string OnJvm::java(const std::string& arguments) const {
-  return "timeout -s KILL ${LIMIT:-300} " + jdk.tool("java") + " -cp " +
+  return "timeout -s QUIT -k 5 ${LIMIT:-120} " + jdk.tool("java") + " -cp " +
          shell_word(compiled_classes(reader)) + " " + arguments;
 }
 
