@@ -98,7 +98,7 @@ INSTANTIATE_TEST_SUITE_P(Jdk, VirtualThread, testing::Values(21, 25),
 
 TEST_P(VirtualThread, IsNamedWithItsOwnFramesAlone) {
   EXPECT_EQ(output_of(scratch, java(agent_and_probe("jdk.StackTraceRequest#enabled=true") +
-                                    " -Djdk.virtualThreadScheduler.parallelism=1 Virtual")),
+                                    " -Djdk.virtualThreadScheduler.maxPoolSize=1 Virtual")),
             "ended 10\n");
   const std::vector<Json> all = events("jdk.StackTraceRequest");
   const auto expect_whole = [&](std::int64_t data, const std::string& kind,
