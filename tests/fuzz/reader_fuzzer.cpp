@@ -10,8 +10,9 @@
 namespace {
 
 void touch(const jfr::Value& value, int depth) {
-  static_cast<void>(value.as_string().size() + value.as_timespan().has_value() +
-                    value.as_timestamp().has_value());
+  static_cast<void>(value.as_string());
+  static_cast<void>(value.as_timespan());
+  static_cast<void>(value.as_timestamp());
   if (depth == 0) return;
   int left = 8;
   for (const jfr::Value child : value) {
