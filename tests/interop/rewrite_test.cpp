@@ -120,7 +120,8 @@ TEST(Rewritten, WhateverByteIsWrongTheJdkReadsWhatIsValidAndWhatIsRepaired) {
   for (std::size_t run = 0; run < 600; ++run) {
     std::string bytes = sound.at(run % 2);
     const std::size_t at = random() % bytes.size();
-    bytes[at] = static_cast<char>(run % 3 == 0 ? random() : bytes[at] + 1U);
+    bytes[at] =
+        static_cast<char>(run % 3 == 0 ? random() : static_cast<std::uint8_t>(bytes[at]) + 1U);
     const std::string name = fmt::format("run {}, byte {}", run, at);
     if (validated(bytes, {.strict = true}).valid) files.emplace_back(name, docket.file(bytes));
     const Repair repair(bytes);
