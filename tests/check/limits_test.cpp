@@ -18,10 +18,11 @@ class Limits : public testing::Test {
   // Each of `commands`, with commas between them, must refuse the file "in" and give the cause.
   void expect_refusal(std::string_view commands, const std::string& cause,
                       const std::string& flags = "") const {
-    // AddressSanitizer reserves terabytes, so it caps the memory itself.
+    // AddressSanitizer reserves terabytes, so it caps the memory itself. Its frames are larger.
     const bool sanitized = std::string_view(JFR_CXX).find("address") != std::string_view::npos;
-    const char* caps = sanitized ? "ulimit -t 30; export ASAN_OPTIONS+=:hard_rss_limit_mb=1000"
-                                 : "ulimit -t 5 -d 500000";
+    const char* caps = sanitized
+                           ? "ulimit -t 30 -s 32768; export ASAN_OPTIONS+=:hard_rss_limit_mb=1000"
+                           : "ulimit -t 5 -d 500000";
     std::istringstream list{std::string(commands)};
     for (std::string command; std::getline(list, command, ',');) {
       const Outcome outcome = scratch.run(

@@ -15,8 +15,8 @@
 namespace test {
 namespace {
 
-using Json = nlohmann::json;
-using Sample = std::pair<jfr::Datum, Json>;
+using JsonValue = nlohmann::json;
+using Sample = std::pair<jfr::Datum, JsonValue>;
 
 class Generator {
  public:
@@ -30,8 +30,8 @@ class Generator {
 
   const jfr::Type& any_event() { return schema_[4 + below(4)]; }
 
-  std::pair<jfr::Fields, Json> fields(const jfr::Type& type) {
-    std::pair<jfr::Fields, Json> result({}, Json::object());
+  std::pair<jfr::Fields, JsonValue> fields(const jfr::Type& type) {
+    std::pair<jfr::Fields, JsonValue> result({}, JsonValue::object());
     for (const jfr::Field& field : type.fields) {
       auto [datum, json] = field.array ? array(field) : single(field);
       result.first.emplace_back(field.name, std::move(datum));
@@ -63,7 +63,7 @@ class Generator {
 
   Sample array(const jfr::Field& field) {
     jfr::List list;
-    Json json = Json::array();
+    JsonValue json = JsonValue::array();
     for (const std::size_t count = below(4); list.size() < count;) {
       auto [datum, element] = single(field);
       list.push_back(std::move(datum));
@@ -88,7 +88,8 @@ class Generator {
                                : static_cast<Floating>(below(100'000)) / 64;
     if (for_the_jdk_ && !std::isfinite(value)) value = 0;
     if (!std::isfinite(value)) return {value, nullptr};
-    return {value, std::is_same_v<Floating, float> ? Json{{"float", value}} : Json(value)};
+    return {value,
+            std::is_same_v<Floating, float> ? JsonValue{{"float", value}} : JsonValue(value)};
   }
 
   std::string text(std::size_t length, std::size_t alphabet) {
@@ -136,7 +137,8 @@ class Generator {
 };
 
 // A float is printed with a float's digits, so {"float": x} is compared as one.
-std::string difference(const Json& expected, const Json& actual, const std::string& path) {
+std::string difference(const JsonValue& expected, const JsonValue& actual,
+                       const std::string& path) {
   if (expected.is_object() && expected.contains("float")) {
     if (actual.is_number() && actual.get<float>() == expected["float"].get<float>()) return {};
   } else if (!expected.is_structured()) {
@@ -163,7 +165,7 @@ RandomRecording::RandomRecording(std::uint64_t seed, bool for_the_jdk) {
   schema = generator.make_schema();
   MemoryWriter writer;
   must(writer->declare(schema));
-  Json events = Json::array();
+  JsonValue events = JsonValue::array();
   for (int i = 1; i <= 60; ++i) {
     const jfr::Type& type = generator.any_event();
     auto [fields, json] = generator.fields(type);
@@ -180,8 +182,8 @@ RandomRecording::RandomRecording(std::uint64_t seed, bool for_the_jdk) {
 }
 
 std::string json_difference(const std::string& expected_events, const std::string& document) {
-  return difference(Json::parse(expected_events),
-                    Json::parse(document).at("recording").at("events"), "");
+  return difference(JsonValue::parse(expected_events),
+                    JsonValue::parse(document).at("recording").at("events"), "");
 }
 
 }  // namespace test
