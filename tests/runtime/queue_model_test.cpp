@@ -10,6 +10,17 @@
 #include "runtime/request_queue.hpp"
 
 namespace test {
+
+template <class T>
+struct TornOr : Stepped<T> {
+  using Stepped<T>::Stepped;
+  T fetch_or(T value) {
+    const T old = this->load();
+    this->store(old | value);
+    return old;
+  }
+};
+
 namespace {
 
 // Entries take two bytes, so the ring holds two until it grows.
@@ -104,16 +115,6 @@ TEST(QueueModel, NoOrderLosesOrRepeatsARequest) {
     }
   }
 }
-
-template <class T>
-struct TornOr : Stepped<T> {
-  using Stepped<T>::Stepped;
-  T fetch_or(T value) {
-    const T old = this->load();
-    this->store(old | value);
-    return old;
-  }
-};
 
 TEST(QueueModel, FindsALockThatIsNotAtomic) {
   EXPECT_NE(explore_queue<TornOr>(1, Others::drain_and_close).failure(), "");
