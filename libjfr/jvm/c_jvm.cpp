@@ -37,19 +37,23 @@ jvmtiError request_virtual(JvmSession& session, JNIEnv* jni, jthread thread, jlo
   return request_in_queue_of(current_thread_id(), origin_about(*about), user_data);
 }
 
+// False too for an object that is no Thread, and if the caller is no Java thread.
+bool is_alive(const JvmSession& session, jthread thread) {
+  jint state = 0;
+  return jni_of(session.vm()) != nullptr &&
+         session.jvmti()->GetThreadState(thread, &state) == JVMTI_ERROR_NONE &&
+         (state & JVMTI_THREAD_STATE_ALIVE) != 0;
+}
+
 jvmtiError request_by_handle(jthread thread, jlong user_data) {
   const std::shared_ptr<JvmSession> session = JvmSession::current();
   if (!session) return JVMTI_ERROR_NOT_AVAILABLE;
+  if (!is_alive(*session, thread)) return JVMTI_ERROR_INVALID_THREAD;
   JNIEnv* const jni = jni_of(session->vm());
-  jint state = 0;
-  if (jni == nullptr || session->jvmti()->GetThreadState(thread, &state) != JVMTI_ERROR_NONE ||
-      (state & JVMTI_THREAD_STATE_ALIVE) == 0) {
-    return JVMTI_ERROR_INVALID_THREAD;
-  }
   if (session->virtual_threads().is_virtual(jni, thread))
     return request_virtual(*session, jni, thread, user_data);
-  const std::optional<std::int32_t> key = session->threads().key_of(thread);
-  return key == 0 ? JVMTI_ERROR_NOT_AVAILABLE : request_in_queue_of(key.value_or(0), {}, user_data);
+  const std::int32_t key = session->threads().key_of(jni, thread);
+  return key == 0 ? JVMTI_ERROR_NOT_AVAILABLE : request_in_queue_of(key, {}, user_data);
 }
 
 }  // namespace
@@ -88,8 +92,10 @@ jfr_status jfr_jvm_exclude(jthread thread, bool excluded) {
   const std::shared_ptr<JvmSession> session = JvmSession::current();
   if (!session) return JFR_NOT_AVAILABLE;
   jfr_status status = JFR_INVALID_THREAD;
+  if (thread != nullptr && !is_alive(*session, thread)) return status;
   thread_directory.visit(
-      thread == nullptr ? current_thread_id() : session->threads().key_of(thread).value_or(0),
+      thread == nullptr ? current_thread_id()
+                        : session->threads().key_of(jni_of(session->vm()), thread),
       [&](const JavaThread& found) { status = jfr_thread_exclude(found.handle, excluded); });
   return status;
 }

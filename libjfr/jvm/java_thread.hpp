@@ -32,6 +32,7 @@ struct Mount {
 struct JavaThread : std::enable_shared_from_this<JavaThread> {
   /// The system's id of it, or a negative number if that is not known.
   std::int32_t key = 0;
+  std::int64_t java_id = 0;            ///< Guarded by JavaThreads' mutex.
   std::atomic<JNIEnv*> jni = nullptr;  ///< Null if it is not known, and once the thread has ended.
   StackRange stack;
   GlobalRef object;

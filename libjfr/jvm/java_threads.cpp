@@ -1,6 +1,5 @@
 #include "jvm/java_threads.hpp"
 
-#include <bit>
 #include <new>
 #include <span>
 #include <string>
@@ -25,6 +24,19 @@ std::string group_name(jvmtiEnv* jvmti, jthreadGroup group) {
 
 }  // namespace
 
+std::int64_t JavaThreads::java_id_of(JNIEnv* jni, jthread thread) {
+  if (java_id_ == nullptr) {
+    const LocalFrame frame(jni);
+    // By way of the superclasses, since FindClass may run a class loader of the host's.
+    jclass type = jni->GetObjectClass(thread);
+    for (jclass super = jni->GetSuperclass(type); jni->GetSuperclass(super) != nullptr;
+         super = jni->GetSuperclass(type))
+      type = super;
+    java_id_ = unless_thrown(jni, jni->GetFieldID(type, "tid", "J"));
+  }
+  return java_id_ == nullptr ? 0 : jni->GetLongField(thread, java_id_);
+}
+
 std::unique_ptr<ThreadIdentity> JavaThreads::identify(JNIEnv* jni, jthread thread,
                                                       std::int32_t os_id, bool is_virtual) {
   const LocalFrame frame(jni);
@@ -33,19 +45,11 @@ std::unique_ptr<ThreadIdentity> JavaThreads::identify(JNIEnv* jni, jthread threa
   const std::string name = real_text(Allocated<char>(jvmti_, info.name).get());
   // A virtual thread that has ended no longer tells its group.
   const std::string group = is_virtual ? "VirtualThreads" : group_name(jvmti_, info.thread_group);
-  if (java_id_ == nullptr) {
-    // By way of the superclasses, since FindClass may run a class loader of the host's.
-    jclass type = jni->GetObjectClass(thread);
-    for (jclass super = jni->GetSuperclass(type); jni->GetSuperclass(super) != nullptr;
-         super = jni->GetSuperclass(type))
-      type = super;
-    java_id_ = unless_thrown(jni, jni->GetFieldID(type, "tid", "J"));
-  }
   return std::make_unique<ThreadIdentity>(
       jfr_thread_info{.os_name = is_virtual ? nullptr : name.c_str(),
                       .os_id = std::max(os_id, 0),
                       .java_name = name.c_str(),
-                      .java_id = java_id_ == nullptr ? 0 : jni->GetLongField(thread, java_id_),
+                      .java_id = java_id_of(jni, thread),
                       .group = group.empty() ? nullptr : group.c_str(),
                       .is_virtual = is_virtual});
 }
@@ -79,10 +83,9 @@ void JavaThreads::add(JNIEnv* jni, jthread object, const Hotspot::NativeThread& 
       if (!attached) return static_cast<void>(threads_.erase(entry));
       thread_directory.insert(*thread);
     }
+    if (identity && info.java_id != 0) keys_by_java_id_[thread->java_id = info.java_id] = key;
   }
-  if (object == nullptr) return;
   thread->object.set(jni, object);
-  jvmti_->SetThreadLocalStorage(object, std::bit_cast<void*>(std::intptr_t{thread->key}));
 }
 
 void JavaThreads::add_current(JNIEnv* jni, jthread thread) {
@@ -99,7 +102,7 @@ void JavaThreads::add_running(JNIEnv* jni, const Hotspot& hotspot,
   for (jthread thread : std::span(all.get(), static_cast<std::size_t>(count))) {
     const LocalFrame each(jni);
     const std::optional<Hotspot::NativeThread> native = hotspot.find(jni, thread);
-    if (key_of(thread) != 0) continue;
+    if (key_of(jni, thread) != 0) continue;
     add(jni, thread, native.value_or(Hotspot::NativeThread()),
         native && virtual_threads.mounted_on(thread) != nullptr);
   }
@@ -111,17 +114,18 @@ JavaThreadData JavaThreads::take(std::int32_t key) noexcept {
   auto entry = threads_.extract(key);
   if (!entry) return nullptr;
   thread_directory.erase(key);
+  keys_by_java_id_.erase(entry.mapped()->java_id);
   return std::move(entry.mapped());
 }
 
-void JavaThreads::remove_current() noexcept {
+void JavaThreads::remove_current(JNIEnv* jni, jthread thread) {
   const std::int32_t id = current_thread_id();
-  const std::int32_t stored = key_of(nullptr).value_or(0);
+  const std::int32_t stored = key_of(jni, thread);
   const std::lock_guard lock(mutex_);
   for (const std::int32_t key : {id, stored}) {
-    if (const JavaThreadData thread = take(key)) leave_recording(*thread);
+    if (const JavaThreadData ending = take(key)) leave_recording(*ending);
   }
-  if (ended_) static_cast<void>(without_exceptions([&] { return ended_->insert(id), Status(); }));
+  if (ended_) ended_->insert(id);
 }
 
 void JavaThreads::remove_all() noexcept {
@@ -147,10 +151,11 @@ JavaThreadData* JavaThreads::share_current() noexcept {
   return data;
 }
 
-std::optional<std::int32_t> JavaThreads::key_of(jthread thread) const {
-  void* stored = nullptr;
-  if (jvmti_->GetThreadLocalStorage(thread, &stored) != JVMTI_ERROR_NONE) return std::nullopt;
-  return static_cast<std::int32_t>(reinterpret_cast<std::intptr_t>(stored));
+std::int32_t JavaThreads::key_of(JNIEnv* jni, jthread thread) {
+  const std::int64_t java_id = thread == nullptr ? 0 : java_id_of(jni, thread);
+  const std::lock_guard lock(mutex_);
+  const auto found = keys_by_java_id_.find(java_id);
+  return found == keys_by_java_id_.end() ? 0 : found->second;
 }
 
 }  // namespace jfr::detail

@@ -25,7 +25,7 @@ class JavaThreads {
 
   /// `thread` is null for the main thread before the JVM is live.
   void add_current(JNIEnv* jni, jthread thread);
-  void remove_current() noexcept;
+  void remove_current(JNIEnv* jni, jthread thread);
   /// Adds those that started before we heard of threads. Until then, the ends are remembered.
   void add_running(JNIEnv* jni, const Hotspot& hotspot, const VirtualThreads& virtual_threads);
   /// It takes no more afterwards.
@@ -36,14 +36,15 @@ class JavaThreads {
 
   /// For a handle that the host makes for the calling thread.
   static JavaThreadData* share_current() noexcept;
-  /// Its key in the directory; 0 if it is left out; nothing if it is no live thread.
-  std::optional<std::int32_t> key_of(jthread thread) const;
+  /// Its key in the directory, or 0 if it is left out. The object is known to be a Thread.
+  std::int32_t key_of(JNIEnv* jni, jthread thread);
   /// Null if the JVM does not tell.
   std::unique_ptr<ThreadIdentity> identify(JNIEnv* jni, jthread thread, std::int32_t os_id,
                                            bool is_virtual);
 
  private:
   void add(JNIEnv* jni, jthread object, const Hotspot::NativeThread& native, bool mounted);
+  std::int64_t java_id_of(JNIEnv* jni, jthread thread);
   JavaThreadData take(std::int32_t key) noexcept;
 
   jvmtiEnv* jvmti_;
@@ -52,6 +53,8 @@ class JavaThreads {
 
   std::mutex mutex_;
   std::unordered_map<std::int32_t, JavaThreadData> threads_;
+  // Not JVMTI's thread-local storage: reading that of a thread which starts or ends crashes JDK 21.
+  std::unordered_map<std::int64_t, std::int32_t> keys_by_java_id_;
   std::unordered_set<std::int32_t> own_;
   std::optional<std::unordered_set<std::int32_t>> ended_{std::in_place};
   std::int32_t last_made_up_key_ = 0;

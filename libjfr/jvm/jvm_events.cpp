@@ -36,8 +36,8 @@ jvmtiEventCallbacks session_callbacks() {
   on.ThreadStart = [](jvmtiEnv* jvmti, JNIEnv* jni, jthread thread) {
     in_session(jvmti, [&](JvmSession& session) { session.threads().add_current(jni, thread); });
   };
-  on.ThreadEnd = [](jvmtiEnv* jvmti, JNIEnv* jni, jthread) {
-    in_session(jvmti, [](JvmSession& session) { session.threads().remove_current(); });
+  on.ThreadEnd = [](jvmtiEnv* jvmti, JNIEnv* jni, jthread thread) {
+    in_session(jvmti, [&](JvmSession& session) { session.threads().remove_current(jni, thread); });
     GlobalRef::free_retired(jni);
   };
   on.ClassPrepare = [](jvmtiEnv* jvmti, JNIEnv*, jthread, jclass type) {
