@@ -366,7 +366,9 @@ void ValueCopier::string(const Layout& type, Cursor& cursor) {
 }
 
 void ValueCopier::descriptor(const Step& step, Cursor& cursor) {
-  const Node node = node_at(*origin_->chunk, *step.from, cursor.at(), false);
+  Node node = node_at(*origin_->chunk, *step.from, cursor.at(), false);
+  // A symbol that its producer did not mark simple is so in the copy.
+  if (is_a(node, Kind::structure) && node.type->slots.size() == 1) node = field_at(node, 0);
   const auto [sound, added] = descriptors_.try_emplace(node.at, true);
   if (added && is_a(node, Kind::string)) {
     std::string_view text = text_of(node, scratch_);

@@ -96,6 +96,17 @@ TEST(Scrub, RedactsAPatternInEveryStringAndKeepsDescriptorsSound) {
               HasSubstr(R"("class":"com.<redacted>.Store","method":"lookUp","descriptor":"()V")"));
 }
 
+TEST(Scrub, KeepsADescriptorSoundInASymbolThatIsNotMarkedSimple) {
+  Crafted chunk;
+  chunk.type("jdk.types.Symbol").simple = false;
+  chunk.pool("jdk.types.Symbol", {varints({1}) + utf8("work"), varints({2}) + utf8("(I)V")});
+  chunk.pool("jdk.types.Method", {varints({1, 0, 1, 2, 0, 0})});
+  chunk.pool("jdk.types.StackTrace", {varints({1, 0, 1, 1, 0, 0, 0})});
+  chunk.event("jdk.StackTraceRequest", varints({1, 1, 0, 0, 0, 0}));
+  EXPECT_THAT(printed(scrubbed(chunk.bytes(), {.redact_patterns = {"I\\)"}})),
+              HasSubstr(R"json("method":"work","descriptor":"()V")json"));
+}
+
 TEST(Scrub, FindsAPatternInEveryEncodingOfAString) {
   Crafted chunk(
       R"([{"name": "a.E", "kind": "event", "fields": [{"name": "s", "type": "string"}]}])");
