@@ -65,8 +65,7 @@ class Ring {
 
   /// Bytes that start with an entry, or none at `head`. A 0 in place of an entry ends them early.
   std::span<std::uint8_t> peek(std::uint64_t head) {
-    // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): the producer has written
-    // it
+    // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): the producer wrote it
     if (consumed_ != head && *at(consumed_) == 0) consume(rest_of_lap(consumed_));
     return {at(consumed_), std::min<std::size_t>(head - consumed_, rest_of_lap(consumed_))};
   }
