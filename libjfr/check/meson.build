@@ -30,7 +30,7 @@ jfr_read_shared = shared_library(
   dependencies: jfr_read_needs,
   kwargs: shared_options,
 )
-pkgconfig.generate(jfr_read_shared, requires: 'jfr',
+pkgconfig.generate(jfr_read_shared, requires: 'jfr', requires_private: ['fmt', 'libarchive'],
                    description: 'Reads Java Flight Recorder files')
 jfr_read_dep = declare_dependency(link_with: jfr_read_static,
                                   dependencies: [jfr_dep, jfr_read_needs])

@@ -49,7 +49,7 @@ jfr_jvm_shared = shared_library(
   dependencies: jfr_jvm_needs,
   kwargs: shared_options,
 )
-pkgconfig.generate(jfr_jvm_shared, requires: 'jfr',
+pkgconfig.generate(jfr_jvm_shared, requires: 'jfr', libraries_private: jfr_jvm_needs,
                    description: 'Stack-trace requests on HotSpot, for JVMTI agents')
 jfr_jvm_dep = declare_dependency(link_with: jfr_jvm_static,
                                  dependencies: [jfr_dep, jdk_headers, jfr_jvm_needs])

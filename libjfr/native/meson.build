@@ -14,7 +14,7 @@ jfr_native_shared = shared_library(
   dependencies: libdw,
   kwargs: shared_options,
 )
-pkgconfig.generate(jfr_native_shared, requires: 'jfr',
+pkgconfig.generate(jfr_native_shared, requires: 'jfr', requires_private: 'libdw',
                    description: 'Stacks of C and C++ code for libjfr')
 jfr_native_dep = declare_dependency(link_with: jfr_native_static, dependencies: [jfr_dep, libdw])
 meson.override_dependency('jfr-native', jfr_native_dep)

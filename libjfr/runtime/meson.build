@@ -56,7 +56,8 @@ jfr_shared = shared_library(
   dependencies: jfr_needs,
   kwargs: shared_options,
 )
-pkgconfig.generate(jfr_shared, libraries: threads, libraries_private: ['-lstdc++', '-lm'],
+pkgconfig.generate(jfr_shared, libraries: threads,
+                   libraries_private: [jfr_needs, '-lstdc++', '-lm'],
                    description: 'Writes Java Flight Recorder files')
 jfr_dep = declare_dependency(
   sources: jdk_header,

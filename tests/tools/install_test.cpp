@@ -37,6 +37,7 @@ TEST(Install, ExamplesBuildAgainstItWithPkgConfig) {
     ./record filename=b.jfr && count shop.Order b.jfr
     ./events filename=c.jfr && count db.Query c.jfr
     ./top "$source/testdata/cases/ok-two-chunks.jfr"
+    rm -f "$LD_LIBRARY_PATH"/libjfr-agent.so # its exports have a test of their own
     nm -DC --defined-only "$LD_LIBRARY_PATH"/libjfr*.so | grep ' [A-Za-z] ' | grep -cv ' jfr::\| jfr_\| JFR_' || true
   )sh"),
             "2\n1\n4000\n6 work\n0\n");
