@@ -12,29 +12,26 @@ std::vector<std::string> every_form() {
 bool expect_same_output(const Scratch& scratch, const Jdk& jdk, const std::string& arguments) {
   const Outcome ours = scratch.run("jfrdump " + arguments + " > ours");
   EXPECT_EQ(ours.exit_code, 0) << arguments << ": " << ours.err;
-  if (scratch.run(jdk.tool("jfr") + " " + arguments + " > theirs").exit_code != 0) return false;
+  if (scratch.run(jdk.jfr() + " " + arguments + " > theirs").exit_code != 0) return false;
   const Outcome difference = scratch.run("cmp theirs ours || diff -a theirs ours | head -20");
   EXPECT_EQ(difference.out + difference.err, "") << arguments;
   return true;
 }
 
-bool expect_remembered_output(const Scratch& scratch, const Jdk& jdk, const std::string& form,
-                              const std::string& file) {
-  // Exit code 1 is the JDK's refusal or crash, which is remembered too. A short run is quicker
-  // without the optimising compiler.
-  const Outcome outcome = scratch.run("jfr=" + jdk.tool("jfr") + " form=" + shell_word(form) +
-                                      " file=" + shell_word(file) + R"sh(
+bool expect_stored_output(const Scratch& scratch, const Jdk& jdk, const std::string& form,
+                          const std::string& file) {
+  // Exit code 1 is the JDK's refusal or crash.
+  const Outcome outcome = scratch.run(
+      "jfr=" + jdk.tool("jfr") + " form=" + shell_word(form) + " file=" + shell_word(file) +
+      " table=" + shell_word(source_path("testdata/expected/corpus-digests.tsv")) + R"sh(
       digest() { xxh128sum | cut -c-32; }
-      folder=${XDG_CACHE_HOME:-$HOME/.cache}/libjfr/digests
-      kept=$folder/$({ stat -Lc '%n %s %Y' "${jfr%/bin/jfr}/lib/modules"; echo "$form"; cat "$file"; } | digest) || exit
-      if [[ ! -s $kept ]]; then
-        flags=(-J-XX:+UseSerialGC -J-XX:-UsePerfData)
-        [[ $form == print* ]] && (($(stat -c %s "$file") > 300000)) || flags+=(-J-XX:TieredStopAtLevel=1)
-        theirs=$("$jfr" "${flags[@]}" $form "$file" 2>/dev/null | digest) || { (($? == 1)) || exit; theirs=fails; }
-        mkdir -p "$folder" && echo "$theirs" > "$kept.$$" && mv "$kept.$$" "$kept" || exit
+      key=$(digest <"$file")$'\t'$form$'\t'
+      if [[ -n $JFR_NEW_DIGESTS ]] || ! theirs=$(grep -F "$key" "$table" | cut -f3); then
+        theirs=$("$jfr" -J-XX:+UseSerialGC $form "$file" 2>/dev/null | digest) || { (($? == 1)) || exit; theirs=fails; }
+        echo "$key$theirs" >>"${JFR_NEW_DIGESTS:-/dev/null}" || exit
       fi
       ours=$(jfrdump $form "$file" | digest) || exit
-      [[ $ours == $(<"$kept") ]] && echo same || cat "$kept")sh");
+      [[ $ours == "$theirs" ]] && echo same || echo "$theirs")sh");
   EXPECT_EQ(outcome.exit_code, 0) << form << " " << file << ": " << outcome.err;
   if (outcome.out == "fails\n") return false;
   return outcome.out == "same\n" || expect_same_output(scratch, jdk, form + " " + file);

@@ -15,10 +15,10 @@ std::vector<std::string> every_form();
 /// succeeds too. Returns whether it did.
 bool expect_same_output(const Scratch& scratch, const Jdk& jdk, const std::string& arguments);
 
-/// The same for `jfr FORM FILE`, where the file never changes. It keeps a digest of what the JDK
-/// gave in the user's cache folder, and runs the JDK again only to show a difference.
-bool expect_remembered_output(const Scratch& scratch, const Jdk& jdk, const std::string& form,
-                              const std::string& file);
+/// The same for `jfr FORM FILE`, where the file never changes. The JDK is run only if the stored
+/// digest of its output is missing or is not ours, or to add a line to the file JFR_NEW_DIGESTS.
+bool expect_stored_output(const Scratch& scratch, const Jdk& jdk, const std::string& form,
+                          const std::string& file);
 
 /// Writes each chunk of a recording, which may be compressed, to a file, and returns their names.
 std::vector<std::string> split_into_chunks(const Scratch& scratch, const std::string& path);

@@ -38,7 +38,7 @@ TEST_P(Corpus, IsReadWholeAndPrintedAsTheJdkDoes) {
   const bool jdk_may_fail = !row[3].empty() || row[4].find("crashes") != std::string::npos;
   for (const std::string& chunk : chunks) {
     for (const std::string& form : every_form()) {
-      EXPECT_TRUE(expect_remembered_output(scratch, jdk, form, chunk) || jdk_may_fail)
+      EXPECT_TRUE(expect_stored_output(scratch, jdk, form, chunk) || jdk_may_fail)
           << form << " " << chunk;
     }
   }

@@ -134,10 +134,10 @@ TEST_P(ReadBy, GivesTheRequestsThatWereWritten) {
   }
   const Scratch scratch;
   scratch.write("requests.jfr", writer.finish());
-  const Outcome read = scratch.run(jdk.tool("jfr") + " print --json requests.jfr");
+  const Outcome read = scratch.run(jdk.jfr() + " print --json requests.jfr");
   ASSERT_EQ(read.exit_code, 0) << read.err;
   EXPECT_EQ(json_difference(expected + "]", read.out), "");
-  EXPECT_THAT(scratch.run(jdk.tool("jfr") + " print requests.jfr").out,
+  EXPECT_THAT(scratch.run(jdk.jfr() + " print requests.jfr").out,
               HasSubstr("demo.App.n2(int) line: 6"));
 }
 
@@ -150,7 +150,7 @@ TEST_P(ReadBy, GivesTheRandomValuesThatWereWritten) {
     SCOPED_TRACE(seed);
     const RandomRecording random(seed, true);
     scratch.write("random.jfr", random.bytes);
-    const Outcome read = scratch.run(jdk.tool("jfr") + " print --json random.jfr");
+    const Outcome read = scratch.run(jdk.jfr() + " print --json random.jfr");
     ASSERT_EQ(read.exit_code, 0) << read.err;
     EXPECT_EQ(json_difference(random.expected_json, read.out), "");
     if (jdk.version == 25) expect_same_output(scratch, jdk, "print --json random.jfr");

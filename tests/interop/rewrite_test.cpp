@@ -264,7 +264,7 @@ TEST(Rewritten, ScrubAndDisassembleMeanWhatTheJdksDo) {
   JFR_NEEDS_JDK(jdk, 25);
   const Scratch scratch;
   output_of(scratch, compile_rotating(jdk) + " && " + quick_java(jdk) + " Rotating profile a.jfr");
-  const std::string jfr = jdk.tool("jfr") + " -J-XX:TieredStopAtLevel=1";
+  const std::string jfr = jdk.jfr();
   const std::vector<std::string> flags = {
       "--include-events 'jdk.Java*,Step,ExecutionSample' --exclude-threads 'main*'",
       "--include-categories 'JVM,Java App*' --exclude-categories GC --exclude-events '*Flag'",

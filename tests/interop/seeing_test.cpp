@@ -26,11 +26,11 @@ void expect_the_jdks_sums(const Scratch& scratch, const Jdk& jdk, const SampledF
   const auto replaced = [&](const char* pattern, const char* text) {
     return std::regex_replace(sampled.profiles, std::regex(pattern), text);
   };
-  const Outcome outcome = scratch.run(
-      fmt::format("{0} -J-XX:+UseSerialGC print --json --stack-depth {1} --events {2} {3} | "
-                  "python3 {4} {3} {1} {5}",
-                  jdk.tool("jfr"), sampled.depth, replaced(R"( ?\w+=|/\w+)", ",").substr(1),
-                  sampled.file, interop_file("check_profile.py"), sampled.profiles));
+  const Outcome outcome =
+      scratch.run(fmt::format("{0} print --json --stack-depth {1} --events {2} {3} | "
+                              "python3 {4} {3} {1} {5}",
+                              jdk.jfr(), sampled.depth, replaced(R"( ?\w+=|/\w+)", ",").substr(1),
+                              sampled.file, interop_file("check_profile.py"), sampled.profiles));
   EXPECT_EQ(outcome.out, replaced("=[^ ]*", "") + " ") << outcome.err;
 }
 

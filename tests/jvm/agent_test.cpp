@@ -24,7 +24,7 @@ TEST_P(Agent, SplitsInlinedMethodsBesideTheJvmsOwnRecording) {
   EXPECT_GT(own["jdk.ExecutionSample"], 20);
   if (jdk.version < 25) return;
   EXPECT_GT(own["jdk.CPUTimeSample"], 100);
-  EXPECT_THAT(output_of(scratch, jdk.tool("jfr") + " view hot-methods r.jfr"),
+  EXPECT_THAT(output_of(scratch, jdk.jfr() + " view hot-methods r.jfr"),
               HasSubstr("Split.heavy(long)"));
 }
 
@@ -37,7 +37,7 @@ TEST_P(Agent, FindsAStackFor95PercentOfJavacsSamples) {
                 jdk.tool("javac") + " -J" + agent("cpu=1ms") + "-nowarn -d out @files " +
                 (modules ? "--patch-module java.xml=java.xml" : "-XDignore.symbol.file"));
   // Both counts are the JDK's. Only a sample with a stack gives a jdk.ExecutionSample.
-  Counts counts = count_by_type(scratch, jdk.tool("jfr"), "r.jfr");
+  Counts counts = count_by_type(scratch, jdk.jfr(), "r.jfr");
   ASSERT_GT(counts["jdk.CPUTimeSample"], 300);
   const double share = static_cast<double>(counts["jdk.ExecutionSample"]) /
                        static_cast<double>(counts["jdk.CPUTimeSample"]);
@@ -76,7 +76,7 @@ TEST_P(Agent, AttachesStopsAndStartsAgainAndLeavesNothingBehind) {
         nanos += event["samplingPeriod"].get<std::int64_t>();
     }
     EXPECT_NEAR(static_cast<double>(nanos), 300e6, 100e6) << file;
-    EXPECT_GT(count_by_type(scratch, jdk.tool("jfr"), file)["jdk.ExecutionSample"], 10);
+    EXPECT_GT(count_by_type(scratch, jdk.jfr(), file)["jdk.ExecutionSample"], 10);
   }
 }
 

@@ -25,7 +25,7 @@ class Soak : public OnJvm {
     EXPECT_THAT(outcome.out + outcome.err,
                 Not(testing::ContainsRegex("WARNING in|WARNING: JNI|FATAL")));
     output_of(scratch, "jfrdump validate --strict r.jfr");
-    Counts counts = count_by_type(scratch, reader.tool("jfr"), "r.jfr");
+    Counts counts = count_by_type(scratch, reader.jfr(), "r.jfr");
     EXPECT_GT(counts["jdk.CPUTimeSample"], 10 * seconds);
     EXPECT_GT(counts["jdk.StackTraceRequest"], 10 * seconds);
 

@@ -72,7 +72,7 @@ TEST(Output, CompressedIsAStandardFrameForEachChunk) {
       output_of(scratch, "zstd -qd r.jfr.zst && zstd -l r.jfr.zst | awk 'NR == 2 { print $1 }'"));
   EXPECT_GT(frames, 3);
   EXPECT_EQ(chunks_in(scratch, "r.jfr"), frames);
-  EXPECT_EQ(ticks_in(scratch, "r.jfr", jdk.tool("jfr")), 10'000);
+  EXPECT_EQ(ticks_in(scratch, "r.jfr", jdk.jfr()), 10'000);
 }
 
 TEST(Output, ACallbackGetsChunksThatStandAloneAndMayRefuseOne) {

@@ -69,7 +69,7 @@ TEST(Storm, EveryEventOfEightThreadsIsWrittenOrCounted) {
 
   const std::int64_t lost = sum_of(rig.events("libjfr.EventsLost"), "lostEvents");
   EXPECT_EQ(static_cast<std::uint64_t>(lost), all_losses(rig.recorder));
-  Counts counts = count_by_type(rig.scratch, jdk.tool("jfr"), "r.jfr");
+  Counts counts = count_by_type(rig.scratch, jdk.jfr(), "r.jfr");
   EXPECT_EQ(counts["test.Tick"] + counts["test.Rich"] + lost, tries + tries_in_handlers);
   EXPECT_EQ(counts, count_by_type(rig.scratch, "jfrdump", "r.jfr"));
   // The summary only hops over the records.

@@ -15,11 +15,9 @@ std::string output_of(const Scratch& scratch, const std::string& command) {
 std::vector<Json> jdk_events(const Scratch& scratch, const Jdk& jdk, const std::string& file,
                              const std::string& type, int stack_depth) {
   // Most of its output is indentation.
-  Json document = Json::parse(output_of(
-      scratch, jdk.tool("jfr") +
-                   " -J-XX:TieredStopAtLevel=1 -J-XX:+UseSerialGC print --json --stack-depth " +
-                   std::to_string(stack_depth) + " --events " + type + " " + file +
-                   " | tr -s ' '"));
+  Json document = Json::parse(output_of(scratch, jdk.jfr() + " print --json --stack-depth " +
+                                                     std::to_string(stack_depth) + " --events " +
+                                                     type + " " + file + " | tr -s ' '"));
   std::vector<Json> events;
   for (Json& event : document["recording"]["events"]) events.push_back(std::move(event["values"]));
   return events;
