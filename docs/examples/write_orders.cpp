@@ -8,7 +8,7 @@
 
 namespace {
 
-jfr::Status record(const char* path) {
+jfr::Status write_orders(const char* path) {
   auto writer = jfr::Writer::open(path);
   if (!writer) return writer.error();
 
@@ -31,7 +31,7 @@ jfr::Status record(const char* path) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  const jfr::Status status = record(argc > 1 ? argv[1] : "orders.jfr");
+  const jfr::Status status = write_orders(argc > 1 ? argv[1] : "orders.jfr");
   if (!status) std::cerr << status.error().message << '\n';
   return status ? 0 : 1;
 }

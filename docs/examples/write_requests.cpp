@@ -7,7 +7,7 @@
 
 namespace {
 
-jfr::Status record(const char* path) {
+jfr::Status write_requests(const char* path) {
   auto writer = jfr::Writer::open(path);
   if (!writer) return writer.error();
 
@@ -35,7 +35,7 @@ jfr::Status record(const char* path) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  const jfr::Status status = record(argc > 1 ? argv[1] : "requests.jfr");
+  const jfr::Status status = write_requests(argc > 1 ? argv[1] : "requests.jfr");
   if (!status) std::cerr << status.error().message << '\n';
   return status ? 0 : 1;
 }

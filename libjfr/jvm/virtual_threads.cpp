@@ -14,7 +14,7 @@ namespace {
 // The place of can_support_virtual_threads among the bits of jvmtiCapabilities.
 constexpr unsigned kVirtualThreadsBit = 44;
 
-// NOLINTBEGIN(cert-dcl50-cpp): JVMTI's extension events are variadic
+// NOLINTBEGIN(modernize-avoid-variadic-functions): JVMTI's extension events are variadic
 
 void JNICALL on_mount(jvmtiEnv* /*jvmti*/, ...) {
   thread_directory.visit(current_thread_id(), note_mounted);
@@ -35,7 +35,7 @@ void JNICALL on_unmount(jvmtiEnv* jvmti, ...) {
   });
 }
 
-// NOLINTEND(cert-dcl50-cpp)
+// NOLINTEND(modernize-avoid-variadic-functions)
 
 void listen(jvmtiEnv* jvmti, jint event, jvmtiExtensionEvent callback) {
   jvmti->SetExtensionEventCallback(event, callback);

@@ -119,14 +119,15 @@ void SampleScan::decode(TypeScan& scan, const Record& record) {
     return;
   }
   const Node event = event_node(*chunk_, layout, record.payload);
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): start() has made it
+  ChunkSelection& verdicts = *verdicts_;
   if (scan.type->use == SampleType::Use::setting) {
     note_setting(event);
   } else if (scan.type->use == SampleType::Use::loss) {
     // A loss that names no thread may be any thread's.
-    if (is_null(thread_of(event)) ? selection_.accepts_time(event)
-                                  : verdicts_->accepts_values(event))
+    if (is_null(thread_of(event)) ? selection_.accepts_time(event) : verdicts.accepts_values(event))
       Amount::add(scan.lost_samples, quantity_of(value(scan, at, kCount)));
-  } else if (!selection_.tests_values() || verdicts_->accepts_values(event)) {
+  } else if (!selection_.tests_values() || verdicts.accepts_values(event)) {
     add_sample(scan, event, at);
   }
 }

@@ -140,7 +140,7 @@ Status ConstantPools::use(const Layout& type, std::size_t first, Bytes fields) {
 }
 
 void ConstantPools::write_pending(Buffer& out) {
-  for (Pool* pool : pending_pools_) {
+  for (const Pool* pool : pending_pools_) {
     out.encode_varint(pool->type->id);
     out.encode_varint(pool->pending_count);
     out.append(pool->pending.bytes());

@@ -12,6 +12,7 @@
 #include "read/recording_state.hpp"
 #include "support/defects.hpp"
 #include "support/peers.hpp"
+#include "support/read_back.hpp"
 #include "support/verdicts.hpp"
 
 namespace test {
@@ -58,12 +59,6 @@ class Docket {
   std::vector<std::string> paths_;
   std::vector<Reading> readings_;
 };
-
-std::string output_of(const Scratch& scratch, const std::string& command) {
-  const Outcome outcome = scratch.run(command);
-  EXPECT_EQ(outcome.exit_code, 0) << command << '\n' << outcome.err;
-  return outcome.out;
-}
 
 std::string compile_rotating(const Jdk& jdk) {
   return fmt::format("{} -J-XX:TieredStopAtLevel=1 -encoding UTF-8 -d . {}/{{Busy,Rotating}}.java",
@@ -113,7 +108,7 @@ TEST(Rewritten, CasesAreReadByTheJdkAsWeReadThem) {
 
 TEST(Rewritten, WhateverByteIsWrongTheJdkReadsWhatIsValidAndWhatIsRepaired) {
   JFR_NEEDS_JDK(jdk, 25);
-  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same on every run
+  std::mt19937 random(1);
   const std::array sound = {case_bytes("ok-requests"), case_bytes("ok-two-chunks")};
   Docket docket;
   std::vector<std::pair<std::string, Docket::Group>> files;

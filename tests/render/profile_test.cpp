@@ -214,7 +214,7 @@ TEST(Profile, ANameStaysOnItsLineAndInItsFrame) {
 
 TEST(Profile, IsTheSameOnAnyNumberOfThreads) {
   Samples samples(2000);
-  std::minstd_rand random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same in each run
+  std::minstd_rand random(1);
   for (int i = 0; i < 1500; ++i) {
     samples.thread = fmt::format("t{}", random() % 3);
     samples.add(i < 300 ? "jdk.StackTraceRequest" : "jdk.ExecutionSample",

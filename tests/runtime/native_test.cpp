@@ -82,7 +82,7 @@ TEST(Native, WalksAnotherThreadOnlyWithItsContext) {
 TEST(Native, WildRegistersAndCodeWithoutFramePointersDoNoHarm) {
   const NativeRig rig(std::string(kRequestsOn) + ",cpu=200us");
   const jfr::Producer producer = must(rig.recorder.attach());
-  std::mt19937_64 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  std::mt19937_64 random(1);
   const auto here = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
   const auto wild = [&] { return random() % 3 == 0 ? random() : here + random() % 40'000; };
   for (int i = 0; i < 3000; ++i) {

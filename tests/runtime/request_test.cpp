@@ -166,7 +166,7 @@ std::string expected_transcript(std::vector<std::string> frames, std::size_t ski
 }
 
 TEST(Request, HiddenFramesCountTowardNothing) {
-  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  std::mt19937 random(1);
   for (std::size_t limits = 0; limits < 16; ++limits) {
     const std::size_t skip = limits % 4;
     const std::size_t depth = limits / 4 + 1;

@@ -39,7 +39,7 @@ TEST(Survival, AKillCostsNothingThatWasFlushed) {
   const Scratch scratch;
   auto& progress = *static_cast<Progress*>(
       ::mmap(nullptr, sizeof(Progress), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
-  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  std::mt19937 random(1);
   int read_by_jdk = 0;
   for (int round = 0; round < 60 || read_by_jdk < 3; ++round) {
     progress.flushed = 0;

@@ -40,7 +40,7 @@ std::optional<std::span<const std::uint8_t>> map_file(const std::string& path) {
   // A recorder locks its file, whose header would outgrow the mapping.
   const bool is_live = ::flock(descriptor, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
   ::flock(descriptor, LOCK_UN);
-  void* const address =
+  const void* const address =
       is_live ? MAP_FAILED : ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
   ::close(descriptor);
   if (address == MAP_FAILED) return std::nullopt;

@@ -207,7 +207,8 @@ static inline jfr_value jfr_list(const jfr_value* values, size_t count) {
 }
 /* Innermost first. */
 static inline jfr_value jfr_stack(const jfr_frame* frames, size_t count, bool truncated) {
-  return jfr_value_of(truncated ? JFR_VALUE_TRUNCATED_STACK : JFR_VALUE_STACK, frames, count);
+  if (truncated) return jfr_value_of(JFR_VALUE_TRUNCATED_STACK, frames, count);
+  return jfr_value_of(JFR_VALUE_STACK, frames, count);
 }
 /* Null is the thread that emits. */
 static inline jfr_value jfr_thread_value(const jfr_thread_info* info) {
