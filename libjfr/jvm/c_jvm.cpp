@@ -39,9 +39,18 @@ jvmtiError request_virtual(JvmSession& session, JNIEnv* jni, jthread thread, jlo
 
 // False too for an object that is no Thread, and if the caller is no Java thread.
 bool is_alive(const JvmSession& session, jthread thread) {
+  JNIEnv* const jni = jni_of(session.vm());
+  if (jni == nullptr) return false;
+  const LocalFrame frame(jni);
+  jvmtiThreadInfo info{};
+  if (session.jvmti()->GetThreadInfo(thread, &info) != JVMTI_ERROR_NONE) return false;
+  const Allocated<char> name(session.jvmti(), info.name);
+  // On JDK 8, GetThreadState reads freed memory if the thread ends meanwhile.
+  if (!session.virtual_threads().is_virtual(jni, thread)) {
+    if (const std::optional<bool> runs = session.hotspot().runs(jni, thread)) return *runs;
+  }
   jint state = 0;
-  return jni_of(session.vm()) != nullptr &&
-         session.jvmti()->GetThreadState(thread, &state) == JVMTI_ERROR_NONE &&
+  return session.jvmti()->GetThreadState(thread, &state) == JVMTI_ERROR_NONE &&
          (state & JVMTI_THREAD_STATE_ALIVE) != 0;
 }
 

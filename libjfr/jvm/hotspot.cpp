@@ -194,6 +194,11 @@ int Hotspot::call_trace(JNIEnv* jni, void* ucontext, jfr_capture& capture) const
   return trace.count;
 }
 
+std::optional<bool> Hotspot::runs(JNIEnv* jni, jthread thread) const {
+  if (jni_offset_ == 0) return std::nullopt;
+  return jni->GetLongField(thread, native_thread_) != 0;
+}
+
 std::optional<Hotspot::NativeThread> Hotspot::find(JNIEnv* jni, jthread thread) const {
   if (jni_offset_ == 0) return std::nullopt;
   const auto address = static_cast<std::uintptr_t>(jni->GetLongField(thread, native_thread_));

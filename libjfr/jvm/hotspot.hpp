@@ -44,6 +44,8 @@ class Hotspot {
   void set_anchor(JNIEnv* jni, const Registers& anchor) const noexcept;
   /// For a thread whose start we have missed. It may be ending.
   std::optional<NativeThread> find(JNIEnv* jni, jthread thread) const;
+  /// Whether a platform thread has started and not ended, if this JVM shows that.
+  std::optional<bool> runs(JNIEnv* jni, jthread thread) const;
 
  private:
   struct CallTrace;

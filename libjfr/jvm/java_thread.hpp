@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstdint>
 #include <memory>
+#include <mutex>
 
 #include "jvm/jvm_handles.hpp"
 #include "runtime/stack_range.hpp"
@@ -37,6 +38,10 @@ struct JavaThread : std::enable_shared_from_this<JavaThread> {
   StackRange stack;
   GlobalRef object;
   jfr_thread* handle = nullptr;
+
+  /// JDK 8 frees a thread that ends while it is walked, so a later walk and the end take turns.
+  std::mutex walk_or_end;
+  bool ended = false;
 
   /// The thread itself changes `mount`, and only while `mounted` is false.
   std::atomic<bool> mounted = false;

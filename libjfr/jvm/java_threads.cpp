@@ -1,5 +1,6 @@
 #include "jvm/java_threads.hpp"
 
+#include <array>
 #include <new>
 #include <span>
 #include <string>
@@ -121,11 +122,18 @@ JavaThreadData JavaThreads::take(std::int32_t key) noexcept {
 void JavaThreads::remove_current(JNIEnv* jni, jthread thread) {
   const std::int32_t id = current_thread_id();
   const std::int32_t stored = key_of(jni, thread);
-  const std::lock_guard lock(mutex_);
-  for (const std::int32_t key : {id, stored}) {
-    if (const JavaThreadData ending = take(key)) leave_recording(*ending);
+  std::unique_lock lock(mutex_);
+  const std::array taken = {take(id), take(stored)};
+  for (const JavaThreadData& ending : taken) {
+    if (ending) leave_recording(*ending);
   }
   if (ended_) ended_->insert(id);
+  lock.unlock();
+  for (const JavaThreadData& ending : taken) {
+    if (!ending) continue;
+    const std::lock_guard no_walk(ending->walk_or_end);
+    ending->ended = true;
+  }
 }
 
 void JavaThreads::remove_all() noexcept {

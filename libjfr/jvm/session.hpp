@@ -36,6 +36,7 @@ class JvmSession {
 
   JavaVM* vm() const { return environment_.vm; }
   jvmtiEnv* jvmti() const { return environment_.jvmti; }
+  const Hotspot& hotspot() const { return hotspot_; }
   JavaThreads& threads() { return threads_; }
   const VirtualThreads& virtual_threads() const { return virtual_threads_; }
   RecorderState& recorder() const { return *recorder_; }

@@ -19,18 +19,15 @@ jthread StackNamer::virtual_thread_of(JNIEnv* jni, const JavaThread* carrier, Mo
   return mount.thread.get();
 }
 
-void StackNamer::walk_now(JNIEnv* jni, jthread thread, jfr_capture& capture) {
+void StackNamer::walk_now(jthread thread, jfr_capture& capture) {
   walked_.resize(capture.capacity);
   jint count = 0;
   // From depth 0: a negative depth crashes JDK 21 and 25 if the thread is virtual and parked.
   if (thread == nullptr || jvmti_->GetStackTrace(thread, 0, static_cast<jint>(walked_.size()),
                                                  walked_.data(), &count) != JVMTI_ERROR_NONE)
-    return;
+    count = 0;
   walked_.resize(static_cast<std::size_t>(count));
   if (walked_.size() == capture.capacity) capture.flags |= JFR_STACK_TRUNCATED;
-  for (const jvmtiFrameInfo& frame : walked_)
-    named_.push_back(
-        {&methods_.find(jni, frame.method), static_cast<std::int32_t>(frame.location)});
 }
 
 bool StackNamer::split_at_carrier(Frames& frames, bool mounted, jfr_capture& capture) {
@@ -75,9 +72,17 @@ void StackNamer::resolve(JNIEnv* jni, JavaThread* thread, Mount* mount, jfr_capt
   if (mount == nullptr && later && thread != nullptr && thread->mounted) mount = &mounted_now;
   jthread virtual_thread = mount == nullptr ? nullptr : virtual_thread_of(jni, thread, *mount);
 
+  walked_.clear();
+  if (later && virtual_thread != nullptr) {
+    walk_now(virtual_thread, capture);
+  } else if (later && thread != nullptr) {
+    const std::lock_guard no_end(thread->walk_or_end);
+    if (!thread->ended) walk_now(thread->object.get(), capture);
+  }
   named_.clear();
-  if (later && (virtual_thread != nullptr || thread != nullptr))
-    walk_now(jni, virtual_thread != nullptr ? virtual_thread : thread->object.get(), capture);
+  for (const jvmtiFrameInfo& frame : walked_)
+    named_.push_back(
+        {&methods_.find(jni, frame.method), static_cast<std::int32_t>(frame.location)});
   for (const jfr_raw_frame& frame : std::span(capture.frames, capture.count))
     named_.push_back({&methods_.find(jni, static_cast<jmethodID>(frame.method)), frame.position});
   // Without its leaf it is the stack of a moment later, when that has returned.

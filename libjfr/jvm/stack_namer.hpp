@@ -30,7 +30,7 @@ class StackNamer {
   using Frames = std::span<const NamedFrame>;
 
   jthread virtual_thread_of(JNIEnv* jni, const JavaThread* carrier, Mount& mount) const;
-  void walk_now(JNIEnv* jni, jthread thread, jfr_capture& capture);
+  void walk_now(jthread thread, jfr_capture& capture);
   /// Keeps the frames of the virtual thread or of the carrier, and returns whether it is the first.
   static bool split_at_carrier(Frames& frames, bool mounted, jfr_capture& capture);
   void name_platform_thread(JNIEnv* jni, JavaThread& thread, std::int64_t now, jfr_walk* walk);

@@ -68,6 +68,15 @@ TEST_P(Request, KeepsTheWholeContract) {
             with_user_data(all, 3)["eventThread"]["osThreadId"]);
 }
 
+// glibc overwrites each block as it is freed, so that a JVM which reads one crashes.
+TEST_P(Request, AboutAThreadThatIsEndingDoesNoHarm) {
+  output_of(
+      scratch,
+      "MALLOC_PERTURB_=165 GLIBC_TUNABLES=glibc.malloc.tcache_count=0:glibc.malloc.mxfast=0 " +
+          java(agent_and_probe("jdk.StackTraceRequest#enabled=true") + " Ending 1000"));
+  output_of(scratch, "jfrdump validate --strict --require 'StackTraceRequest>0' r.jfr");
+}
+
 TEST_P(Request, IsOffByDefaultAndThrottledInTheProfilePreset) {
   EXPECT_EQ(output_of(scratch, java(agent_and_probe("settings=default") + " Steady 20")), "0\n");
   EXPECT_EQ(count_by_type(scratch, "jfrdump", "r.jfr")["jdk.StackTraceRequest"], 0);
