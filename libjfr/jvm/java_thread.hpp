@@ -39,7 +39,7 @@ struct JavaThread : std::enable_shared_from_this<JavaThread> {
   GlobalRef object;
   jfr_thread* handle = nullptr;
 
-  /// JDK 8 frees a thread that ends while it is walked, so a later walk and the end take turns.
+  /// JDK 8 may free a thread that a JVMTI call is using, so a later walk and the end take turns.
   std::mutex walk_or_end;
   bool ended = false;
 

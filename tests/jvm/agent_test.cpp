@@ -31,11 +31,14 @@ TEST_P(Agent, SplitsInlinedMethodsBesideTheJvmsOwnRecording) {
 // The input is the XML parser that comes with the JDK's sources: over 150,000 lines.
 TEST_P(Agent, FindsAStackFor95PercentOfJavacsSamples) {
   const bool modules = jdk.version > 8;
-  output_of(scratch,
-            "unzip -q " + shell_word(jdk.home + (modules ? "/lib/src.zip" : "/src.zip")) +
-                " '*com/sun/org/apache/xerces/*' && find . -name '*.java' >files && mkdir out && " +
-                jdk.tool("javac") + " -J" + agent("cpu=1ms") + "-nowarn -d out @files " +
-                (modules ? "--patch-module java.xml=java.xml" : "-XDignore.symbol.file"));
+  // The short form gives the older JDKs a tree of a quarter the size.
+  const std::string tree =
+      jdk.version == 25 || !environment("JFR_SOAK_SECONDS").empty() ? "xerces" : "xpath";
+  output_of(scratch, "unzip -q " + shell_word(jdk.home + (modules ? "/lib/src.zip" : "/src.zip")) +
+                         " '*com/sun/org/apache/" + tree +
+                         "/*' && find . -name '*.java' >files && mkdir out && " +
+                         jdk.tool("javac") + " -J" + agent("cpu=1ms") + "-nowarn -d out @files " +
+                         (modules ? "--patch-module java.xml=java.xml" : "-XDignore.symbol.file"));
   // Both counts are the JDK's. Only a sample with a stack gives a jdk.ExecutionSample.
   Counts counts = count_by_type(scratch, jdk.jfr(), "r.jfr");
   ASSERT_GT(counts["jdk.CPUTimeSample"], 300);

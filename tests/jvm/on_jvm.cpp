@@ -30,13 +30,14 @@ void OnJvm::SetUp() {
   jdk = wanted;
   reader = newest;
   // For Control.java. The JVM's table of global references shows in a thread dump.
+  const std::string jcmd = jdk.tool("jcmd") + " -J-XX:TieredStopAtLevel=1 -J-XX:+UseSerialGC";
   const std::string load =
-      jdk.version > 8 ? jdk.tool("jcmd") + " $1 JVMTI.agent_load " + shell_word(kAgent) +
-                            R"( "\"$2\"" | tail -n 1)"
-                      : jdk.tool("java") + " -cp " +
-                            shell_word(jdk.home + "/lib/tools.jar:" + compiled_classes(reader)) +
-                            " Attach $1 " + shell_word(kAgent) + R"( "$2")";
-  scratch.write("control", "[[ $2 != references ]] || { " + jdk.tool("jcmd") +
+      jdk.version > 8
+          ? jcmd + " $1 JVMTI.agent_load " + shell_word(kAgent) + R"( "\"$2\"" | tail -n 1)"
+          : jdk.tool("java") + " -cp " +
+                shell_word(jdk.home + "/lib/tools.jar:" + compiled_classes(reader)) +
+                " Attach $1 " + shell_word(kAgent) + R"( "$2")";
+  scratch.write("control", "[[ $2 != references ]] || { " + jcmd +
                                " $1 Thread.print | grep -o 'JNI global ref[^,]*'; exit; }\n"
                                // The last step of a start is its first write.
                                "[[ $2 != *no-room* ]] || prlimit --pid $1 --fsize=3000:\n" +

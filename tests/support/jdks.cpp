@@ -38,7 +38,7 @@ int version_of(const std::string& home) {
 std::string Jdk::tool(const std::string& name) const { return shell_word(home + "/bin/" + name); }
 
 std::string Jdk::jfr() const {
-  return tool("jfr") + " -J-XX:TieredStopAtLevel=1 -J-XX:+UseSerialGC -J-XX:-UsePerfData -J-Xmn32m";
+  return tool("jfr") + " -J-XX:TieredStopAtLevel=1 -J-XX:+UseSerialGC -J-XX:-UsePerfData";
 }
 
 std::optional<Jdk> find_jdk(int version) {
