@@ -77,7 +77,7 @@ suites = {
 foreach name, sources : suites
   program = executable(name + '-tests', sources, link_with: [test_main, support],
                        kwargs: test_options)
-  # The slow suite runs in shards, and first, to keep every core busy.
+  # The slow suites run first, and the slowest in shards, to keep every core busy.
   shards = name == 'interop' ? 4 : 1
   foreach shard : range(shards)
     test(
@@ -85,7 +85,7 @@ foreach name, sources : suites
       env: {'GTEST_TOTAL_SHARDS': shards.to_string(), 'GTEST_SHARD_INDEX': shard.to_string()},
       depends: [jfrdump, jfr2json, examples, installed],
       protocol: 'gtest',
-      priority: shards,
+      priority: name == 'install' ? 6 : shards,
       suite: name,
       timeout: 1200,
     )
