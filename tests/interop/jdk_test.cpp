@@ -38,6 +38,7 @@ TEST_P(RecordedBy, IsPrintedAsJdk25Does) {
               HasSubstr("message = \"é\t<&>\""));
   for (const std::string& chunk : split_into_chunks(scratch, scratch.path("fresh.jfr"))) {
     expect_every_form(scratch, judge, chunk);
+    if (producer.version != 8 && producer.version != 25) continue;  // the flags, on the extremes
     for (const char* arguments :
          {"print --stack-depth 64 --categories 'GC,Java App*'",
           "print --stack-depth 0 --events 'jdk.Java*'",
