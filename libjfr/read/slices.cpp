@@ -38,8 +38,8 @@ std::optional<Slice> SliceStream::next() {
     rest_.to = rest_.chunk->end();
   }
   const auto left = static_cast<std::size_t>(rest_.to - rest_.from);
-  if (left < (rest_.is_first() ? 4 : 2) * kSliceSize) return std::exchange(rest_, {});
-  const std::uint8_t* const from = std::exchange(rest_.from, rest_.from + kSliceSize);
+  if (left < (rest_.is_first() ? 4 : 2) * size_) return std::exchange(rest_, {});
+  const std::uint8_t* const from = std::exchange(rest_.from, rest_.from + size_);
   return Slice{rest_.chunk, from, rest_.from};
 }
 

@@ -31,14 +31,15 @@ struct Slice {
 
 class SliceStream {
  public:
-  /// A chunk is cut only if it has four times this size, which the JDK's usual ones have not.
+  /// A chunk is cut only if it has four slices, which at this size the JDK's usual ones have not.
   static constexpr std::size_t kSliceSize = std::size_t{4} << 20;
 
-  explicit SliceStream(ChunkStream chunks) : chunks_(std::move(chunks)) {}
+  SliceStream(ChunkStream chunks, std::size_t size) : chunks_(std::move(chunks)), size_(size) {}
   std::optional<Slice> next();
 
  private:
   ChunkStream chunks_;
+  std::size_t size_;
   Slice rest_;
 };
 
@@ -73,8 +74,9 @@ const std::uint8_t* scan_records(const Chunk& chunk, const std::uint8_t* at, con
 ///   commit(slice, lost)  In file order, one at a time. It adds its unsound events to `lost`.
 ///   finish()             In parallel again. False stops the pass.
 template <class MakeScanner>
-void scan_in_slices(ChunkStream chunks, unsigned threads, MakeScanner make_scanner) {
-  SliceStream slices(std::move(chunks));
+void scan_in_slices(ChunkStream chunks, unsigned threads, MakeScanner make_scanner,
+                    std::size_t slice_size = SliceStream::kSliceSize) {
+  SliceStream slices(std::move(chunks), slice_size);
   const std::uint8_t* reached = nullptr;
   LostEvents lost_in_chunk;
   const auto make_worker = [&] {

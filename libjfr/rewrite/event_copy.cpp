@@ -162,9 +162,12 @@ Result<Scrubbed> copy_events(RecordingState& recording, const EventCopy& job,
                              Transcoder& transcoder) {
   // More would only wait for their turn, each with a chunk in memory.
   constexpr unsigned kMaxThreads = 3;
+  // Nothing can be copied ahead before its chunk has begun, so even the usual chunks are cut.
+  constexpr std::size_t kCopySliceSize = std::size_t{256} << 10;
   CopyPass pass{job, transcoder};
-  scan_in_slices(recording.chunks(), std::min(recording.threads(), kMaxThreads),
-                 [&] { return CopyScanner(pass); });
+  scan_in_slices(
+      recording.chunks(), std::min(recording.threads(), kMaxThreads),
+      [&] { return CopyScanner(pass); }, kCopySliceSize);
   if (!pass.status) return pass.status.error();
   return std::move(pass.counts);
 }

@@ -79,7 +79,8 @@ inline std::uint32_t FlatCopier::published(const Layout& type, std::uint64_t key
   return to + size;
 }
 
-bool FlatCopier::copy(const Layout& type, const Record& record, Buffer& out) const {
+[[gnu::flatten]] bool FlatCopier::copy(const Layout& type, const Record& record,
+                                       Buffer& out) const {
   const Plan& plan = plans_[type.index];
   if (plan.steps.empty() ||
       static_cast<std::size_t>(chunk_.end() - record.end) < FlatCursor::kMargin)

@@ -12,6 +12,7 @@ namespace {
 constexpr std::size_t kShortRecord = 0x7f;
 constexpr std::size_t kLongPrefix = 4;
 constexpr std::size_t kHeadSize = 2 + wire::kMaxVarintSize;  // the type and the start time
+constexpr std::size_t kShortFields = kShortRecord - 1 - kHeadSize;
 constexpr std::uint8_t kContinues = 0x80;
 
 // A signal between the load and the store leaves the depth as it found it.
@@ -48,16 +49,40 @@ enum class IfFull : std::uint8_t { count_loss, say_so };
   return JFR_DROPPED;
 }
 
-[[gnu::always_inline]] inline std::uint8_t* begin(jfr_thread* thread, jfr_type type,
-                                                  std::int64_t start_time, std::size_t max_size,
-                                                  IfFull if_full, jfr_status& refusal) noexcept {
+std::uint8_t* put_head(std::uint8_t* out, jfr_type type, std::int64_t start_time) noexcept {
+  return wire::put_varint(wire::put_varint(out, id_of(type)),
+                          static_cast<std::uint64_t>(start_time));
+}
+
+// The usual case, which needs no call and so no stack frame: a short event, outside any other, on a
+// thread with a counter and with room. Null for any other.
+std::uint8_t* begin_usual(jfr_thread* thread, jfr_type type, std::int64_t start_time,
+                          std::size_t max_size) noexcept {
+  if (thread == nullptr || max_size > kShortFields || !thread->clock.has_counter()) [[unlikely]]
+    return nullptr;
+  const std::uint32_t depth = raise_depth(*thread);
+  Switchboard* const board = thread->board.load(std::memory_order_relaxed);
+  if (depth != 0 || board == nullptr || !is_enabled(*board, type) ||
+      !thread->lanes[0]->has_known_room(1 + kHeadSize + max_size)) [[unlikely]] {
+    restore_depth(*thread, depth);
+    return nullptr;
+  }
+  std::uint8_t* const record = thread->lanes[0]->next();
+  if (start_time == kNow) start_time = thread->clock.now_by_counter();
+  *record = 0;
+  return put_head(record + 1, type, start_time);
+}
+
+[[gnu::noinline]] std::uint8_t* begin(jfr_thread* thread, jfr_type type, std::int64_t start_time,
+                                      std::size_t max_size, IfFull if_full,
+                                      jfr_status& refusal) noexcept {
   if (thread == nullptr) [[unlikely]] {
     refusal = JFR_INVALID_THREAD;
     return nullptr;
   }
   const std::uint32_t depth = raise_depth(*thread);
   Switchboard* const board = thread->board.load(std::memory_order_relaxed);
-  const bool is_short = max_size <= kShortRecord - 1 - kHeadSize;
+  const bool is_short = max_size <= kShortFields;
   const std::size_t prefix = is_short ? 1 : kLongPrefix;
   const std::size_t size = prefix + kHeadSize + max_size;
 
@@ -75,12 +100,15 @@ enum class IfFull : std::uint8_t { count_loss, say_so };
   std::uint8_t* const record = thread->lanes[depth]->next();
   if (start_time == kNow) start_time = thread->clock.now();
   *record = is_short ? 0 : kContinues;
-  return wire::put(wire::put_varint(record + prefix, id_of(type)), start_time);
+  return put_head(record + prefix, type, start_time);
 }
 
-[[gnu::noinline]] std::uint8_t* wait_and_begin(jfr_thread* thread, jfr_type type,
-                                               std::int64_t start_time, std::size_t max_size,
-                                               jfr_status& refusal) noexcept {
+[[gnu::noinline]] std::uint8_t* begin_or_wait(jfr_thread* thread, jfr_type type,
+                                              std::int64_t start_time, std::size_t max_size,
+                                              jfr_status& refusal) noexcept {
+  if (std::uint8_t* const out = begin(thread, type, start_time, max_size, IfFull::say_so, refusal);
+      out != nullptr || refusal != JFR_DROPPED)
+    return out;
   if (start_time == kNow) start_time = thread->clock.now();
   for (;;) {
     const bool waited = wait_for_flusher(*thread);
@@ -100,18 +128,18 @@ EmitScope::~EmitScope() { restore_depth(thread_, depth_); }
 
 namespace jfr::wire {
 
-std::uint8_t* begin_event(jfr_thread* thread, jfr_type type, std::int64_t start_time,
-                          std::size_t max_size, jfr_status& refusal) noexcept {
+[[gnu::flatten]] std::uint8_t* begin_event(jfr_thread* thread, jfr_type type,
+                                           std::int64_t start_time, std::size_t max_size,
+                                           jfr_status& refusal) noexcept {
+  if (std::uint8_t* const out = detail::begin_usual(thread, type, start_time, max_size)) return out;
   return detail::begin(thread, type, start_time, max_size, detail::IfFull::count_loss, refusal);
 }
 
-std::uint8_t* begin_event_blocking(jfr_thread* thread, jfr_type type, std::int64_t start_time,
-                                   std::size_t max_size, jfr_status& refusal) noexcept {
-  std::uint8_t* const out =
-      detail::begin(thread, type, start_time, max_size, detail::IfFull::say_so, refusal);
-  if (out != nullptr || refusal != JFR_DROPPED) [[likely]]
-    return out;
-  return detail::wait_and_begin(thread, type, start_time, max_size, refusal);
+[[gnu::flatten]] std::uint8_t* begin_event_blocking(jfr_thread* thread, jfr_type type,
+                                                    std::int64_t start_time, std::size_t max_size,
+                                                    jfr_status& refusal) noexcept {
+  if (std::uint8_t* const out = detail::begin_usual(thread, type, start_time, max_size)) return out;
+  return detail::begin_or_wait(thread, type, start_time, max_size, refusal);
 }
 
 void commit_event(jfr_thread* thread, std::uint8_t* end) noexcept {

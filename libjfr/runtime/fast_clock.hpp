@@ -18,7 +18,11 @@ class FastClock {
 
   /// Signal-safe.
   std::int64_t now() const noexcept {
-    if (scale_ == 0) return monotonic_nanos() - static_cast<std::int64_t>(origin_);
+    if (has_counter()) return now_by_counter();
+    return monotonic_nanos() - static_cast<std::int64_t>(origin_);
+  }
+  bool has_counter() const noexcept { return scale_ != 0; }
+  std::int64_t now_by_counter() const noexcept {
     __extension__ using Wide = __int128;
     return static_cast<std::int64_t>(
         Wide{static_cast<std::int64_t>(read_counter() - origin_)} * scale_ >> kScaleBits);

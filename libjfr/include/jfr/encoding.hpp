@@ -62,11 +62,16 @@ enum class StringForm : std::uint8_t { null, empty, pooled, utf8, utf16, latin1 
 
 /// Seven bits a byte, low bits first; a ninth byte carries eight.
 inline std::uint8_t* put_varint(std::uint8_t* out, std::uint64_t value) noexcept {
-  for (std::size_t i = 1; i < kMaxVarintSize && value >= 0x80; ++i, value >>= 7) {
-    *out++ = static_cast<std::uint8_t>(value | 0x80);
+#pragma GCC unroll 8
+  for (std::size_t i = 0; i < kMaxVarintSize - 1; ++i, value >>= 7) {
+    if (value < 0x80) {
+      out[i] = static_cast<std::uint8_t>(value);
+      return out + i + 1;
+    }
+    out[i] = static_cast<std::uint8_t>(value | 0x80);
   }
-  *out++ = static_cast<std::uint8_t>(value);
-  return out;
+  out[kMaxVarintSize - 1] = static_cast<std::uint8_t>(value);
+  return out + kMaxVarintSize;
 }
 
 template <class Unsigned>

@@ -43,7 +43,8 @@ Result<EventType<Event>> declare(jfr_recorder* recorder) {
 
 /// As jfr_emit. Pooled fields take jfr::carry() or jfr::kThisThread. Signal-safe.
 template <class Event>
-jfr_status emit(jfr_thread* thread, EventType<Event> type, const Event& event) noexcept {
+[[gnu::flatten]] jfr_status emit(jfr_thread* thread, EventType<Event> type,
+                                 const Event& event) noexcept {
   jfr_status status = JFR_OK;
   if (auto* out =
           wire::begin_event(thread, type.id, event.start_time, wire::max_size(event), status))
@@ -53,7 +54,8 @@ jfr_status emit(jfr_thread* thread, EventType<Event> type, const Event& event) n
 
 /// As jfr_emit_blocking. Not for signal handlers.
 template <class Event>
-jfr_status emit_blocking(jfr_thread* thread, EventType<Event> type, const Event& event) noexcept {
+[[gnu::flatten]] jfr_status emit_blocking(jfr_thread* thread, EventType<Event> type,
+                                          const Event& event) noexcept {
   jfr_status status = JFR_OK;
   if (auto* out = wire::begin_event_blocking(thread, type.id, event.start_time,
                                              wire::max_size(event), status))
