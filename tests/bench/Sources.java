@@ -1,9 +1,8 @@
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** Writes classes that keep javac busy for some seconds, and lists them. Usage: Sources LIST */
+/** Writes classes that keep javac busy, and lists them. Usage: Sources LIST COUNT */
 public class Sources {
-  static final int CLASSES = 300;
   static final String TEMPLATE = """
       package shop;
 
@@ -56,12 +55,13 @@ public class Sources {
       """;
 
   public static void main(String[] arguments) throws Exception {
+    int classes = Integer.parseInt(arguments[1]);
     Path list = Path.of(arguments[0]).toAbsolutePath();
-    Path folder = Files.createDirectories(list.resolveSibling("shop"));
+    Path folder = Files.createDirectories(list.resolveSibling("shop" + classes));
     StringBuilder names = new StringBuilder();
-    for (int i = 0; i < CLASSES; i++) {
+    for (int i = 0; i < classes; i++) {
       Path file = folder.resolve("Stock" + i + ".java");
-      Files.writeString(file, TEMPLATE.replace("#", "" + i).replace("@", "" + (i + 1) % CLASSES));
+      Files.writeString(file, TEMPLATE.replace("#", "" + i).replace("@", "" + (i + 1) % classes));
       names.append('"').append(file).append("\"\n");
     }
     Files.writeString(list, names);

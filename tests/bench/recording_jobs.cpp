@@ -127,7 +127,7 @@ bool request_job(Workshop& workshop) {
 // The noise is the mean distance of the runs without a profiler from their median.
 bool slowdown_job(Workshop& workshop) {
   const auto javac = [](const std::string& flag) {
-    return "{jdk}/bin/javac " + flag + " -d {folder}/classes {sources}";
+    return "{jdk}/bin/javac " + flag + " -d {folder}/classes {few}";
   };
   const std::string ours = "-J-agentpath:" JFR_BUILD_DIR
                            "/tools/agent/libjfr-agent.so=filename={folder}/slowdown.jfr,cpu=";

@@ -26,7 +26,8 @@ const Recipe& recipe_for(const std::string& name) {
       {"large", {"large.jfr", "Workload.java", "{jdk}/bin/java PROGRAM large FILE"}},
       {"medium", {"medium.jfr", "Workload.java", one_chunk + "PROGRAM medium FILE"}},
       {"single", {"single.jfr", "Workload.java", one_chunk + "PROGRAM single FILE"}},
-      {"sources", {"sources.txt", "Sources.java", "{jdk}/bin/java PROGRAM FILE"}},
+      {"sources", {"sources.txt", "Sources.java", "{jdk}/bin/java PROGRAM FILE 300"}},
+      {"few", {"few.txt", "Sources.java", "{jdk}/bin/java PROGRAM FILE 30"}},
       {"reader", {"reader", "ReadEvents.java", "{jdk}/bin/javac -d FILE PROGRAM"}},
       {"javac",
        {"javac.jfr", "Sources.java",
@@ -77,7 +78,7 @@ std::string Workshop::make(const std::string& name) {
     fs::remove_all(path);
     fs::rename(unfinished, path);
   }
-  if (name == "sources") return "@" + path;
+  if (path.ends_with(".txt")) return "@" + path;
   if (fs::is_directory(path)) return path;
   fmt::print("({} has {:.1f} MB)\n", recipe.file, static_cast<double>(fs::file_size(path)) / 1e6);
   return path;
