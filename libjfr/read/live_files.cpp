@@ -74,6 +74,9 @@ void LiveFiles::enter_only_folder() {
                     path_ + ": the folder has no .jfr files; name one of the folders in it"};
   }
   if (folders.size() != 1) return;
+  // As it starts, it makes an empty one to see whether it can, and removes that again.
+  const Result<std::vector<std::string>> files = list_repository(folders[0], false);
+  if (!files && (files.error().code != ErrorCode::io || is_gone(folders[0]))) return;
   path_ = folders[0];
   entered_ = true;
   refresh();

@@ -61,7 +61,7 @@ std::uint8_t* begin_usual(jfr_thread* thread, jfr_type type, std::int64_t start_
   if (thread == nullptr || max_size > kShortFields || !thread->clock.has_counter()) [[unlikely]]
     return nullptr;
   const std::uint32_t depth = raise_depth(*thread);
-  Switchboard* const board = thread->board.load(std::memory_order_relaxed);
+  const Switchboard* const board = thread->board.load(std::memory_order_relaxed);
   if (depth != 0 || board == nullptr || !is_enabled(*board, type) ||
       !thread->lanes[0]->has_known_room(1 + kHeadSize + max_size)) [[unlikely]] {
     restore_depth(*thread, depth);

@@ -255,6 +255,17 @@ TEST(Tail, FollowsJdk25AcrossFlushesAndRotationsToItsEnd) {
   EXPECT_EQ(compared.out + compared.err, " Chunks: 7\n");
 }
 
+TEST(Tail, OutlastsTheFolderThatAJvmMakesOnTrial) {
+  const Scratch scratch;
+  scratch.write("chunk.jfr", case_bytes("ok-requests"));
+  const Outcome followed = scratch.run(R"(mkdir -p top/trial
+      timeout 60 jfrdump tail --json top > followed 2> said &
+      for i in $(seq 600); do [[ -s said ]] && break; sleep 0.05; done
+      rmdir top/trial; sleep 0.2; mkdir top/real; ln chunk.jfr top/real
+      wait $! && jfr2json --lines chunk.jfr | cmp - followed)");
+  EXPECT_EQ(followed.exit_code, 0) << followed.out << followed.err;
+}
+
 TEST(Tail, EndsWhenTheJvmHasDied) {
   JFR_NEEDS_JDK(jdk, 25);
   const Scratch scratch;
