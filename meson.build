@@ -24,14 +24,17 @@ public_includes = include_directories('libjfr/include')
 library_includes = include_directories('libjfr')
 tool_includes = include_directories('tools')
 
-# The order of the layers. jfrgen comes between them, since the writer needs its output.
+# Each folder lists its sources, and libjfr/meson.build makes the libraries out of them.
 subdir('schemas')
-subdir('libjfr/format')
-subdir('libjfr/model')
-base_objects = static_library('base-objects', format_sources, model_sources, pic: true,
+foreach folder : ['base', 'os', 'format', 'model', 'schema', 'write', 'recorder', 'sampling', 'unwind',
+                  'native', 'jvm', 'read', 'scan', 'print', 'profile', 'rewrite', 'import', 'check']
+  subdir('libjfr' / folder)
+endforeach
+
+# jfrgen is built before the libraries, since the writer needs its output. They share these objects.
+base_objects = static_library('base-objects', base_sources, format_sources, model_sources, pic: true,
                               include_directories: [public_includes, library_includes])
 if get_option('jfrgen') == '' or get_option('tools').allowed()
-  subdir('libjfr/schema')
   subdir('tools/cli')
   subdir('tools/jfrgen')
 else

@@ -8,7 +8,7 @@
 
 #include "read/node.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::check {
 
 enum class Difference : std::uint8_t {
   none,
@@ -20,16 +20,16 @@ enum class Difference : std::uint8_t {
 class Comparison {
  public:
   /// The work that it does in all is in proportion to the chunk's size.
-  explicit Comparison(const Chunk& chunk)
+  explicit Comparison(const read::Chunk& chunk)
       : steps_(64 * static_cast<std::size_t>(chunk.end() - chunk.begin()) + 1'000'000),
         max_depth_(chunk.limits().depth) {}
 
-  Difference between(const Node& one, const Node& other, std::size_t depth = 0);
+  Difference between(const read::Node& one, const read::Node& other, std::size_t depth = 0);
 
  private:
-  Difference of_contents(const Node& one, const Node& other, std::size_t depth);
-  Difference of_arrays(const Node& one, const Node& other, std::size_t depth);
-  Difference of_structures(const Node& one, const Node& other, std::size_t depth);
+  Difference of_contents(const read::Node& one, const read::Node& other, std::size_t depth);
+  Difference of_arrays(const read::Node& one, const read::Node& other, std::size_t depth);
+  Difference of_structures(const read::Node& one, const read::Node& other, std::size_t depth);
 
   std::size_t steps_;
   std::size_t max_depth_;
@@ -38,10 +38,11 @@ class Comparison {
   std::string other_scratch_;
 };
 
-inline Node constant_node(const Chunk& chunk, const Layout& type, const std::uint8_t* value) {
-  Node node = resolve({.chunk = &chunk, .type = &type, .at = value});
+inline read::Node constant_node(const read::Chunk& chunk, const model::Layout& type,
+                                const std::uint8_t* value) {
+  read::Node node = read::resolve({.chunk = &chunk, .type = &type, .at = value});
   node.pooled |= !node.array;
   return node;
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::check

@@ -6,15 +6,15 @@
 #include "check/value_checks.hpp"
 #include "model/declare.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::check {
 namespace {
 
 // The JDK stores the header under one key at each flush, and no event refers to it.
-bool is_renewed(const Layout& type) { return type.name() == "jdk.types.ChunkHeader"; }
+bool is_renewed(const model::Layout& type) { return type.name() == "jdk.types.ChunkHeader"; }
 
 class ConstantChecks {
  public:
-  ConstantChecks(const ChunkPtr& chunk, Findings& findings)
+  ConstantChecks(const read::ChunkPtr& chunk, Findings& findings)
       : chunk_(*chunk),
         types_(chunk->plans().types()),
         findings_(findings),
@@ -31,15 +31,15 @@ class ConstantChecks {
                     chunk_.limits().constants);
     }
     const std::uint8_t* at = chunk_.first_record();
-    while (const std::optional<Record> record = read_record(at, chunk_.end())) {
+    while (const std::optional<format::Record> record = format::read_record(at, chunk_.end())) {
       __builtin_prefetch(at + std::min<std::ptrdiff_t>(chunk_.end() - at, 2048));
-      if (record->type == kCheckpointRecord) checkpoint(Record(*record));
+      if (record->type == format::kCheckpointRecord) checkpoint(format::Record(*record));
       at = record->end;
     }
     if (at != chunk_.end()) {
       findings_.add({"record-size"}, where(at),
                     "a record has the size {}, with {} bytes left in the chunk",
-                    Cursor(at, chunk_.end()).varint(), chunk_.end() - at);
+                    format::Cursor(at, chunk_.end()).varint(), chunk_.end() - at);
     } else if (last_checkpoint_ == 0) {
       findings_.add({"checkpoint-chain", "header"}, {chunk_.place()},
                     "the chunk has no checkpoint");
@@ -54,9 +54,9 @@ class ConstantChecks {
  private:
   Findings::Where where(const std::uint8_t* at) const { return Findings::in(chunk_, at); }
 
-  void checkpoint(const Record& record) {
-    Cursor cursor = record.cursor();
-    const CheckpointHead head = CheckpointHead::read(cursor);
+  void checkpoint(const format::Record& record) {
+    format::Cursor cursor = record.cursor();
+    const format::CheckpointHead head = format::CheckpointHead::read(cursor);
     const Findings::Where here = where(record.begin);
     const std::int64_t distance =
         last_checkpoint_ == 0 ? 0 : -static_cast<std::int64_t>(here.offset - last_checkpoint_);
@@ -71,20 +71,20 @@ class ConstantChecks {
     }
     if (!cursor.ok())
       findings_.add({rule_for(cursor.fault(), "checkpoint-size")}, here, "a checkpoint {}",
-                    describe(cursor.fault()));
+                    format::describe(cursor.fault()));
     else if (cursor.remaining() > 0)
       findings_.add({"checkpoint-size"}, here, "{} bytes follow a checkpoint's last pool",
                     cursor.remaining());
   }
 
   // False if it has reported that the rest of the checkpoint cannot be found.
-  bool pool(Cursor& cursor) {
+  bool pool(format::Cursor& cursor) {
     const Findings::Where here = where(cursor.at());
-    const TypeId id = cursor.varint();
+    const format::TypeId id = cursor.varint();
     const std::size_t count = cursor.count();
-    const Layout* type = types_.find(id);
+    const model::Layout* type = types_.find(id);
     if (!cursor.ok()) return true;
-    if (type != nullptr && (type->is_event() || type->kind < Kind::string)) type = nullptr;
+    if (type != nullptr && (type->is_event() || type->kind < model::Kind::string)) type = nullptr;
     if (type == nullptr)
       findings_.add({"undefined-type", "pool"}, here,
                     "a pool has the type id {}, which is no structure's or string's", id);
@@ -97,35 +97,35 @@ class ConstantChecks {
       entry(*type, cursor);
       if (cursor.ok()) continue;
       findings_.add({rule_for(cursor.fault(), "checkpoint-size"), type->name()}, where(at),
-                    "a constant of {} {}", type->name(), describe(cursor.fault()));
+                    "a constant of {} {}", type->name(), format::describe(cursor.fault()));
       return false;
     }
     return true;
   }
 
-  void entry(const Layout& type, Cursor& cursor) {
+  void entry(const model::Layout& type, format::Cursor& cursor) {
     const std::uint64_t key = cursor.varint();
     const std::uint8_t* const value = cursor.at();
     const std::uint32_t number = chunk_.pools().number_of(type, key);
-    if (number != PoolIndex::kNone && chunk_.pools().value(number) == value) {
+    if (number != read::PoolIndex::kNone && chunk_.pools().value(number) == value) {
       values_.constant(type, number, cursor);
       result_.constants[number] = {&type, key, {value, cursor.at()}};
       return;
     }
     // Only the first is ever read, so the references of a repeat do not matter.
     chunk_.plans().skip_value(type, cursor);
-    if (!cursor.ok() || number == PoolIndex::kNone ||
-        as_text(result_.constants[number].value) == as_text({value, cursor.at()}))
+    if (!cursor.ok() || number == read::PoolIndex::kNone ||
+        base::as_text(result_.constants[number].value) == base::as_text({value, cursor.at()}))
       return;
     if (is_renewed(type)) return;
-    const Node first = constant_node(chunk_, type, chunk_.pools().value(number));
+    const read::Node first = constant_node(chunk_, type, chunk_.pools().value(number));
     if (comparison_.between(first, constant_node(chunk_, type, value)) != Difference::none)
       findings_.add({"key-conflict", type.name()}, where(value),
                     "the {} with the key {} is defined again, differently", type.name(), key);
   }
 
-  const Chunk& chunk_;
-  const TypeTable& types_;
+  const read::Chunk& chunk_;
+  const model::TypeTable& types_;
   Findings& findings_;
   ValueChecks values_;
   Comparison comparison_;
@@ -135,16 +135,16 @@ class ConstantChecks {
 
 }  // namespace
 
-CheckedChunk check_constants(const ChunkPtr& chunk, Findings& findings) {
+CheckedChunk check_constants(const read::ChunkPtr& chunk, Findings& findings) {
   return ConstantChecks(chunk, findings).run();
 }
 
 void check_keys(const CheckedChunk& previous, const CheckedChunk& current, Findings& findings) {
-  const Chunk& before = *previous.chunk;
-  const Chunk& chunk = *current.chunk;
+  const read::Chunk& before = *previous.chunk;
+  const read::Chunk& chunk = *current.chunk;
   Comparison comparison(chunk);
-  const Layout* type = nullptr;
-  const Layout* old_type = nullptr;
+  const model::Layout* type = nullptr;
+  const model::Layout* old_type = nullptr;
   bool alike = false;
   for (const CheckedChunk::Constant& constant : current.constants) {
     if (constant.type == nullptr) continue;  // behind a record whose size is wrong
@@ -152,13 +152,14 @@ void check_keys(const CheckedChunk& previous, const CheckedChunk& current, Findi
       type = constant.type;
       old_type = is_renewed(*type) ? nullptr : before.plans().types().find(type->id);
       alike = old_type == type || (old_type != nullptr && old_type->name() == type->name() &&
-                                   same_encoding(old_type->declared, type->declared));
+                                   model::same_encoding(old_type->declared, type->declared));
     }
-    const std::uint32_t number =
-        old_type != nullptr ? before.pools().number_of(*old_type, constant.key) : PoolIndex::kNone;
+    const std::uint32_t number = old_type != nullptr
+                                     ? before.pools().number_of(*old_type, constant.key)
+                                     : read::PoolIndex::kNone;
     // With equal bytes, any difference is in a key that they share, and is reported there.
-    if (number == PoolIndex::kNone ||
-        (alike && as_text(previous.constants[number].value) == as_text(constant.value)))
+    if (number == read::PoolIndex::kNone ||
+        (alike && base::as_text(previous.constants[number].value) == base::as_text(constant.value)))
       continue;
     const Difference difference =
         comparison.between(constant_node(before, *old_type, before.pools().value(number)),
@@ -172,4 +173,4 @@ void check_keys(const CheckedChunk& previous, const CheckedChunk& current, Findi
   }
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::check

@@ -6,21 +6,21 @@
 
 #include "check/findings.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::check {
 
 struct CheckedChunk {
   struct Constant {
-    const Layout* type;
+    const model::Layout* type;
     std::uint64_t key;
-    Bytes value;
+    base::Bytes value;
   };
 
-  ChunkPtr chunk;
+  read::ChunkPtr chunk;
   std::vector<Constant> constants;  ///< By their numbers in its PoolIndex.
 };
 
-CheckedChunk check_constants(const ChunkPtr& chunk, Findings& findings);
+CheckedChunk check_constants(const read::ChunkPtr& chunk, Findings& findings);
 /// The JDK takes a key's value from the previous chunk, if that has the key.
 void check_keys(const CheckedChunk& previous, const CheckedChunk& current, Findings& findings);
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::check

@@ -7,19 +7,19 @@
 
 #include "format/strings.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::check {
 
 std::string printable(std::string_view text) {
   constexpr std::size_t kMaxLength = 4096;
   std::string result;
   while (!text.empty() && result.size() < kMaxLength) {
-    const char32_t point = take_code_point(text);
+    const char32_t point = format::take_code_point(text);
     // XML cannot hold the last two.
-    if (point < ' ' || (point >= 0x7F && point < 0xA0) || is_surrogate(point) || point == 0xFFFE ||
-        point == 0xFFFF)
+    if (point < ' ' || (point >= 0x7F && point < 0xA0) || format::is_surrogate(point) ||
+        point == 0xFFFE || point == 0xFFFF)
       result += fmt::format("\\u{:04x}", static_cast<unsigned>(point));
     else
-      append_code_point(result, point);
+      format::append_code_point(result, point);
   }
   return text.empty() ? result : result + "...";
 }
@@ -71,4 +71,4 @@ std::vector<Finding> Findings::sorted() const {
   return all;
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::check

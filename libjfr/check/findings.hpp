@@ -12,7 +12,7 @@
 #include "check/rules.hpp"
 #include "read/chunk.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::check {
 
 /// Valid UTF-8 of a bounded length, with each control character as "\u001b".
 std::string printable(std::string_view text);
@@ -21,7 +21,7 @@ std::string printable(std::string_view text);
 class Findings {
  public:
   struct Where {
-    const ChunkPlace& place;
+    const read::ChunkPlace& place;
     std::uint64_t offset = 0;  ///< From the place's own.
   };
   struct What {
@@ -30,7 +30,7 @@ class Findings {
     Severity severity = rule->severity;
   };
 
-  static Where in(const Chunk& chunk, const std::uint8_t* at) {
+  static Where in(const read::Chunk& chunk, const std::uint8_t* at) {
     return {chunk.place(), static_cast<std::uint64_t>(at - chunk.begin())};
   }
 
@@ -67,4 +67,4 @@ class Findings {
   std::map<std::pair<const Rule*, Severity>, std::vector<Entry>> entries_;
 };
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::check

@@ -7,9 +7,9 @@
 #include <cmath>
 
 #include "model/declare.hpp"
-#include "rewrite/mended_types.hpp"
+#include "model/mended_types.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::check {
 namespace {
 
 // In the order of TypeFlaw.
@@ -20,8 +20,8 @@ constexpr auto kFlawRules = std::to_array<RuleId>(
 
 // Whether the piece has all the bytes of a flushed chunk.
 bool check_extent(const Piece& piece, Findings& findings) {
-  const ChunkHeader& header = piece.header;
-  const ChunkPlace& place = piece.place;
+  const format::ChunkHeader& header = piece.header;
+  const read::ChunkPlace& place = piece.place;
   if (piece.kind == Piece::Kind::failure) {
     findings.add({piece.failure.code == ErrorCode::limit ? RuleId("limit") : RuleId("unreadable")},
                  {place}, "{}", piece.failure.message);
@@ -32,14 +32,14 @@ bool check_extent(const Piece& piece, Findings& findings) {
                  "the file is empty");
   } else if (piece.kind == Piece::Kind::junk) {
     findings.add({"not-a-recording"}, {place}, "the first {} bytes are not a chunk", piece.size);
-  } else if (piece.size >= kChunkMagic.size() + 4 && !header.readable_version()) {
-    findings.add({"unsupported-version"}, {place}, "the chunk {}", describe_version(header));
-  } else if (piece.size < ChunkHeader::kSize) {
+  } else if (piece.size >= format::kChunkMagic.size() + 4 && !header.readable_version()) {
+    findings.add({"unsupported-version"}, {place}, "the chunk {}", read::describe_version(header));
+  } else if (piece.size < format::ChunkHeader::kSize) {
     findings.add({"truncated"}, {place, piece.size}, "the chunk ends inside its header");
   } else if (piece.never_flushed()) {
     findings.add({"never-flushed"}, {place}, "the header has no offsets, and {} bytes follow it",
-                 piece.size - ChunkHeader::kSize);
-  } else if (header.size < ChunkHeader::kSize) {
+                 piece.size - format::ChunkHeader::kSize);
+  } else if (header.size < format::ChunkHeader::kSize) {
     findings.add({"chunk-size"}, {place}, "the header gives the size {}", header.size);
   } else if (piece.size < header.size) {
     findings.add({"truncated"}, {place, piece.size}, "the header says {} bytes, and {} are there",
@@ -57,29 +57,29 @@ bool check_extent(const Piece& piece, Findings& findings) {
 }
 
 // The JDK goes on with the types that it `kept`.
-void check_reuse(const Plans& kept, const Chunk& chunk, std::uint64_t id,
+void check_reuse(const read::Plans& kept, const read::Chunk& chunk, std::uint64_t id,
                  const Findings::Where& where, Findings& findings) {
-  const auto report = [&](const Layout& type, Severity severity, const char* how) {
+  const auto report = [&](const model::Layout& type, Severity severity, const char* how) {
     findings.add({"metadata-id-reused", {}, severity}, where,
                  "the metadata id is {} again, but type {} is {} {}", id, type.id, how,
                  type.name());
   };
-  const TypeTable& types = chunk.plans().types();
-  const Layout* added = nullptr;
-  for (const Layout& type : types.layouts()) {
-    const Layout* old = kept.types().find(type.id);
+  const model::TypeTable& types = chunk.plans().types();
+  const model::Layout* added = nullptr;
+  for (const model::Layout& type : types.layouts()) {
+    const model::Layout* old = kept.types().find(type.id);
     if (old == nullptr && type.declared.kind != TypeKind::value) {
       added = &type;
     } else if (old == nullptr || old->name() != type.name() ||
-               !same_encoding(old->declared, type.declared)) {
+               !model::same_encoding(old->declared, type.declared)) {
       report(type, Severity::error, "now");
       return;
     }
   }
   if (added == nullptr) return;
-  for (auto record = read_record(chunk.first_record(), chunk.end()); record;
-       record = read_record(record->end, chunk.end())) {
-    const Layout* type = types.find(record->type);
+  for (auto record = format::read_record(chunk.first_record(), chunk.end()); record;
+       record = format::read_record(record->end, chunk.end())) {
+    const model::Layout* type = types.find(record->type);
     if (type == nullptr || !type->is_event() || kept.types().find(type->id) != nullptr) continue;
     report(*type, Severity::error, "new and has events:");
     return;
@@ -89,21 +89,21 @@ void check_reuse(const Plans& kept, const Chunk& chunk, std::uint64_t id,
 
 }  // namespace
 
-ChunkPtr LayoutChecks::check(const Piece& piece, Findings& findings) {
+read::ChunkPtr LayoutChecks::check(const Piece& piece, Findings& findings) {
   const bool whole = check_extent(piece, findings);
   if (piece.kind != Piece::Kind::chunk || !piece.has_header()) return nullptr;
-  if ((piece.header.flags & ChunkHeader::kCompressedIntegers) == 0)
+  if ((piece.header.flags & format::ChunkHeader::kCompressedIntegers) == 0)
     findings.add({"integer-encoding"}, {piece.place}, "the header's flags are {}",
                  piece.header.flags);
   check_clock(piece, findings);
-  const std::shared_ptr<Chunk> chunk = piece.as_chunk(whole ? piece.header.size : piece.size,
-                                                      std::make_shared<ProblemLog>(), limits_);
+  const std::shared_ptr<read::Chunk> chunk = piece.as_chunk(
+      whole ? piece.header.size : piece.size, std::make_shared<read::ProblemLog>(), limits_);
   check_metadata(*chunk, whole, findings);
   return whole && chunk->shared_plans() ? chunk : nullptr;
 }
 
 void LayoutChecks::check_clock(const Piece& piece, Findings& findings) {
-  const ChunkHeader& header = piece.header;
+  const format::ChunkHeader& header = piece.header;
   if (!piece.never_flushed() && !starts_.insert(header.start_nanos).second)
     findings.add({"chunk-start-reused"}, {piece.place}, "an earlier chunk has the same start");
   if (header.ticks_per_second <= 0) {
@@ -111,22 +111,22 @@ void LayoutChecks::check_clock(const Piece& piece, Findings& findings) {
                  header.ticks_per_second);
     return;
   }
-  const ChunkHeader& first = first_ ? *first_ : first_.emplace(header);
-  const TickClock clock(first.start_nanos, first.start_ticks, first.ticks_per_second);
+  const format::ChunkHeader& first = first_ ? *first_ : first_.emplace(header);
+  const format::TickClock clock(first.start_nanos, first.start_ticks, first.ticks_per_second);
   const auto at_start =
-      static_cast<double>(wrapping_sub(clock.time(header.start_ticks), header.start_nanos));
+      static_cast<double>(format::wrapping_sub(clock.time(header.start_ticks), header.start_nanos));
   const double stretch =
       static_cast<double>(header.ticks_per_second) / static_cast<double>(first.ticks_per_second) -
       1;
   const double at_end = at_start + stretch * static_cast<double>(header.duration_nanos);
-  const double seconds = std::max(std::abs(at_start), std::abs(at_end)) / kNanosPerSecond;
+  const double seconds = std::max(std::abs(at_start), std::abs(at_end)) / base::kNanosPerSecond;
   if (seconds > 1)
     findings.add({"clock-changed"}, {piece.place},
                  "by the first chunk's clock, this one's times are {:.1f} s off", seconds);
 }
 
-void LayoutChecks::check_metadata(Chunk& chunk, bool whole, Findings& findings) {
-  const std::optional<Record> record = chunk.find_metadata();
+void LayoutChecks::check_metadata(read::Chunk& chunk, bool whole, Findings& findings) {
+  const std::optional<format::Record> record = chunk.find_metadata();
   const std::uint64_t offset =
       record ? static_cast<std::uint64_t>(record->begin - chunk.begin()) : 0;
   if (whole && (!record || offset != chunk.header().metadata_offset)) {
@@ -143,7 +143,7 @@ void LayoutChecks::check_metadata(Chunk& chunk, bool whole, Findings& findings) 
         where, "the metadata {}", plans.error().message);
     return;
   }
-  const std::uint64_t id = metadata_id_of(*record);
+  const std::uint64_t id = read::metadata_id_of(*record);
   if (*plans != plans_) check_types(**plans, where, findings);
   plans_ = *plans;
   chunk.set_plans(plans_);
@@ -152,17 +152,17 @@ void LayoutChecks::check_metadata(Chunk& chunk, bool whole, Findings& findings) 
   if (kept_ != plans_) check_reuse(*kept_, chunk, id, where, findings);
 }
 
-void LayoutChecks::check_types(const Plans& plans, const Findings::Where& where,
+void LayoutChecks::check_types(const read::Plans& plans, const Findings::Where& where,
                                Findings& findings) const {
   if (!plans.has_region()) findings.add({"region-missing"}, where, "the metadata has no region");
   if (!plans.bad_attribute().empty())
     findings.add({"invalid-attribute"}, where, "in the metadata, a {}", plans.bad_attribute());
-  mend_types(
-      plans.types(), [&](TypeFlaw flaw, const std::string& type, const std::string& message) {
-        findings.add({kFlawRules.at(static_cast<std::size_t>(flaw)), type}, where, "{}", message);
-      });
-  for (const Layout& type : plans.types().layouts()) {
-    const Layout* wanted = schema_.find(type.name());
+  model::mend_types(plans.types(), [&](model::TypeFlaw flaw, const std::string& type,
+                                       const std::string& message) {
+    findings.add({kFlawRules.at(static_cast<std::size_t>(flaw)), type}, where, "{}", message);
+  });
+  for (const model::Layout& type : plans.types().layouts()) {
+    const model::Layout* wanted = schema_.find(type.name());
     if (wanted == nullptr) continue;
     // A schema may give an event several shapes, and one of them must fit.
     std::string cause;
@@ -170,7 +170,8 @@ void LayoutChecks::check_types(const Plans& plans, const Findings::Where& where,
       cause.clear();
       for (const Field& field : wanted->declared.fields) {
         const auto given = std::ranges::find(type.declared.fields, field.name, &Field::name);
-        cause = field_mismatch(given == type.declared.fields.end() ? nullptr : &*given, field);
+        cause =
+            model::field_mismatch(given == type.declared.fields.end() ? nullptr : &*given, field);
         if (cause.empty()) continue;
         cause = fmt::format("{} {}", field.name, cause);
         break;
@@ -182,4 +183,4 @@ void LayoutChecks::check_types(const Plans& plans, const Findings::Where& where,
   }
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::check

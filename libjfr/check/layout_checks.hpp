@@ -10,29 +10,31 @@
 #include "check/pieces.hpp"
 #include "read/plan_cache.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::check {
 
 /// Takes the pieces in order.
 class LayoutChecks {
  public:
-  LayoutChecks(const TypeTable& schema, const Limits& limits) : schema_(schema), limits_(limits) {}
+  LayoutChecks(const model::TypeTable& schema, const Limits& limits)
+      : schema_(schema), limits_(limits) {}
 
   /// The piece's chunk, with its plans, if that is whole enough for its records to be checked.
-  ChunkPtr check(const Piece& piece, Findings& findings);
+  read::ChunkPtr check(const Piece& piece, Findings& findings);
 
  private:
   void check_clock(const Piece& piece, Findings& findings);
-  void check_metadata(Chunk& chunk, bool whole, Findings& findings);
-  void check_types(const Plans& plans, const Findings::Where& where, Findings& findings) const;
+  void check_metadata(read::Chunk& chunk, bool whole, Findings& findings);
+  void check_types(const read::Plans& plans, const Findings::Where& where,
+                   Findings& findings) const;
 
-  const TypeTable& schema_;
+  const model::TypeTable& schema_;
   Limits limits_;
-  std::optional<ChunkHeader> first_;
+  std::optional<format::ChunkHeader> first_;
   std::set<std::int64_t> starts_;
-  PlanCache cache_;
-  std::shared_ptr<const Plans> plans_;  // the previous chunk's
+  read::PlanCache cache_;
+  std::shared_ptr<const read::Plans> plans_;  // the previous chunk's
   std::uint64_t metadata_id_ = 0;
-  std::shared_ptr<const Plans> kept_;  // of the first in the run of chunks with that id
+  std::shared_ptr<const read::Plans> kept_;  // of the first in the run of chunks with that id
 };
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::check

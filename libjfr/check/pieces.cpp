@@ -5,61 +5,63 @@
 #include <algorithm>
 #include <utility>
 
-namespace jfr::detail {
+namespace jfr::detail::check {
 namespace {
 
 // The header of a chunk that has just begun, where `previous` ended.
-ChunkHeader header_after(const ChunkHeader& previous) {
-  const double seconds = static_cast<double>(previous.duration_nanos) / kNanosPerSecond;
-  const std::int64_t ticks = saturate(seconds * static_cast<double>(previous.ticks_per_second));
+format::ChunkHeader header_after(const format::ChunkHeader& previous) {
+  const double seconds = static_cast<double>(previous.duration_nanos) / base::kNanosPerSecond;
+  const std::int64_t ticks =
+      format::saturate(seconds * static_cast<double>(previous.ticks_per_second));
   return {.major = previous.major,
           .minor = previous.minor,
-          .start_nanos = wrapping_add(previous.start_nanos, previous.duration_nanos),
-          .start_ticks = wrapping_add(previous.start_ticks, ticks),
+          .start_nanos = format::wrapping_add(previous.start_nanos, previous.duration_nanos),
+          .start_ticks = format::wrapping_add(previous.start_ticks, ticks),
           .ticks_per_second = previous.ticks_per_second};
 }
 
 }  // namespace
 
-std::shared_ptr<Chunk> Piece::as_chunk(std::uint64_t length, std::shared_ptr<ProblemLog> log,
-                                       const Limits& limits) const {
-  ChunkHeader fitted = header;
+std::shared_ptr<read::Chunk> Piece::as_chunk(std::uint64_t length,
+                                             std::shared_ptr<read::ProblemLog> log,
+                                             const Limits& limits) const {
+  format::ChunkHeader fitted = header;
   fitted.size = length;
-  return std::make_shared<Chunk>(fitted, Block{block.bytes.first(length), block.owner}, place,
-                                 std::move(log), limits);
+  return std::make_shared<read::Chunk>(fitted, read::Block{block.bytes.first(length), block.owner},
+                                       place, std::move(log), limits);
 }
 
 // Past the limit, it gives up with a size that is too large.
-std::size_t PieceStream::measure(Input& input, const ChunkHeader& header) const {
+std::size_t PieceStream::measure(read::Input& input, const format::ChunkHeader& header) const {
   const std::uint64_t limit = options_.limits.chunk_size;
-  if (header.size >= ChunkHeader::kSize &&
+  if (header.size >= format::ChunkHeader::kSize &&
       header.size <= std::min<std::uint64_t>(limit, SIZE_MAX / 2)) {
-    const Bytes bytes = input.peek(header.size + kChunkMagic.size());
+    const base::Bytes bytes = input.peek(header.size + format::kChunkMagic.size());
     if (bytes.size() == header.size ||
-        (bytes.size() > header.size && starts_with_magic(bytes.subspan(header.size))))
+        (bytes.size() > header.size && format::starts_with_magic(bytes.subspan(header.size))))
       return header.size;
   }
   constexpr std::size_t kOverlap = 8;
-  for (std::size_t from = kChunkMagic.size(), wanted = 4096;; wanted += wanted / 2) {
-    const Bytes bytes = input.peek(wanted);
-    const std::size_t found = find_chunk_start(bytes, from);
+  for (std::size_t from = format::kChunkMagic.size(), wanted = 4096;; wanted += wanted / 2) {
+    const base::Bytes bytes = input.peek(wanted);
+    const std::size_t found = read::find_chunk_start(bytes, from);
     if (found != std::string_view::npos) return found;
     if (bytes.size() < wanted || bytes.size() > limit) return bytes.size();
     from = bytes.size() - kOverlap;
   }
 }
 
-Piece PieceStream::cut(Part& part) {
-  Input& input = part.input;
+Piece PieceStream::cut(read::Part& part) {
+  read::Input& input = part.input;
   Piece piece{.place = {part.name, 0, input.offset(), part_position_ + input.offset()}};
-  if (!starts_with_magic(input.peek(kChunkMagic.size()))) {
-    skip_to_next_chunk(input);
+  if (!format::starts_with_magic(input.peek(format::kChunkMagic.size()))) {
+    read::skip_to_next_chunk(input);
     piece.kind = Piece::Kind::junk;
     piece.size = input.offset() - piece.place.offset;
     return piece;
   }
   piece.place.number = ++number_;
-  piece.header = ChunkHeader::decode(input.peek(ChunkHeader::kSize));
+  piece.header = format::ChunkHeader::decode(input.peek(format::ChunkHeader::kSize));
   piece.size = measure(input, piece.header);
   if (piece.size > options_.limits.chunk_size) {
     piece.kind = Piece::Kind::failure;
@@ -67,7 +69,7 @@ Piece PieceStream::cut(Part& part) {
                      fmt::format("the chunk has more than {} bytes (the limit \"chunk-size\")",
                                  options_.limits.chunk_size)};
     input.skip(piece.size);
-    skip_to_next_chunk(input);
+    read::skip_to_next_chunk(input);
     return piece;
   }
   // JDK 8 and 11 leave whatever was in memory there until the chunk ends.
@@ -81,7 +83,7 @@ Piece PieceStream::cut(Part& part) {
 
 std::optional<Piece> PieceStream::next() {
   while (part_) {
-    Part& part = *part_;
+    read::Part& part = *part_;
     if (!part.input.peek(1).empty()) return cut(part);
     const std::uint64_t end = part.input.offset();
     part_position_ += end;
@@ -96,4 +98,4 @@ std::optional<Piece> PieceStream::next() {
   return std::nullopt;
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::check

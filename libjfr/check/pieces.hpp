@@ -9,7 +9,7 @@
 
 #include "read/recording_state.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::check {
 
 struct Piece {
   enum class Kind : std::uint8_t {
@@ -19,39 +19,41 @@ struct Piece {
   };
 
   Kind kind = Kind::chunk;
-  ChunkPlace place;
-  Block block = {};  ///< Of a chunk.
-  ChunkHeader header = {};
+  read::ChunkPlace place;
+  read::Block block = {};  ///< Of a chunk.
+  format::ChunkHeader header = {};
   std::uint64_t size = 0;
   Error failure = {};
 
-  bool has_header() const { return size >= ChunkHeader::kSize && header.readable_version(); }
+  bool has_header() const {
+    return size >= format::ChunkHeader::kSize && header.readable_version();
+  }
   bool never_flushed() const {
     return header.metadata_offset == 0 && header.checkpoint_offset == 0;
   }
   /// Its first `length` bytes, at least a header's, as a chunk that logs to `log`.
-  std::shared_ptr<Chunk> as_chunk(std::uint64_t length, std::shared_ptr<ProblemLog> log,
-                                  const Limits& limits) const;
+  std::shared_ptr<read::Chunk> as_chunk(std::uint64_t length, std::shared_ptr<read::ProblemLog> log,
+                                        const Limits& limits) const;
 };
 
 class PieceStream {
  public:
-  explicit PieceStream(RecordingState& recording)
+  explicit PieceStream(read::RecordingState& recording)
       : next_part_(recording.parts()), options_(recording.options()), part_(next_part_()) {}
 
   std::optional<Piece> next();
   bool at_end_of_file() { return !part_ || part_->input.peek(1).empty(); }
 
  private:
-  Piece cut(Part& part);
-  std::size_t measure(Input& input, const ChunkHeader& header) const;
+  Piece cut(read::Part& part);
+  std::size_t measure(read::Input& input, const format::ChunkHeader& header) const;
 
-  ChunkStream::NextPart next_part_;
+  read::ChunkStream::NextPart next_part_;
   ReadOptions options_;
-  std::optional<Part> part_;
+  std::optional<read::Part> part_;
   std::uint64_t part_position_ = 0;
   std::size_t number_ = 0;
-  ChunkHeader previous_;
+  format::ChunkHeader previous_;
 };
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::check

@@ -12,10 +12,11 @@ namespace jfr {
 namespace {
 
 using namespace detail;
+using namespace detail::check;
 
 class Repairer {
  public:
-  Repairer(RecordingState& recording, const Output& output)
+  Repairer(read::RecordingState& recording, const Output& output)
       : recording_(recording),
         salvager_(recording.options().limits),
         transcoder_({.stand_ins = true, .keep_empty_chunks = true}, output) {}
@@ -52,7 +53,7 @@ class Repairer {
   static constexpr std::size_t kMaxLines = 1000;
 
   void note(std::vector<std::string>& lines, const Piece& piece, const std::string& text) {
-    const ChunkPlace& place = piece.place;
+    const read::ChunkPlace& place = piece.place;
     const std::string where = place.number > 0
                                   ? fmt::format("chunk {}", place.number)
                                   : fmt::format("{}, byte {}", place.file, place.offset);
@@ -82,19 +83,19 @@ class Repairer {
          salvage.chunk ? "bytes that are no whole record" : "bytes whose types are unknown");
     if (!salvage.chunk || (salvage.borrowed_types && salvage.events.empty())) return {};
 
-    const Chunk& chunk = *salvage.chunk;
+    const read::Chunk& chunk = *salvage.chunk;
     transcoder_.begin_chunk(chunk, !salvage.intact && salvage.continues && previous_ &&
                                            previous_->shared_plans() == chunk.shared_plans()
                                        ? previous_.get()
                                        : nullptr);
-    for (const Record& record : salvage.events) {
-      const Node event =
-          event_node(chunk, *chunk.plans().types().find(record.type), record.payload);
+    for (const format::Record& record : salvage.events) {
+      const read::Node event =
+          read::event_node(chunk, *chunk.plans().types().find(record.type), record.payload);
       const bool added = transcoder_.add_if_flat(*event.type, record) || transcoder_.add(event);
       ++(added ? result_.events : salvage.bad_events);
-      if (!salvage.intact) transcoder_.cover(chunk.clock().time(ticks_of(event).start));
+      if (!salvage.intact) transcoder_.cover(chunk.clock().time(read::ticks_of(event).start));
     }
-    const Result<ReferenceCounts> references = transcoder_.end_chunk();
+    const Result<rewrite::ReferenceCounts> references = transcoder_.end_chunk();
     if (!references) return references.error();
     if (Status written = transcoder_.flush(); !written) return written;
     previous_ = salvage.chunk;
@@ -114,17 +115,17 @@ class Repairer {
     return {};
   }
 
-  RecordingState& recording_;
+  read::RecordingState& recording_;
   Salvager salvager_;
-  Transcoder transcoder_;
-  ChunkPtr previous_;
+  rewrite::Transcoder transcoder_;
+  read::ChunkPtr previous_;
   Repaired result_;
 };
 
 }  // namespace
 
 Result<Repaired> repair(Recording& recording, const Output& output) {
-  RecordingState& state = RecordingState::of(recording);
+  read::RecordingState& state = read::RecordingState::of(recording);
   if (const Status repeatable = state.make_repeatable(); !repeatable) return repeatable.error();
   const Result<Validation> validation = validate(recording);
   return validation ? Repairer(state, output).run(*validation) : validation.error();

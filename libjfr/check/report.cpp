@@ -35,7 +35,7 @@ std::string verdict(const Validation& file) {
 std::string text_report(std::span<const Validation> files) {
   std::string text;
   for (const Validation& file : files) {
-    const std::string path = detail::printable(file.path);
+    const std::string path = detail::check::printable(file.path);
     for (const Finding& finding : file.findings)
       text += fmt::format("{}: {}", path, finding_line(finding));
     text += fmt::format("{}: {}\n", path, verdict(file));
@@ -81,7 +81,7 @@ std::string junit_report(std::span<const Validation> files) {
     std::string lines;
     for (const Finding& finding : file.findings) lines += xml_text(finding_line(finding));
     xml += fmt::format("    <testcase classname=\"jfrdump.validate\" name=\"{}\">\n",
-                       xml_text(detail::printable(file.path)));
+                       xml_text(detail::check::printable(file.path)));
     if (!file.valid)
       xml += fmt::format("      <failure message=\"{}\">{}</failure>\n", verdict(file), lines);
     else if (!lines.empty())

@@ -8,9 +8,9 @@
 #include <charconv>
 #include <cmath>
 
-#include "read/selection.hpp"
+#include "scan/selection.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::check {
 namespace {
 
 // Null if the subject is an event type.
@@ -69,7 +69,7 @@ std::string Requirement::check(const Census& census) const {
     total = census.samples + (member == &Census::lost ? census.lost : 0);
   } else {
     for (const auto& [type, events] : census.events)
-      count += names_type(subject_, type) ? events : 0;
+      count += scan::names_type(subject_, type) ? events : 0;
   }
   const double share =
       total == 0 ? 0 : 100 * static_cast<double>(count) / static_cast<double>(total);
@@ -80,4 +80,4 @@ std::string Requirement::check(const Census& census) const {
   return fmt::format("{} does not hold: {} of {} samples ({:.2f}%)", text_, count, total, share);
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::check

@@ -7,7 +7,7 @@
 
 #include <jfr/result.hpp>
 
-namespace jfr::detail {
+namespace jfr::detail::check {
 
 /// What the assertions are about.
 struct Census {
@@ -35,4 +35,4 @@ class Requirement {
   bool percent_ = false;
 };
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::check

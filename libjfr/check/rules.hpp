@@ -7,7 +7,7 @@
 
 #include <jfr/check.hpp>
 
-namespace jfr::detail {
+namespace jfr::detail::check {
 
 inline constexpr auto kRules = std::to_array<Rule>({
     // The file and its chunks
@@ -230,4 +230,4 @@ class RuleId {
   const Rule* rule_;
 };
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::check

@@ -6,7 +6,7 @@
 #include "format/strings.hpp"
 #include "read/node.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::check {
 namespace {
 
 // A run of this many exact records is taken for the real thing.
@@ -14,34 +14,35 @@ constexpr int kConvincingRun = 3;
 // How many times its size a search may go through a chunk.
 constexpr std::size_t kSearchEffort = 64;
 
-bool has_content(Bytes bytes) {
+bool has_content(base::Bytes bytes) {
   return std::ranges::any_of(bytes, [](std::uint8_t byte) { return byte != 0; });
 }
 
 class RecordSearch {
  public:
-  RecordSearch(const Piece& piece, const Chunk& chunk, Salvage& result)
+  RecordSearch(const Piece& piece, const read::Chunk& chunk, Salvage& result)
       : chunk_(chunk),
         result_(result),
         effort_(kSearchEffort * piece.size),
-        flushed_(chunk.begin() + (piece.never_flushed()
-                                      ? ChunkHeader::kSize
-                                      : std::clamp<std::uint64_t>(piece.header.size,
-                                                                  ChunkHeader::kSize, piece.size))),
+        flushed_(chunk.begin() +
+                 (piece.never_flushed()
+                      ? format::ChunkHeader::kSize
+                      : std::clamp<std::uint64_t>(piece.header.size, format::ChunkHeader::kSize,
+                                                  piece.size))),
         cut_(piece.size < piece.header.size) {}
 
   // Gives the checkpoints.
-  std::vector<Record> run() {
+  std::vector<format::Record> run() {
     const std::uint8_t* at = chunk_.first_record();
     if (!result_.borrowed_types && framing_holds()) {
-      for (auto record = read_record(at, flushed_); record;
-           record = read_record(record->end, flushed_))
+      for (auto record = format::read_record(at, flushed_); record;
+           record = format::read_record(record->end, flushed_))
         take(*record);
       at = flushed_;
       result_.intact = at == chunk_.end() && !cut_ && chunk_.header().finished();
     }
     while (at != chunk_.end()) {
-      const std::optional<Record> record = read_record(at, chunk_.end());
+      const std::optional<format::Record> record = format::read_record(at, chunk_.end());
       if (record && is_exact(*record)) {
         take(*record);
         at = record->end;
@@ -57,20 +58,21 @@ class RecordSearch {
  private:
   bool framing_holds() const {
     const std::uint8_t* at = chunk_.first_record();
-    while (const std::optional<Record> record = read_record(at, flushed_)) at = record->end;
+    while (const std::optional<format::Record> record = format::read_record(at, flushed_))
+      at = record->end;
     return at == flushed_;
   }
 
-  const Layout* event_type(TypeId id) const {
-    const Layout* type = chunk_.plans().types().find(id);
+  const model::Layout* event_type(format::TypeId id) const {
+    const model::Layout* type = chunk_.plans().types().find(id);
     return type != nullptr && type->is_event() && type->defect.empty() ? type : nullptr;
   }
 
-  void take(const Record& record) {
-    if (record.type == kCheckpointRecord) checkpoints_.push_back(record);
-    if (record.type < kFirstTypeId) return;
-    const Layout* type = event_type(record.type);
-    Cursor cursor = record.cursor();
+  void take(const format::Record& record) {
+    if (record.type == format::kCheckpointRecord) checkpoints_.push_back(record);
+    if (record.type < format::kFirstTypeId) return;
+    const model::Layout* type = event_type(record.type);
+    format::Cursor cursor = record.cursor();
     if (type != nullptr) chunk_.plans().skip_value(*type, cursor);
     if (type == nullptr || !cursor.ok()) {
       ++result_.bad_events;
@@ -80,36 +82,36 @@ class RecordSearch {
     result_.past_flush += record.begin >= flushed_ ? 1 : 0;
   }
 
-  bool starts_as_checkpoint(const Record& record) const {
-    Cursor cursor = record.cursor();
-    const CheckpointHead head = CheckpointHead::read(cursor);
-    return record.type == kCheckpointRecord && cursor.ok() && head.previous <= 0 &&
+  bool starts_as_checkpoint(const format::Record& record) const {
+    format::Cursor cursor = record.cursor();
+    const format::CheckpointHead head = format::CheckpointHead::read(cursor);
+    return record.type == format::kCheckpointRecord && cursor.ok() && head.previous <= 0 &&
            head.previous >= chunk_.first_record() - record.begin && head.kind < 16;
   }
 
   // Whether the record's contents bear its size out.
-  bool is_exact(const Record& record) {
-    Cursor cursor = record.cursor();
+  bool is_exact(const format::Record& record) {
+    format::Cursor cursor = record.cursor();
     bool exact = false;
-    if (record.type == kMetadataRecord) {
+    if (record.type == format::kMetadataRecord) {
       for (int i = 0; i < 3; ++i) cursor.varint();
       const std::size_t strings = cursor.count();
       std::string scratch;
       for (std::size_t i = 0; i < strings && cursor.ok(); ++i)
-        exact |= read_string(cursor, scratch) == "root";
+        exact |= format::read_string(cursor, scratch) == "root";
       exact &= cursor.ok();
     } else if (starts_as_checkpoint(record)) {
-      const std::size_t pools = CheckpointHead::read(cursor).pools;
+      const std::size_t pools = format::CheckpointHead::read(cursor).pools;
       const std::uint8_t* reached = cursor.at();
       const auto ignore = [](const auto&... /*pool*/) {};
-      const auto reach = [&](const Layout& /*type*/, std::uint64_t /*key*/,
+      const auto reach = [&](const model::Layout& /*type*/, std::uint64_t /*key*/,
                              const std::uint8_t* /*begin*/,
-                             Bytes value) { reached = value.data() + value.size(); };
+                             base::Bytes value) { reached = value.data() + value.size(); };
       // An empty pool takes a few bytes too.
-      exact = walk_checkpoint(chunk_.plans(), record, ignore, reach).empty() &&
+      exact = read::walk_checkpoint(chunk_.plans(), record, ignore, reach).empty() &&
               static_cast<std::size_t>(record.end - reached) <= 4 * pools;
       cursor.take(cursor.remaining());
-    } else if (const Layout* type = event_type(record.type)) {
+    } else if (const model::Layout* type = event_type(record.type)) {
       chunk_.plans().skip_value(*type, cursor);
       exact = cursor.ok() && cursor.remaining() == 0;
     }
@@ -117,19 +119,19 @@ class RecordSearch {
     return exact;
   }
 
-  bool in_time(const Record& record) const {
+  bool in_time(const format::Record& record) const {
     std::int64_t ticks = static_cast<std::int64_t>(record.cursor().varint());
-    if (const Layout* type = event_type(record.type))
-      ticks = ticks_of(event_node(chunk_, *type, record.payload)).end();
+    if (const model::Layout* type = event_type(record.type))
+      ticks = read::ticks_of(read::event_node(chunk_, *type, record.payload)).end();
     const std::int64_t nanos =
-        chunk_.clock().span(wrapping_sub(ticks, chunk_.header().start_ticks));
-    return nanos >= 0 && nanos - kNanosPerSecond <= chunk_.header().duration_nanos;
+        chunk_.clock().span(format::wrapping_sub(ticks, chunk_.header().start_ticks));
+    return nanos >= 0 && nanos - base::kNanosPerSecond <= chunk_.header().duration_nanos;
   }
 
   // Constants are full of bytes that could pass for one event, but not for a run at the right time.
   bool records_start_at(const std::uint8_t* at) {
     for (int run = 0; run < kConvincingRun && at != flushed_; ++run) {
-      const std::optional<Record> record = read_record(at, flushed_);
+      const std::optional<format::Record> record = format::read_record(at, flushed_);
       if (!record) return false;
       const auto offset = static_cast<std::uint64_t>(at - chunk_.begin());
       if (offset == chunk_.header().checkpoint_offset || offset == chunk_.header().metadata_offset)
@@ -147,10 +149,10 @@ class RecordSearch {
   const std::uint8_t* pass_unknown_events(const std::uint8_t* at) {
     if (at < flushed_) return nullptr;
     std::uint64_t count = 0;
-    std::optional<Record> record = read_record(at, chunk_.end());
-    for (; record && record->type >= kFirstTypeId &&
+    std::optional<format::Record> record = format::read_record(at, chunk_.end());
+    for (; record && record->type >= format::kFirstTypeId &&
            chunk_.plans().types().find(record->type) == nullptr;
-         record = read_record(record->end, chunk_.end()))
+         record = format::read_record(record->end, chunk_.end()))
       ++count;
     if (count == 0 || !record || !is_exact(*record)) return nullptr;
     result_.bad_events += count;
@@ -159,10 +161,11 @@ class RecordSearch {
 
   // Gives where the records go on.
   const std::uint8_t* step_over(const std::uint8_t* at, bool fits) {
-    Cursor cursor(at, chunk_.end());
+    format::Cursor cursor(at, chunk_.end());
     cursor.varint();
-    const TypeId type = cursor.varint();
-    const Record open{.type = type, .begin = at, .payload = cursor.at(), .end = chunk_.end()};
+    const format::TypeId type = cursor.varint();
+    const format::Record open{
+        .type = type, .begin = at, .payload = cursor.at(), .end = chunk_.end()};
     // Its pools say where they end, so its whole constants can be had without its size.
     if (effort_ > 0 && starts_as_checkpoint(open)) {
       checkpoints_.push_back(open);
@@ -170,42 +173,43 @@ class RecordSearch {
     }
     const bool is_last =
         at >= flushed_ ||
-        (cut_ && !fits && (type < kFirstTypeId || event_type(type) != nullptr) && *at != 0);
+        (cut_ && !fits && (type < format::kFirstTypeId || event_type(type) != nullptr) && *at != 0);
     const std::uint8_t* next = is_last || effort_ == 0 ? chunk_.end() : at + 1;
     while (next < flushed_ && !records_start_at(next)) next = effort_ > 0 ? next + 1 : flushed_;
     if (has_content({at, next})) result_.bad_bytes += static_cast<std::uint64_t>(next - at);
     return next;
   }
 
-  const Chunk& chunk_;
+  const read::Chunk& chunk_;
   Salvage& result_;
   std::size_t effort_;
   const std::uint8_t* flushed_;
   bool cut_;
-  std::vector<Record> checkpoints_;
+  std::vector<format::Record> checkpoints_;
 };
 
 // A clock that runs on from the other's, within the drift that JDKs have.
-bool same_run(const ChunkHeader& earlier, const ChunkHeader& later) {
+bool same_run(const format::ChunkHeader& earlier, const format::ChunkHeader& later) {
   if (earlier.ticks_per_second != later.ticks_per_second || later.ticks_per_second <= 0)
     return false;
-  const TickClock clock(earlier.start_nanos, earlier.start_ticks, earlier.ticks_per_second);
-  const std::int64_t drift = wrapping_sub(clock.time(later.start_ticks), later.start_nanos);
-  return drift > -kNanosPerSecond / 10 && drift < kNanosPerSecond / 10;
+  const format::TickClock clock(earlier.start_nanos, earlier.start_ticks, earlier.ticks_per_second);
+  const std::int64_t drift = format::wrapping_sub(clock.time(later.start_ticks), later.start_nanos);
+  return drift > -base::kNanosPerSecond / 10 && drift < base::kNanosPerSecond / 10;
 }
 
 }  // namespace
 
 // Types are only ever added, so metadata past the last flush is better than the header's.
-std::shared_ptr<const Plans> Salvager::own_plans(const Piece& piece, const Chunk& chunk) {
+std::shared_ptr<const read::Plans> Salvager::own_plans(const Piece& piece,
+                                                       const read::Chunk& chunk) {
   constexpr std::size_t kMaxTried = 4;
-  std::vector<Record> candidates;
-  for (auto record = read_record(chunk.first_record(), chunk.end()); record;
-       record = read_record(record->end, chunk.end())) {
-    if (record->type == kMetadataRecord) candidates.push_back(*record);
+  std::vector<format::Record> candidates;
+  for (auto record = format::read_record(chunk.first_record(), chunk.end()); record;
+       record = format::read_record(record->end, chunk.end())) {
+    if (record->type == format::kMetadataRecord) candidates.push_back(*record);
   }
-  if (const std::optional<Record> named = chunk.find_metadata()) {
-    const auto unflushed = std::ranges::find_if(candidates, [&](const Record& record) {
+  if (const std::optional<format::Record> named = chunk.find_metadata()) {
+    const auto unflushed = std::ranges::find_if(candidates, [&](const format::Record& record) {
       return static_cast<std::uint64_t>(record.begin - chunk.begin()) >= piece.header.size;
     });
     candidates.insert(unflushed, *named);
@@ -220,9 +224,9 @@ std::shared_ptr<const Plans> Salvager::own_plans(const Piece& piece, const Chunk
 
 Salvage Salvager::salvage(const Piece& piece) {
   Salvage result;
-  const auto log = std::make_shared<ProblemLog>();
-  const std::shared_ptr<Chunk> chunk = piece.as_chunk(piece.size, log, limits_);
-  std::shared_ptr<const Plans> plans = own_plans(piece, *chunk);
+  const auto log = std::make_shared<read::ProblemLog>();
+  const std::shared_ptr<read::Chunk> chunk = piece.as_chunk(piece.size, log, limits_);
+  std::shared_ptr<const read::Plans> plans = own_plans(piece, *chunk);
   const bool follows = plans_ && same_run(previous_, piece.header);
   if (!plans && follows) {
     plans = plans_;
@@ -230,7 +234,7 @@ Salvage Salvager::salvage(const Piece& piece) {
   }
   if (!plans) {
     if (has_content({chunk->first_record(), chunk->end()}))
-      result.bad_bytes = piece.size - ChunkHeader::kSize;
+      result.bad_bytes = piece.size - format::ChunkHeader::kSize;
     return result;
   }
   result.continues = follows && plans == plans_;
@@ -243,4 +247,4 @@ Salvage Salvager::salvage(const Piece& piece) {
   return result;
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::check

@@ -8,13 +8,13 @@
 #include "check/pieces.hpp"
 #include "read/plan_cache.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::check {
 
 struct Salvage {
   /// With its plans and its constants; null if its types are unknown.
-  ChunkPtr chunk;
-  std::vector<Record> events;  ///< The sound ones.
-  bool intact = false;         ///< It is finished, and its records fill it.
+  read::ChunkPtr chunk;
+  std::vector<format::Record> events;  ///< The sound ones.
+  bool intact = false;                 ///< It is finished, and its records fill it.
   /// The previous chunk is of the same run and has the same types.
   bool continues = false;
   bool borrowed_types = false;
@@ -32,12 +32,12 @@ class Salvager {
   Salvage salvage(const Piece& piece);
 
  private:
-  std::shared_ptr<const Plans> own_plans(const Piece& piece, const Chunk& chunk);
+  std::shared_ptr<const read::Plans> own_plans(const Piece& piece, const read::Chunk& chunk);
 
   Limits limits_;
-  PlanCache cache_;
-  std::shared_ptr<const Plans> plans_;  // of the previous chunk
-  ChunkHeader previous_;
+  read::PlanCache cache_;
+  std::shared_ptr<const read::Plans> plans_;  // of the previous chunk
+  format::ChunkHeader previous_;
 };
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::check

@@ -10,12 +10,13 @@
 #include "check/event_checks.hpp"
 #include "check/layout_checks.hpp"
 #include "model/declare.hpp"
-#include "read/ordered_work.hpp"
+#include "scan/ordered_work.hpp"
 
 namespace jfr {
 namespace {
 
 using namespace detail;
+using namespace detail::check;
 
 Error unknown_rule(std::string_view id) {
   return {ErrorCode::invalid_argument,
@@ -33,25 +34,25 @@ std::size_t rule_position(std::string_view typed) {
 }
 
 // The schema's own types, completed as a writer would. Producers differ in the base types.
-Result<TypeTable> wanted_types(const Schema& schema) {
-  TypeTable all;
-  if (const Status declared = declare(all, schema, builtin_schema()); !declared)
+Result<model::TypeTable> wanted_types(const Schema& schema) {
+  model::TypeTable all;
+  if (const Status declared = model::declare(all, schema, builtin_schema()); !declared)
     return declared.error();
-  TypeTable wanted;
-  for (const Layout& type : all.layouts()) {
-    if (type.name() != kRequestType && type.role == Role::none &&
-        find_type(schema, type.name()) != nullptr)
-      wanted.add(type.declared, type.id, std::vector<TypeId>(type.slots.size()));
+  model::TypeTable wanted;
+  for (const model::Layout& type : all.layouts()) {
+    if (type.name() != model::kRequestType && type.role == model::Role::none &&
+        model::find_type(schema, type.name()) != nullptr)
+      wanted.add(type.declared, type.id, std::vector<format::TypeId>(type.slots.size()));
   }
   return wanted;
 }
 
 // A piece, or only the constants or some of the events of a large one.
 struct Share {
-  ChunkPtr chunk;
+  read::ChunkPtr chunk;
   Findings findings;
   bool has_constants = true;
-  Bytes events = {};
+  base::Bytes events = {};
   CheckedChunk checked = {};
   Census census = {};
 };
@@ -60,7 +61,7 @@ struct Share {
 // recording may be a single large one.
 class Shares {
  public:
-  Shares(RecordingState& recording, const TypeTable& schema)
+  Shares(read::RecordingState& recording, const model::TypeTable& schema)
       : pieces_(recording), layout_(schema, recording.options().limits), name_(recording.name()) {}
 
   std::optional<std::vector<Share>> next() {
@@ -99,7 +100,7 @@ class Shares {
     const std::uint8_t* const end = large_->end();
     const std::size_t size = std::max(kTaskSize, static_cast<std::size_t>(end - from) / 4);
     while (large_ && static_cast<std::size_t>(at - from) < size) {
-      if (const std::optional<Record> record = read_record(at, end))
+      if (const std::optional<format::Record> record = format::read_record(at, end))
         at = record->end;
       else
         large_.reset();
@@ -111,15 +112,16 @@ class Shares {
   PieceStream pieces_;
   LayoutChecks layout_;
   std::string name_;
-  ChunkPtr large_;  // whose events from reached_ on are not dealt out yet
+  read::ChunkPtr large_;  // whose events from reached_ on are not dealt out yet
   const std::uint8_t* reached_ = nullptr;
 };
 
-Census check_chunks(RecordingState& recording, const TypeTable& schema, Findings& all) {
+Census check_chunks(read::RecordingState& recording, const model::TypeTable& schema,
+                    Findings& all) {
   Shares shares(recording, schema);
   Census census;
   CheckedChunk previous;
-  const auto check = [&](std::vector<Share>& task, const OrderedWork::Turn& turn) {
+  const auto check = [&](std::vector<Share>& task, const scan::OrderedWork::Turn& turn) {
     for (Share& share : task) {
       if (!share.chunk) continue;
       if (share.has_constants) share.checked = check_constants(share.chunk, share.findings);
@@ -135,7 +137,7 @@ Census check_chunks(RecordingState& recording, const TypeTable& schema, Findings
     }
     return true;
   };
-  OrderedWork::run(recording.threads(), [&] { return shares.next(); }, [&] { return check; });
+  scan::OrderedWork::run(recording.threads(), [&] { return shares.next(); }, [&] { return check; });
   return census;
 }
 
@@ -171,13 +173,13 @@ Result<Validation> validate(Recording& recording, const ValidateOptions& options
     if (rule_position(id) == kRules.size()) return unknown_rule(id);
     allowed.push_back(kRules.at(rule_position(id)).id);
   }
-  const Result<TypeTable> schema = wanted_types(options.schema);
+  const Result<model::TypeTable> schema = wanted_types(options.schema);
   if (!schema) return Error{ErrorCode::invalid_argument, "the schema: " + schema.error().message};
 
-  RecordingState& state = RecordingState::of(recording);
+  read::RecordingState& state = read::RecordingState::of(recording);
   Findings findings(state.name());
   const Census census = check_chunks(state, *schema, findings);
-  const ChunkPlace nowhere{.file = state.name()};
+  const read::ChunkPlace nowhere{.file = state.name()};
   for (const Error& problem : recording.problems()) {
     // A folder's file that cannot be opened, or a pipe that has been read.
     if (!problem.offset)

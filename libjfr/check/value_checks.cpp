@@ -7,29 +7,29 @@
 
 #include "format/strings.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::check {
 
-void ValueChecks::value(const Layout& type, Cursor& cursor) {
-  if (type.kind == Kind::structure) {
+void ValueChecks::value(const model::Layout& type, format::Cursor& cursor) {
+  if (type.kind == model::Kind::structure) {
     const std::uint8_t* const begin = cursor.at();
     structures(type, 1, cursor);
-    if (type.role == Role::none || !cursor.ok()) return;
-    if (type.role == Role::method) method(type, begin);
+    if (type.role == model::Role::none || !cursor.ok()) return;
+    if (type.role == model::Role::method) method(type, begin);
     has_its_parts(type, begin);
-  } else if (type.kind == Kind::string) {
+  } else if (type.kind == model::Kind::string) {
     string(type, cursor);
   } else {
     chunk_.plans().skip_value(type, cursor);
   }
 }
 
-void ValueChecks::structures(const Layout& type, std::size_t count, Cursor& cursor) {
+void ValueChecks::structures(const model::Layout& type, std::size_t count, format::Cursor& cursor) {
   ++depth_;
-  Cursor in = cursor;  // a copy can stay in registers
+  format::Cursor in = cursor;  // a copy can stay in registers
   for (; count > 0 && in.ok(); --count) {
-    for (const Slot& each : type.slots) {
+    for (const model::Slot& each : type.slots) {
       if (!in.ok()) break;
-      if (is_one_varint(each)) {
+      if (rewrite::is_one_varint(each)) {
         const std::uint8_t* const at = in.at();
         const std::uint64_t key = in.varint();
         if (each.pooled) reference(*each.type, key, at);
@@ -44,14 +44,14 @@ void ValueChecks::structures(const Layout& type, std::size_t count, Cursor& curs
   --depth_;
 }
 
-void ValueChecks::frames(const Layout& type, std::size_t count, Cursor& cursor) {
+void ValueChecks::frames(const model::Layout& type, std::size_t count, format::Cursor& cursor) {
   const std::size_t varints = type.slots.size();
   const std::size_t max_height = max_depth_ - std::min(depth_, max_depth_);
   std::size_t height = 0;
-  Cursor in = cursor;
+  format::Cursor in = cursor;
   for (; count > 0; --count) {
-    const RunCache::Run run = RunCache::peek(in, varints);
-    const RunCache::Entry& entry = frames_.entry_for(run);
+    const rewrite::RunCache::Run run = rewrite::RunCache::peek(in, varints);
+    const rewrite::RunCache::Entry& entry = frames_.entry_for(run);
     if (entry.holds(run) && entry.height <= max_height) {
       height = std::max<std::size_t>(height, entry.height);
       in.take(run.size);
@@ -66,7 +66,8 @@ void ValueChecks::frames(const Layout& type, std::size_t count, Cursor& cursor) 
   reached_ = std::max(reached_, depth_ + height);
 }
 
-void ValueChecks::new_frame(const Layout& type, RunCache::Run run, Cursor& cursor) {
+void ValueChecks::new_frame(const model::Layout& type, rewrite::RunCache::Run run,
+                            format::Cursor& cursor) {
   const std::uint8_t* const begin = cursor.at();
   const std::uint64_t followed = followed_;
   const std::size_t outer = std::exchange(reached_, depth_);
@@ -80,15 +81,16 @@ void ValueChecks::new_frame(const Layout& type, RunCache::Run run, Cursor& curso
   reached_ = std::max(reached_, outer);
 }
 
-void ValueChecks::slot(const Slot& slot, Cursor& cursor) {
+void ValueChecks::slot(const model::Slot& slot, format::Cursor& cursor) {
   const std::size_t count = slot.array ? cursor.count() : 1;
-  if (!slot.pooled && slot.type->role == Role::stack_frame &&
+  if (!slot.pooled && slot.type->role == model::Role::stack_frame &&
       std::ranges::all_of(slot.type->slots, is_one_varint) &&
       frames_.serves(slot.type, slot.type->slots.size())) {
     frames(*slot.type, count, cursor);
     return;
   }
-  if (!slot.pooled && slot.type->kind == Kind::structure && slot.type->role == Role::none) {
+  if (!slot.pooled && slot.type->kind == model::Kind::structure &&
+      slot.type->role == model::Role::none) {
     structures(*slot.type, count, cursor);
     return;
   }
@@ -101,60 +103,62 @@ void ValueChecks::slot(const Slot& slot, Cursor& cursor) {
   }
 }
 
-void ValueChecks::string(const Layout& type, Cursor& cursor) {
+void ValueChecks::string(const model::Layout& type, format::Cursor& cursor) {
   const std::uint8_t* const at = cursor.at();
-  skip_string(cursor);
+  format::skip_string(cursor);
   if (!cursor.ok()) return;
-  Cursor rest(at + 1, cursor.at());
-  if (static_cast<StringForm>(*at) == StringForm::pooled) {
+  format::Cursor rest(at + 1, cursor.at());
+  if (static_cast<wire::StringForm>(*at) == wire::StringForm::pooled) {
     // A string that is only another's key is a level too, or a chain of them would have no bound.
     const std::size_t level = open_strings_++ > 0 ? 1 : 0;
     depth_ += level;
     reference(type, rest.varint(), at);
     depth_ -= level;
     --open_strings_;
-  } else if (static_cast<StringForm>(*at) == StringForm::utf8 &&
-             !is_valid_utf8(as_text(rest.take(rest.count())))) {
+  } else if (static_cast<wire::StringForm>(*at) == wire::StringForm::utf8 &&
+             !format::is_valid_utf8(base::as_text(rest.take(rest.count())))) {
     findings_.add({"invalid-utf8"}, where(at), "a string is not UTF-8");
   }
 }
 
-bool ValueChecks::has_its_parts(const Layout& type, const std::uint8_t* at) {
-  const Node owner{.chunk = &chunk_, .type = &type, .at = at};
+bool ValueChecks::has_its_parts(const model::Layout& type, const std::uint8_t* at) {
+  const read::Node owner{.chunk = &chunk_, .type = &type, .at = at};
   // A key that leads nowhere has a rule of its own.
   const auto lacks = [&](const char* name) {
-    const Node part = field(owner, name);
-    return part.type != nullptr && is_null(part) &&
-           (part.key == 0 || index_.number_of(*part.slot->type, part.key) != PoolIndex::kNone);
+    const read::Node part = read::field(owner, name);
+    return part.type != nullptr && read::is_null(part) &&
+           (part.key == 0 ||
+            index_.number_of(*part.slot->type, part.key) != read::PoolIndex::kNone);
   };
   const char* part = nullptr;
-  if (type.role == Role::stack_frame && lacks("method"))
+  if (type.role == model::Role::stack_frame && lacks("method"))
     part = "method";
-  else if (type.role == Role::method && (lacks("type") || lacks("descriptor")))
+  else if (type.role == model::Role::method && (lacks("type") || lacks("descriptor")))
     part = "class or no descriptor";
-  else if (type.role == Role::java_class && lacks("name"))
+  else if (type.role == model::Role::java_class && lacks("name"))
     part = "name";
-  else if (type.role == Role::class_loader && lacks("name") && lacks("type"))
+  else if (type.role == model::Role::class_loader && lacks("name") && lacks("type"))
     part = "name and no class";
   if (part != nullptr)
     findings_.add({"null-in-frame", type.name()}, where(at), "a {} has no {}", type.name(), part);
   return part == nullptr;
 }
 
-void ValueChecks::method(const Layout& type, const std::uint8_t* at) {
-  const Node owner{.chunk = &chunk_, .type = &type, .at = at};
-  const Node descriptor = field(owner, "descriptor");
-  if (!is_a(descriptor, Kind::string)) return;
+void ValueChecks::method(const model::Layout& type, const std::uint8_t* at) {
+  const read::Node owner{.chunk = &chunk_, .type = &type, .at = at};
+  const read::Node descriptor = read::field(owner, "descriptor");
+  if (!read::is_a(descriptor, model::Kind::string)) return;
   // Any number of methods can share a long one, so it is read once.
   std::string scratch;
   const auto [sound, added] = descriptors_.try_emplace(descriptor.at);
-  const std::string_view text = added ? text_of(descriptor, scratch) : "";
-  if (added) sound->second = is_method_descriptor(text);
+  const std::string_view text = added ? read::text_of(descriptor, scratch) : "";
+  if (added) sound->second = model::is_method_descriptor(text);
   if (!sound->second)
     findings_.add({"method-descriptor"}, where(at), "a method has the descriptor \"{}\"", text);
 }
 
-void ValueChecks::constant(const Layout& type, std::uint32_t number, Cursor& cursor) {
+void ValueChecks::constant(const model::Layout& type, std::uint32_t number,
+                           format::Cursor& cursor) {
   if (heights_[number] != kUnseen) {
     chunk_.plans().skip_value(type, cursor);
     return;
@@ -166,10 +170,10 @@ void ValueChecks::constant(const Layout& type, std::uint32_t number, Cursor& cur
   reached_ = outer;
 }
 
-void ValueChecks::follow(const Layout& type, std::uint64_t key, std::uint32_t number,
+void ValueChecks::follow(const model::Layout& type, std::uint64_t key, std::uint32_t number,
                          const std::uint8_t* at) {
   ++followed_;
-  if (number == PoolIndex::kNone) {
+  if (number == read::PoolIndex::kNone) {
     if (!index_.overflowed())
       findings_.add({"dangling-reference", type.name()}, where(at),
                     "no pool has the {} with the key {}", type.name(), key);
@@ -180,10 +184,10 @@ void ValueChecks::follow(const Layout& type, std::uint64_t key, std::uint32_t nu
     findings_.add({"limit", "depth"}, where(at),
                   "constants nest more than {} deep (the limit \"depth\")", max_depth_);
   } else {
-    Cursor cursor(index_.value(number), chunk_.end());
+    format::Cursor cursor(index_.value(number), chunk_.end());
     constant(type, number, cursor);
     reference(type, key, at);
   }
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::check

@@ -11,11 +11,11 @@
 #include "rewrite/flat_fields.hpp"
 #include "rewrite/run_cache.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::check {
 
-inline RuleId rule_for(Fault fault, RuleId for_overrun) {
-  if (fault == Fault::count) return "count-exceeds-data";
-  return fault == Fault::string_form ? RuleId("string-encoding") : for_overrun;
+inline RuleId rule_for(format::Fault fault, RuleId for_overrun) {
+  if (fault == format::Fault::count) return "count-exceeds-data";
+  return fault == format::Fault::string_form ? RuleId("string-encoding") : for_overrun;
 }
 
 /// Decodes values, and checks their references.
@@ -26,7 +26,7 @@ class ValueChecks {
     followed,  ///< Into each constant once.
   };
 
-  ValueChecks(const Chunk& chunk, Findings& findings, References references)
+  ValueChecks(const read::Chunk& chunk, Findings& findings, References references)
       : chunk_(chunk),
         index_(chunk.pools()),
         findings_(findings),
@@ -35,9 +35,9 @@ class ValueChecks {
         frames_(heights_.empty() ? 0 : static_cast<std::size_t>(chunk.end() - chunk.begin())) {}
 
   /// Moves the cursor past the value, or leaves it at a fault.
-  void value(const Layout& type, Cursor& cursor);
+  void value(const model::Layout& type, format::Cursor& cursor);
   /// The same for the constant of that number, which the cursor is at.
-  void constant(const Layout& type, std::uint32_t number, Cursor& cursor);
+  void constant(const model::Layout& type, std::uint32_t number, format::Cursor& cursor);
 
  private:
   // Of heights_; a constant that is done has kDone plus its height.
@@ -45,27 +45,28 @@ class ValueChecks {
   static constexpr std::uint32_t kOpen = 1;
   static constexpr std::uint32_t kDone = 2;
 
-  void reference(const Layout& type, std::uint64_t key, const std::uint8_t* at) {
+  void reference(const model::Layout& type, std::uint64_t key, const std::uint8_t* at) {
     const std::uint32_t number = index_.number_of(type, key);
-    if (number == PoolIndex::kNone ? key == 0 : heights_.empty()) return;
-    if (number != PoolIndex::kNone && heights_[number] >= kDone &&
+    if (number == read::PoolIndex::kNone ? key == 0 : heights_.empty()) return;
+    if (number != read::PoolIndex::kNone && heights_[number] >= kDone &&
         depth_ + heights_[number] - kDone <= max_depth_)
       reached_ = std::max(reached_, depth_ + heights_[number] - kDone);
     else
       follow(type, key, number, at);
   }
-  void follow(const Layout& type, std::uint64_t key, std::uint32_t number, const std::uint8_t* at);
-  void structures(const Layout& type, std::size_t count, Cursor& cursor);
-  void frames(const Layout& type, std::size_t count, Cursor& cursor);
-  void new_frame(const Layout& type, RunCache::Run run, Cursor& cursor);
-  void slot(const Slot& slot, Cursor& cursor);
-  void string(const Layout& type, Cursor& cursor);
-  bool has_its_parts(const Layout& type, const std::uint8_t* at);
-  void method(const Layout& type, const std::uint8_t* at);
+  void follow(const model::Layout& type, std::uint64_t key, std::uint32_t number,
+              const std::uint8_t* at);
+  void structures(const model::Layout& type, std::size_t count, format::Cursor& cursor);
+  void frames(const model::Layout& type, std::size_t count, format::Cursor& cursor);
+  void new_frame(const model::Layout& type, rewrite::RunCache::Run run, format::Cursor& cursor);
+  void slot(const model::Slot& slot, format::Cursor& cursor);
+  void string(const model::Layout& type, format::Cursor& cursor);
+  bool has_its_parts(const model::Layout& type, const std::uint8_t* at);
+  void method(const model::Layout& type, const std::uint8_t* at);
   Findings::Where where(const std::uint8_t* at) const { return Findings::in(chunk_, at); }
 
-  const Chunk& chunk_;
-  const PoolIndex& index_;
+  const read::Chunk& chunk_;
+  const read::PoolIndex& index_;
   Findings& findings_;
   std::size_t max_depth_;
   std::vector<std::uint32_t> heights_;  // by number; empty unless references are followed
@@ -73,8 +74,8 @@ class ValueChecks {
   std::size_t reached_ = 0;             // the greatest below the constant that is being checked
   std::size_t open_strings_ = 0;
   std::unordered_map<const std::uint8_t*, bool> descriptors_;  // whether each is sound
-  RunCache frames_;
+  rewrite::RunCache frames_;
   std::uint64_t followed_ = 0;
 };
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::check

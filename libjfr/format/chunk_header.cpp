@@ -4,9 +4,9 @@
 
 #include "format/cursor.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::format {
 
-ChunkHeader ChunkHeader::decode(Bytes bytes) {
+ChunkHeader ChunkHeader::decode(base::Bytes bytes) {
   Cursor cursor(bytes);
   cursor.take(kChunkMagic.size());
   ChunkHeader header;
@@ -41,4 +41,4 @@ std::array<std::uint8_t, ChunkHeader::kSize> ChunkHeader::encode() const {
   return bytes;
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::format

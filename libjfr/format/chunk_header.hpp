@@ -5,13 +5,15 @@
 #include <cstdint>
 #include <string_view>
 
-#include "format/buffer.hpp"
+#include "base/buffer.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::format {
 
 inline constexpr std::string_view kChunkMagic{"FLR\0", 4};
 
-inline bool starts_with_magic(Bytes bytes) { return as_text(bytes).starts_with(kChunkMagic); }
+inline bool starts_with_magic(base::Bytes bytes) {
+  return base::as_text(bytes).starts_with(kChunkMagic);
+}
 
 /// The 68 big-endian bytes that start a chunk.
 struct ChunkHeader {
@@ -33,11 +35,11 @@ struct ChunkHeader {
   std::uint8_t flags = kCompressedIntegers;
 
   /// Fields that `bytes` is too short for are zero.
-  static ChunkHeader decode(Bytes bytes);
+  static ChunkHeader decode(base::Bytes bytes);
   std::array<std::uint8_t, kSize> encode() const;
 
   bool finished() const { return state == kFinished; }
   bool readable_version() const { return major == 1 || major == 2; }
 };
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::format

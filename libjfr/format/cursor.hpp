@@ -3,9 +3,9 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "format/buffer.hpp"
+#include "base/buffer.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::format {
 
 /// Why a Cursor stopped.
 enum class Fault : std::uint8_t { none, overrun, count, string_form };
@@ -27,7 +27,7 @@ constexpr const char* describe(Fault fault) {
 class Cursor {
  public:
   Cursor(const std::uint8_t* begin, const std::uint8_t* end) : at_(begin), end_(end) {}
-  explicit Cursor(Bytes bytes) : Cursor(bytes.data(), bytes.data() + bytes.size()) {}
+  explicit Cursor(base::Bytes bytes) : Cursor(bytes.data(), bytes.data() + bytes.size()) {}
 
   const std::uint8_t* at() const { return at_; }
   const std::uint8_t* end() const { return end_; }
@@ -60,12 +60,12 @@ class Cursor {
     return 0;
   }
 
-  Bytes take(std::size_t size) {
+  base::Bytes take(std::size_t size) {
     if (size > remaining()) {
       fail(Fault::overrun);
       return {};
     }
-    const Bytes taken(at_, size);
+    const base::Bytes taken(at_, size);
     at_ += size;
     return taken;
   }
@@ -95,4 +95,4 @@ class Cursor {
   Fault fault_ = Fault::none;
 };
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::format

@@ -1,6 +1,4 @@
 format_sources = files(
-  'buffer.cpp',
   'chunk_header.cpp',
   'strings.cpp',
-  'whole_file.cpp',
 )

@@ -5,10 +5,10 @@
 #include <cstdint>
 #include <optional>
 
-#include "format/buffer.hpp"
+#include "base/buffer.hpp"
 #include "format/cursor.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::format {
 
 using TypeId = std::uint64_t;
 
@@ -65,7 +65,7 @@ constexpr std::size_t record_size(std::size_t body) {
   return body + varint_size(body + varint_size(body));
 }
 
-inline void append_record(Buffer& out, TypeId type, Bytes payload) {
+inline void append_record(base::Buffer& out, TypeId type, base::Bytes payload) {
   out.encode_varint(record_size(varint_size(type) + payload.size()));
   out.encode_varint(type);
   out.append(payload);
@@ -88,7 +88,7 @@ struct CheckpointHead {
     return head;
   }
 
-  void write(Buffer& out) const {
+  void write(base::Buffer& out) const {
     out.encode(start_ticks);
     out.encode_varint(0);  // duration
     out.encode(previous);
@@ -97,4 +97,4 @@ struct CheckpointHead {
   }
 };
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::format

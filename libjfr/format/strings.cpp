@@ -3,7 +3,7 @@
 #include <array>
 #include <cstring>
 
-namespace jfr::detail {
+namespace jfr::detail::format {
 namespace {
 
 constexpr char32_t kMalformed = 0x110000;
@@ -44,7 +44,7 @@ std::string_view read_utf16(Cursor& cursor, std::string& scratch) {
   scratch.clear();
   std::size_t left = cursor.count();
   // An ASCII unit is its own varint, and the JDK writes most strings in this form.
-  if (is_ascii(as_text({cursor.at(), left}))) return as_text(cursor.take(left));
+  if (is_ascii(base::as_text({cursor.at(), left}))) return base::as_text(cursor.take(left));
   char32_t high = 0;
   for (; left > 0; --left) {
     const char32_t unit = static_cast<char16_t>(cursor.varint());
@@ -99,22 +99,22 @@ std::string_view without_surrogates(std::string_view text, char32_t replacement,
 }
 
 std::string_view read_string(Cursor& cursor, std::string& scratch) {
-  switch (static_cast<StringForm>(cursor.byte())) {
-    case StringForm::null:
-    case StringForm::empty:
+  switch (static_cast<wire::StringForm>(cursor.byte())) {
+    case wire::StringForm::null:
+    case wire::StringForm::empty:
       return {};
-    case StringForm::pooled:
+    case wire::StringForm::pooled:
       cursor.varint();
       return {};
-    case StringForm::utf16:
+    case wire::StringForm::utf16:
       return read_utf16(cursor, scratch);
-    case StringForm::utf8: {
-      const std::string_view text = as_text(cursor.take(cursor.count()));
+    case wire::StringForm::utf8: {
+      const std::string_view text = base::as_text(cursor.take(cursor.count()));
       return is_valid_utf8(text) ? text : recode(text, kReplacementCharacter, scratch);
     }
-    case StringForm::latin1: {
-      const Bytes bytes = cursor.take(cursor.count());
-      if (is_ascii(as_text(bytes))) return as_text(bytes);
+    case wire::StringForm::latin1: {
+      const base::Bytes bytes = cursor.take(cursor.count());
+      if (is_ascii(base::as_text(bytes))) return base::as_text(bytes);
       scratch.clear();
       for (const std::uint8_t byte : bytes) append_code_point(scratch, byte);
       return scratch;
@@ -124,4 +124,4 @@ std::string_view read_string(Cursor& cursor, std::string& scratch) {
   return {};
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::format

@@ -12,9 +12,7 @@
 
 #include "format/cursor.hpp"
 
-namespace jfr::detail {
-
-using wire::StringForm;
+namespace jfr::detail::format {
 
 inline constexpr char32_t kReplacementCharacter = 0xFFFD;
 
@@ -36,22 +34,22 @@ std::string_view without_surrogates(std::string_view text, char32_t replacement,
 std::string_view read_string(Cursor& cursor, std::string& scratch);
 
 inline void skip_string(Cursor& cursor) {
-  switch (static_cast<StringForm>(cursor.byte())) {
-    case StringForm::null:
-    case StringForm::empty:
+  switch (static_cast<wire::StringForm>(cursor.byte())) {
+    case wire::StringForm::null:
+    case wire::StringForm::empty:
       return;
-    case StringForm::pooled:
+    case wire::StringForm::pooled:
       cursor.varint();
       return;
-    case StringForm::utf8:
-    case StringForm::latin1:
+    case wire::StringForm::utf8:
+    case wire::StringForm::latin1:
       cursor.take(cursor.count());
       return;
-    case StringForm::utf16:
+    case wire::StringForm::utf16:
       for (std::size_t left = cursor.count(); left > 0; --left) cursor.varint();
       return;
   }
   cursor.fail(Fault::string_form);
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::format

@@ -3,9 +3,10 @@
 #include <cstdint>
 #include <limits>
 
-namespace jfr::detail {
+#include "base/quantities.hpp"
 
-inline constexpr std::int64_t kNanosPerSecond = 1'000'000'000;
+namespace jfr::detail::format {
+
 inline constexpr std::int64_t kMinLong = std::numeric_limits<std::int64_t>::min();
 inline constexpr std::int64_t kMaxLong = std::numeric_limits<std::int64_t>::max();
 
@@ -28,8 +29,8 @@ class TickClock {
   TickClock(std::int64_t start_nanos, std::int64_t start_ticks, std::int64_t ticks_per_second)
       : start_nanos_(start_nanos),
         start_ticks_(start_ticks),
-        ticks_per_nano_(static_cast<double>(ticks_per_second) / kNanosPerSecond),
-        exact_(ticks_per_second == kNanosPerSecond) {}
+        ticks_per_nano_(static_cast<double>(ticks_per_second) / base::kNanosPerSecond),
+        exact_(ticks_per_second == base::kNanosPerSecond) {}
 
   /// The JDK divides in double even when a tick is a nanosecond, which rounds past 104 days.
   TickClock as_the_jdk_rounds() const {
@@ -53,4 +54,4 @@ class TickClock {
   bool exact_;
 };
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::format

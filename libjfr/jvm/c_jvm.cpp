@@ -6,18 +6,18 @@
 #include "jvm/capture.hpp"
 #include "jvm/session.hpp"
 #include "jvm/thread_directory.hpp"
-#include "runtime/failure.hpp"
-#include "runtime/registers.hpp"
-#include "runtime/request.hpp"
+#include "os/registers.hpp"
+#include "recorder/failure.hpp"
+#include "sampling/request.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::jvm {
 namespace {
 
 jvmtiError request_in_queue_of(std::int32_t key, const jfr_origin& origin,
                                jlong user_data) noexcept {
   jfr_status status = JFR_OK;
   const bool found = thread_directory.visit(key, [&](const JavaThread& thread) {
-    status = submit_request(*thread.handle, kRequestConsumer, origin, user_data);
+    status = sampling::submit_request(*thread.handle, threads::kRequestConsumer, origin, user_data);
   });
   // The recording may have ended since the caller looked.
   if (!found && JvmSession::is_open()) return JVMTI_ERROR_INVALID_THREAD;
@@ -29,12 +29,12 @@ jvmtiError request_virtual(JvmSession& session, JNIEnv* jni, jthread thread, jlo
   const LocalFrame frame(jni);
   if (jthread current = nullptr; session.jvmti()->GetCurrentThread(&current) == JVMTI_ERROR_NONE &&
                                  jni->IsSameObject(current, thread) == JNI_TRUE) {
-    return request_in_queue_of(current_thread_id(), {}, user_data);
+    return request_in_queue_of(os::current_thread_id(), {}, user_data);
   }
   const Mount::Share about(new (std::nothrow) Mount);
   if (!about) return JVMTI_ERROR_NOT_AVAILABLE;
   about->thread.set(jni, thread);
-  return request_in_queue_of(current_thread_id(), origin_about(*about), user_data);
+  return request_in_queue_of(os::current_thread_id(), origin_about(*about), user_data);
 }
 
 // False too for an object that is no Thread, and if the caller is no Java thread.
@@ -66,44 +66,48 @@ jvmtiError request_by_handle(jthread thread, jlong user_data) {
 }
 
 }  // namespace
-}  // namespace jfr::detail
+}  // namespace jfr::detail::jvm
 
 jfr_status jfr_jvm_open(JavaVM* vm, const char* options, jfr_recorder** recorder) {
   using namespace jfr::detail;
-  return for_c([&]() -> jfr::Status {
+  using namespace jfr::detail::jvm;
+  return recorder::for_c([&]() -> jfr::Status {
     if (recorder != nullptr) *recorder = nullptr;
-    if (vm == nullptr || recorder == nullptr) return null_argument();
+    if (vm == nullptr || recorder == nullptr) return recorder::null_argument();
     jfr::Result<JvmOptions> parsed = parse_jvm_options(options == nullptr ? "" : options);
     if (!parsed) return parsed.error();
     auto handle = std::make_unique<jfr_recorder>();
-    jfr::Status opened = assign(JvmSession::open(vm, *std::move(parsed)), handle->state);
+    jfr::Status opened = config::assign(JvmSession::open(vm, *std::move(parsed)), handle->state);
     if (opened) *recorder = handle.release();
     return opened;
   });
 }
 
-bool jfr_jvm_is_exact() { return jfr::detail::JvmSession::is_exact(); }
+bool jfr_jvm_is_exact() { return jfr::detail::jvm::JvmSession::is_exact(); }
 
 jvmtiError JNICALL jfr_jvm_request_stack_trace(jvmtiEnv* /*env*/, jthread thread, void* ucontext,
                                                jlong user_data) {
   using namespace jfr::detail;
+  using namespace jfr::detail::jvm;
   if (!JvmSession::is_open()) return JVMTI_ERROR_NOT_AVAILABLE;
   if (thread != nullptr && ucontext == nullptr) return request_by_handle(thread, user_data);
   // A call to the JVM could wait for a safepoint that the suspended thread holds up.
-  const std::int32_t key = thread == nullptr ? current_thread_id()
-                                             : thread_directory.owner_of(registers_of(ucontext).sp);
+  const std::int32_t key = thread == nullptr
+                               ? os::current_thread_id()
+                               : thread_directory.owner_of(os::registers_of(ucontext).sp);
   return request_in_queue_of(
       key, {.ucontext = ucontext, .caller_pc = nullptr, .caller_fp = nullptr}, user_data);
 }
 
 jfr_status jfr_jvm_exclude(jthread thread, bool excluded) {
   using namespace jfr::detail;
+  using namespace jfr::detail::jvm;
   const std::shared_ptr<JvmSession> session = JvmSession::current();
   if (!session) return JFR_NOT_AVAILABLE;
   jfr_status status = JFR_INVALID_THREAD;
   if (thread != nullptr && !is_alive(*session, thread)) return status;
   thread_directory.visit(
-      thread == nullptr ? current_thread_id()
+      thread == nullptr ? os::current_thread_id()
                         : session->threads().key_of(jni_of(session->vm()), thread),
       [&](const JavaThread& found) { status = jfr_thread_exclude(found.handle, excluded); });
   return status;

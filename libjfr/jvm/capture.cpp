@@ -3,10 +3,10 @@
 #include <array>
 #include <optional>
 
-#include "runtime/registers.hpp"
-#include "runtime/system.hpp"
+#include "os/registers.hpp"
+#include "os/system.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::jvm {
 namespace {
 
 // AsyncGetCallTrace's causes.
@@ -33,16 +33,17 @@ void walk_later(jfr_capture& capture) noexcept {
 
 // Where the caller may be if the interrupted code has no whole frame: it has built none of it, it
 // has a frame pointer, or it has pushed just one word. A pc of 0 is no guess.
-std::array<Registers, 3> guess_callers(const Registers& at, const StackRange& used) noexcept {
-  std::array<Registers, 3> guesses{};
-  if (kHasLinkRegister)
+std::array<os::Registers, 3> guess_callers(const os::Registers& at,
+                                           const os::StackRange& used) noexcept {
+  std::array<os::Registers, 3> guesses{};
+  if (os::kHasLinkRegister)
     guesses[0] = {at.link, at.sp, at.fp};
   else if (used.has_words(at.sp, 1))
-    guesses[0] = {stack_word(at.sp), at.sp + kWord, at.fp};
+    guesses[0] = {os::stack_word(at.sp), at.sp + kWord, at.fp};
   if (used.has_words(at.fp, 2))
-    guesses[1] = {stack_word(at.fp, 1), at.fp + 2 * kWord, stack_word(at.fp)};
+    guesses[1] = {os::stack_word(at.fp, 1), at.fp + 2 * kWord, os::stack_word(at.fp)};
   if (used.has_words(at.sp, 2))
-    guesses[2] = {stack_word(at.sp, 1), at.sp + 2 * kWord, stack_word(at.sp)};
+    guesses[2] = {os::stack_word(at.sp, 1), at.sp + 2 * kWord, os::stack_word(at.sp)};
   return guesses;
 }
 
@@ -56,7 +57,7 @@ class OwnStack {
     const int result = ucontext != nullptr ? walk(ucontext) : walk_from({.sp = here});
     if (result > 0 && !is_full()) thread_.root = capture_.frames[result - 1].method;
     if (ucontext != nullptr && (result == kUnknownInJava || result == kUnwalkableInJava))
-      retry(registers_of(ucontext));
+      retry(os::registers_of(ucontext));
     else if (result < 0 && stands_still(result))
       walk_later(capture_);
     else if (result == kUnknownOutsideJava || result == kUnwalkableOutsideJava)
@@ -71,19 +72,19 @@ class OwnStack {
     return result;
   }
 
-  int walk_from(const Registers& registers) noexcept {
+  int walk_from(const os::Registers& registers) noexcept {
     ucontext_t context{};
-    set_registers(context, registers);
+    os::set_registers(context, registers);
     return walk(&context);
   }
 
   // A wrong guess mostly gives a stack that breaks off, so one that reaches the root is preferred.
-  void retry(const Registers& at) noexcept {
-    const StackRange used = thread_.stack.above(at.sp);
-    std::optional<Registers> rootless;
+  void retry(const os::Registers& at) noexcept {
+    const os::StackRange used = thread_.stack.above(at.sp);
+    std::optional<os::Registers> rootless;
     capture_.note |= kLeafPopped;
-    for (Registers guess : guess_callers(at, used)) {
-      guess.pc = code_address(guess.pc);
+    for (os::Registers guess : guess_callers(at, used)) {
+      guess.pc = os::code_address(guess.pc);
       if (guess.pc == 0 || !used.contains(guess.sp) || walk_from(guess) <= 0) continue;
       if (reaches_root()) return;
       if (!rootless) rootless = guess;
@@ -94,14 +95,14 @@ class OwnStack {
 
   // AsyncGetCallTrace gives up on an anchor whose pc is still to be read from the stack, and on one
   // that is in a stub between compiled code and the JVM.
-  void retry_inside_jvm(const StackRange& used) noexcept {
-    const std::optional<Registers> anchor = hotspot_.private_anchor(jni_);
-    if (kHasLinkRegister || !anchor || !used.has_words(anchor->sp - kWord, 1)) return;
+  void retry_inside_jvm(const os::StackRange& used) noexcept {
+    const std::optional<os::Registers> anchor = hotspot_.private_anchor(jni_);
+    if (os::kHasLinkRegister || !anchor || !used.has_words(anchor->sp - kWord, 1)) return;
     if (anchor->pc == 0) {
-      hotspot_.set_anchor(jni_, {stack_word(anchor->sp - kWord), anchor->sp, anchor->fp});
+      hotspot_.set_anchor(jni_, {os::stack_word(anchor->sp - kWord), anchor->sp, anchor->fp});
       walk_from({});
     }
-    if (const Registers caller = guess_callers(*anchor, used.above(anchor->sp))[1];
+    if (const os::Registers caller = guess_callers(*anchor, used.above(anchor->sp))[1];
         capture_.count == 0 && caller.pc != 0) {
       hotspot_.set_anchor(jni_, caller);
       capture_.note |= kLeafPopped;
@@ -142,7 +143,7 @@ void capture_java_stack(const Hotspot& hotspot, JavaThread* thread, const jfr_or
     return walk_later(capture);
   }
   if (thread == nullptr) return;
-  const bool own = thread->key == current_thread_id();
+  const bool own = thread->key == os::current_thread_id();
   // Any other thread may be unmounting meanwhile, unless it is held suspended.
   if ((own || origin.ucontext != nullptr) && thread->mounted) capture.note = share(*thread->mount);
   if (!own || !hotspot.has_call_trace()) return walk_later(capture);
@@ -150,4 +151,4 @@ void capture_java_stack(const Hotspot& hotspot, JavaThread* thread, const jfr_or
     OwnStack(hotspot, *thread, jni, capture).capture(origin.ucontext);
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::jvm

@@ -9,7 +9,7 @@
 #include "jvm/hotspot.hpp"
 #include "jvm/java_thread.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::jvm {
 
 /// A capture's note is a share of its Mount, if it has one, with these in the low bits.
 inline constexpr std::uint64_t kWalkLater = 1;
@@ -26,4 +26,4 @@ jfr_origin origin_about(Mount& mount) noexcept;
 void capture_java_stack(const Hotspot& hotspot, JavaThread* thread, const jfr_origin& origin,
                         jfr_capture& capture) noexcept;
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::jvm

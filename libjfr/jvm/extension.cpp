@@ -11,7 +11,7 @@
 
 #include "jvm/jvm_handles.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::jvm {
 namespace {
 
 constexpr const char* kRequestId = "com.sun.hotspot.functions.RequestStackTrace";
@@ -142,4 +142,4 @@ void offer_extension(jvmtiEnv* jvmti) noexcept {
     table->GetExtensionFunctions = list_with_ours;
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::jvm

@@ -5,7 +5,7 @@
 
 #include <string_view>
 
-namespace jfr::detail {
+namespace jfr::detail::jvm {
 
 /// Null, or 0, if the JVM has none of that id.
 jvmtiExtensionFunction find_extension_function(jvmtiEnv* jvmti, std::string_view id);
@@ -15,4 +15,4 @@ jint find_extension_event(jvmtiEnv* jvmti, std::string_view id);
 /// every agent, unless the JVM has its own. Agents keep the pointers, so this cannot be undone.
 void offer_extension(jvmtiEnv* jvmti) noexcept;
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::jvm

@@ -10,21 +10,21 @@
 #include "format/cursor.hpp"
 #include "jvm/jvm_handles.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::jvm {
 namespace {
 
 constexpr auto kHidingAnnotations = std::to_array<std::string_view>(
     {"/Hidden;", "/LambdaForm$Hidden;", "/JvmtiMountTransition;", "/JvmtiHideEvents;"});
 
-std::uint16_t take_u2(Cursor& in) {
+std::uint16_t take_u2(format::Cursor& in) {
   const unsigned high = in.byte();
   return static_cast<std::uint16_t>(high << 8 | in.byte());
 }
 
-void skip_element_value(Cursor& in);
+void skip_element_value(format::Cursor& in);
 
 // Returns its type's index. The layout is in the JVM specification, 4.7.16.
-std::uint16_t take_annotation(Cursor& in) {
+std::uint16_t take_annotation(format::Cursor& in) {
   const std::uint16_t type = take_u2(in);
   for (unsigned pairs = take_u2(in); pairs > 0 && in.ok(); --pairs) {
     take_u2(in);
@@ -33,7 +33,7 @@ std::uint16_t take_annotation(Cursor& in) {
   return type;
 }
 
-void skip_element_value(Cursor& in) {
+void skip_element_value(format::Cursor& in) {
   const std::uint8_t tag = in.byte();
   if (tag == '@') {
     take_annotation(in);
@@ -95,7 +95,7 @@ bool HiddenMethods::is_annotated(JNIEnv* jni, jclass type, jmethodID method, boo
   const jsize size = jni->GetArrayLength(array);
   std::vector<std::uint8_t> bytes(static_cast<std::size_t>(size));
   jni->GetByteArrayRegion(array, 0, size, reinterpret_cast<jbyte*>(bytes.data()));
-  Cursor in(bytes);
+  format::Cursor in(bytes);
   for (unsigned left = take_u2(in); left > 0 && in.ok(); --left) {
     const LocalFrame each(jni);
     jobject name =
@@ -105,4 +105,4 @@ bool HiddenMethods::is_annotated(JNIEnv* jni, jclass type, jmethodID method, boo
   return false;
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::jvm

@@ -4,7 +4,7 @@
 
 #include <string_view>
 
-namespace jfr::detail {
+namespace jfr::detail::jvm {
 
 /// Tells which methods the JDK keeps out of stack traces. For the walker thread.
 class HiddenMethods {
@@ -23,4 +23,4 @@ class HiddenMethods {
   jmethodID text_at_ = nullptr;
 };
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::jvm

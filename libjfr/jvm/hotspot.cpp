@@ -8,10 +8,10 @@
 #include <string_view>
 #include <utility>
 
-#include "format/file.hpp"
+#include "base/file.hpp"
 #include "jvm/jvm_handles.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::jvm {
 namespace {
 
 constexpr std::ptrdiff_t kMaxThreadSize = 16384;
@@ -61,8 +61,8 @@ class CarefulReader {
  public:
   CarefulReader() {
     if (std::array<int, 2> ends{}; ::pipe2(ends.data(), O_CLOEXEC) == 0) {
-      out_ = File(ends[0]);
-      in_ = File(ends[1]);
+      out_ = base::File(ends[0]);
+      in_ = base::File(ends[1]);
     }
   }
 
@@ -75,8 +75,8 @@ class CarefulReader {
   }
 
  private:
-  File in_;
-  File out_;
+  base::File in_;
+  base::File out_;
 };
 
 }  // namespace
@@ -170,17 +170,17 @@ bool Hotspot::has_java_frames(JNIEnv* jni) const noexcept {
 }
 
 // In any other state, another thread may be reading the anchor.
-std::optional<Registers> Hotspot::private_anchor(JNIEnv* jni) const noexcept {
+std::optional<os::Registers> Hotspot::private_anchor(JNIEnv* jni) const noexcept {
   const volatile int* const state = field<int>(jni, offsets_.state);
   const std::uintptr_t* const pc = anchor_word(jni, offsets_.anchor_pc);
   const std::uintptr_t* const sp = anchor_word(jni, offsets_.anchor_sp);
   const std::uintptr_t* const fp = anchor_word(jni, offsets_.anchor_fp);
   if (state == nullptr || pc == nullptr || sp == nullptr || fp == nullptr) return std::nullopt;
   if (*state != states_.in_vm || *sp == 0) return std::nullopt;
-  return Registers{*pc, *sp, *fp};
+  return os::Registers{*pc, *sp, *fp};
 }
 
-void Hotspot::set_anchor(JNIEnv* jni, const Registers& anchor) const noexcept {
+void Hotspot::set_anchor(JNIEnv* jni, const os::Registers& anchor) const noexcept {
   for (const auto& [offset, value] :
        {std::pair(offsets_.anchor_fp, anchor.fp), std::pair(offsets_.anchor_pc, anchor.pc),
         std::pair(offsets_.anchor_sp, anchor.sp)}) {
@@ -218,4 +218,4 @@ std::optional<Hotspot::NativeThread> Hotspot::find(JNIEnv* jni, jthread thread) 
   return found;
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::jvm

@@ -9,10 +9,10 @@
 
 #include <jfr/walker.h>
 
-#include "runtime/registers.hpp"
-#include "runtime/stack_range.hpp"
+#include "os/registers.hpp"
+#include "os/stack_range.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::jvm {
 
 /// What HotSpot offers beyond JVMTI: AsyncGetCallTrace, and the tables in which it describes its
 /// structures to debuggers. Another JVM may have neither.
@@ -23,7 +23,7 @@ class Hotspot {
   struct NativeThread {
     std::int32_t os_id = 0;
     JNIEnv* jni = nullptr;
-    StackRange stack;
+    os::StackRange stack;
   };
 
   Hotspot(JavaVM* vm, bool use_call_trace);
@@ -40,8 +40,8 @@ class Hotspot {
   bool has_java_frames(JNIEnv* jni) const noexcept;
   /// The JVM's note of the calling thread's last Java frame, while it runs the JVM's own code. It
   /// may then be changed, and set back before the thread goes on. Both are signal-safe.
-  std::optional<Registers> private_anchor(JNIEnv* jni) const noexcept;
-  void set_anchor(JNIEnv* jni, const Registers& anchor) const noexcept;
+  std::optional<os::Registers> private_anchor(JNIEnv* jni) const noexcept;
+  void set_anchor(JNIEnv* jni, const os::Registers& anchor) const noexcept;
   /// For a thread whose start we have missed. It may be ending.
   std::optional<NativeThread> find(JNIEnv* jni, jthread thread) const;
   /// Whether a platform thread has started and not ended, if this JVM shows that.
@@ -79,4 +79,4 @@ class Hotspot {
   std::atomic<std::ptrdiff_t> jni_offset_ = 0;  // in a JavaThread; 0 until it is known
 };
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::jvm

@@ -8,10 +8,10 @@
 #include <mutex>
 
 #include "jvm/jvm_handles.hpp"
-#include "runtime/stack_range.hpp"
-#include "runtime/thread_state.hpp"
+#include "os/stack_range.hpp"
+#include "recorder/threads/thread_state.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::jvm {
 
 /// The virtual thread that some requests are about. Mounting is frequent and requests are rare, so
 /// it gets its reference only when one of them needs it: from the walker thread while it is still
@@ -19,7 +19,7 @@ namespace jfr::detail {
 struct Mount {
   std::atomic<std::uint32_t> owners = 1;
   GlobalRef thread;
-  std::unique_ptr<ThreadIdentity> identity;  ///< The walker thread's own.
+  std::unique_ptr<threads::ThreadIdentity> identity;  ///< The walker thread's own.
 
   struct Release {
     void operator()(Mount* mount) const noexcept {
@@ -35,7 +35,7 @@ struct JavaThread : std::enable_shared_from_this<JavaThread> {
   std::int32_t key = 0;
   std::int64_t java_id = 0;            ///< Guarded by JavaThreads' mutex.
   std::atomic<JNIEnv*> jni = nullptr;  ///< Null if it is not known, and once the thread has ended.
-  StackRange stack;
+  os::StackRange stack;
   GlobalRef object;
   jfr_thread* handle = nullptr;
 
@@ -51,7 +51,7 @@ struct JavaThread : std::enable_shared_from_this<JavaThread> {
   void* root = nullptr;
 
   // The walker thread's own.
-  std::unique_ptr<ThreadIdentity> identity;
+  std::unique_ptr<threads::ThreadIdentity> identity;
   std::int64_t identified_at = 0;
 };
 
@@ -63,4 +63,4 @@ inline JavaThread* java_thread_of(void* thread_data) noexcept {
   return thread_data == nullptr ? nullptr : static_cast<JavaThreadData*>(thread_data)->get();
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::jvm

@@ -7,14 +7,14 @@
 #include <utility>
 
 #include "jvm/thread_directory.hpp"
-#include "runtime/failure.hpp"
+#include "recorder/failure.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::jvm {
 namespace {
 
 void leave_recording(JavaThread& thread) noexcept {
   thread.jni = nullptr;
-  RecorderState::detach(thread.handle);
+  recorder::RecorderState::detach(thread.handle);
 }
 
 std::string group_name(jvmtiEnv* jvmti, jthreadGroup group) {
@@ -38,15 +38,16 @@ std::int64_t JavaThreads::java_id_of(JNIEnv* jni, jthread thread) {
   return java_id_ == nullptr ? 0 : jni->GetLongField(thread, java_id_);
 }
 
-std::unique_ptr<ThreadIdentity> JavaThreads::identify(JNIEnv* jni, jthread thread,
-                                                      std::int32_t os_id, bool is_virtual) {
+std::unique_ptr<threads::ThreadIdentity> JavaThreads::identify(JNIEnv* jni, jthread thread,
+                                                               std::int32_t os_id,
+                                                               bool is_virtual) {
   const LocalFrame frame(jni);
   jvmtiThreadInfo info{};
   if (thread == nullptr || jvmti_->GetThreadInfo(thread, &info) != JVMTI_ERROR_NONE) return nullptr;
   const std::string name = real_text(Allocated<char>(jvmti_, info.name).get());
   // A virtual thread that has ended no longer tells its group.
   const std::string group = is_virtual ? "VirtualThreads" : group_name(jvmti_, info.thread_group);
-  return std::make_unique<ThreadIdentity>(
+  return std::make_unique<threads::ThreadIdentity>(
       jfr_thread_info{.os_name = is_virtual ? nullptr : name.c_str(),
                       .os_id = std::max(os_id, 0),
                       .java_name = name.c_str(),
@@ -57,7 +58,8 @@ std::unique_ptr<ThreadIdentity> JavaThreads::identify(JNIEnv* jni, jthread threa
 
 void JavaThreads::add(JNIEnv* jni, jthread object, const Hotspot::NativeThread& native,
                       bool mounted) {
-  const std::unique_ptr<ThreadIdentity> identity = identify(jni, object, native.os_id, false);
+  const std::unique_ptr<threads::ThreadIdentity> identity =
+      identify(jni, object, native.os_id, false);
   const jfr_thread_info info =
       identity ? identity->info() : jfr_thread_info{"main", native.os_id, "main", 1, "main", false};
   const bool is_current = native.jni == jni;
@@ -79,8 +81,8 @@ void JavaThreads::add(JNIEnv* jni, jthread object, const Hotspot::NativeThread& 
       if (mounted) note_mounted(*thread);
       const auto entry = threads_.emplace(key, thread).first;
       auto* const data = new (std::nothrow) JavaThreadData(thread);
-      const Status attached =
-          without_exceptions([&] { return assign(recorder_.attach(info, data), thread->handle); });
+      const Status attached = base::without_exceptions(
+          [&] { return config::assign(recorder_.attach(info, data), thread->handle); });
       if (!attached) return static_cast<void>(threads_.erase(entry));
       thread_directory.insert(*thread);
     }
@@ -90,7 +92,7 @@ void JavaThreads::add(JNIEnv* jni, jthread object, const Hotspot::NativeThread& 
 }
 
 void JavaThreads::add_current(JNIEnv* jni, jthread thread) {
-  add(jni, thread, {current_thread_id(), jni, current_stack()}, false);
+  add(jni, thread, {os::current_thread_id(), jni, os::current_stack()}, false);
 }
 
 void JavaThreads::add_running(JNIEnv* jni, const Hotspot& hotspot,
@@ -120,7 +122,7 @@ JavaThreadData JavaThreads::take(std::int32_t key) noexcept {
 }
 
 void JavaThreads::remove_current(JNIEnv* jni, jthread thread) {
-  const std::int32_t id = current_thread_id();
+  const std::int32_t id = os::current_thread_id();
   const std::int32_t stored = key_of(jni, thread);
   std::unique_lock lock(mutex_);
   const std::array taken = {take(id), take(stored)};
@@ -145,15 +147,15 @@ void JavaThreads::remove_all() noexcept {
 void JavaThreads::set_own(bool own) {
   const std::lock_guard lock(mutex_);
   if (own)
-    own_.insert(current_thread_id());
+    own_.insert(os::current_thread_id());
   else
-    own_.erase(current_thread_id());
+    own_.erase(os::current_thread_id());
 }
 
 // Through the directory, since the recorder holds a lock here that add() takes after ours.
 JavaThreadData* JavaThreads::share_current() noexcept {
   JavaThreadData* data = nullptr;
-  thread_directory.visit(current_thread_id(), [&](JavaThread& thread) {
+  thread_directory.visit(os::current_thread_id(), [&](JavaThread& thread) {
     data = new (std::nothrow) JavaThreadData(thread.weak_from_this().lock());
   });
   return data;
@@ -166,4 +168,4 @@ std::int32_t JavaThreads::key_of(JNIEnv* jni, jthread thread) {
   return found == keys_by_java_id_.end() ? 0 : found->second;
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::jvm

@@ -13,15 +13,16 @@
 #include "jvm/hotspot.hpp"
 #include "jvm/java_thread.hpp"
 #include "jvm/virtual_threads.hpp"
-#include "runtime/recorder_state.hpp"
+#include "recorder/recorder_state.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::jvm {
 
 /// Keeps the JVM's platform threads attached to the recorder, and in the directory, from their
 /// start to their end. All members are thread-safe, and no lock is held across a call to the JVM.
 class JavaThreads {
  public:
-  JavaThreads(jvmtiEnv* jvmti, RecorderState& recorder) : jvmti_(jvmti), recorder_(recorder) {}
+  JavaThreads(jvmtiEnv* jvmti, recorder::RecorderState& recorder)
+      : jvmti_(jvmti), recorder_(recorder) {}
 
   /// `thread` is null for the main thread before the JVM is live.
   void add_current(JNIEnv* jni, jthread thread);
@@ -39,8 +40,8 @@ class JavaThreads {
   /// Its key in the directory, or 0 if it is left out. The object is known to be a Thread.
   std::int32_t key_of(JNIEnv* jni, jthread thread);
   /// Null if the JVM does not tell.
-  std::unique_ptr<ThreadIdentity> identify(JNIEnv* jni, jthread thread, std::int32_t os_id,
-                                           bool is_virtual);
+  std::unique_ptr<threads::ThreadIdentity> identify(JNIEnv* jni, jthread thread, std::int32_t os_id,
+                                                    bool is_virtual);
 
  private:
   void add(JNIEnv* jni, jthread object, const Hotspot::NativeThread& native, bool mounted);
@@ -48,7 +49,7 @@ class JavaThreads {
   JavaThreadData take(std::int32_t key) noexcept;
 
   jvmtiEnv* jvmti_;
-  RecorderState& recorder_;
+  recorder::RecorderState& recorder_;
   std::atomic<jfieldID> java_id_ = nullptr;
 
   std::mutex mutex_;
@@ -61,4 +62,4 @@ class JavaThreads {
   bool closed_ = false;
 };
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::jvm

@@ -3,9 +3,9 @@
 #include <string>
 
 #include "jvm/session.hpp"
-#include "runtime/failure.hpp"
+#include "recorder/failure.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::jvm {
 namespace {
 
 // The event may be a late one for a session that has ended.
@@ -13,7 +13,7 @@ template <class Work>
 void in_session(jvmtiEnv* jvmti, Work work) noexcept {
   const std::shared_ptr<JvmSession> session = JvmSession::current();
   if (session && session->jvmti() == jvmti)
-    static_cast<void>(without_exceptions([&] { return work(*session), Status(); }));
+    static_cast<void>(base::without_exceptions([&] { return work(*session), Status(); }));
 }
 
 void make_ids_of(jvmtiEnv* jvmti, jclass type) {
@@ -105,4 +105,4 @@ void make_method_ids(jvmtiEnv* jvmti, JNIEnv* jni) {
     make_ids_of(jvmti, type);
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::jvm

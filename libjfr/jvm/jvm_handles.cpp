@@ -6,7 +6,7 @@
 
 #include "format/strings.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::jvm {
 
 struct GlobalRef::Node {
   jobject object = nullptr;
@@ -60,20 +60,21 @@ JNIEnv* attach_as_daemon(JavaVM* vm, const char* name) noexcept {
 std::string real_text(const char* modified) {
   constexpr std::string_view kZero = "\xC0\x80";
   std::string_view rest = modified == nullptr ? "" : modified;
-  if (is_ascii(rest)) return std::string(rest);
+  if (format::is_ascii(rest)) return std::string(rest);
   std::string text;
   while (!rest.empty()) {
     if (rest.starts_with(kZero)) rest.remove_prefix(1);  // what is left is one malformed byte
-    char32_t point = take_code_point(rest);
+    char32_t point = format::take_code_point(rest);
     if (std::string_view after = rest; point >= 0xD800 && point <= 0xDBFF && !after.empty()) {
-      if (const char32_t low = take_code_point(after); low >= 0xDC00 && low <= 0xDFFF) {
+      if (const char32_t low = format::take_code_point(after); low >= 0xDC00 && low <= 0xDFFF) {
         point = 0x10000 + ((point - 0xD800) << 10) + (low - 0xDC00);
         rest = after;
       }
     }
-    append_code_point(text, is_surrogate(point) ? kReplacementCharacter : point);
+    format::append_code_point(text,
+                              format::is_surrogate(point) ? format::kReplacementCharacter : point);
   }
   return text;
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::jvm

@@ -6,7 +6,7 @@
 #include <atomic>
 #include <string>
 
-namespace jfr::detail {
+namespace jfr::detail::jvm {
 
 /// Memory that a JVMTI call allocates.
 template <class T>
@@ -86,4 +86,4 @@ T unless_thrown(JNIEnv* jni, T result) {
 /// From the JVM's modified UTF-8. U+0000 and half a surrogate pair become U+FFFD; null is empty.
 std::string real_text(const char* modified);
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::jvm

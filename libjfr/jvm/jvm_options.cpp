@@ -2,35 +2,36 @@
 
 #include <array>
 
-namespace jfr::detail {
+namespace jfr::detail::jvm {
 
 Result<JvmOptions> parse_jvm_options(std::string_view text) {
   static constexpr auto kKeys =
       std::to_array<std::string_view>({"delay", "duration", "extension", "exact"});
-  const Result<std::vector<Option>> all = split_options(text);
+  const Result<std::vector<config::Option>> all = config::split_options(text);
   if (!all) return all.error();
   JvmOptions options;
-  std::vector<Option> rest;
+  std::vector<config::Option> rest;
   bool has_output = false;
-  for (const Option& option : *all) {
+  for (const config::Option& option : *all) {
     Status applied;
     if (option.is("delay"))
-      applied = assign(option.nanos(), options.delay);
+      applied = config::assign(option.nanos(), options.delay);
     else if (option.is("duration"))
-      applied = assign(option.nanos(), options.duration);
+      applied = config::assign(option.nanos(), options.duration);
     else if (option.is("extension"))
-      applied = assign(option.flag(), options.extension);
+      applied = config::assign(option.flag(), options.extension);
     else if (option.is("exact"))
-      applied = assign(option.flag(), options.exact);
+      applied = config::assign(option.flag(), options.exact);
     else
       rest.push_back(option);
     if (!applied) return applied.error();
     has_output |= option.is("filename") || option.is("repository");
   }
   if (!has_output) rest.push_back({"filename", "libjfr-%p-%t.jfr"});
-  const Status parsed = assign(parse_recorder_options(rest, kKeys), options.recorder);
+  const Status parsed =
+      config::assign(config::parse_recorder_options(rest, kKeys), options.recorder);
   if (!parsed) return parsed.error();
   return options;
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::jvm

@@ -3,12 +3,12 @@
 #include <cstdint>
 #include <string_view>
 
-#include "runtime/options.hpp"
+#include "recorder/config/options.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::jvm {
 
 struct JvmOptions {
-  RecorderOptions recorder;
+  config::RecorderOptions recorder;
   std::int64_t delay = 0;
   std::int64_t duration = 0;  ///< 0 is until the JVM ends.
   bool extension = false;
@@ -17,4 +17,4 @@ struct JvmOptions {
 
 Result<JvmOptions> parse_jvm_options(std::string_view text);
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::jvm

@@ -6,12 +6,12 @@
 #include "format/tick_clock.hpp"
 #include "jvm/jvm_handles.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::jvm {
 namespace {
 
 // A redefined method keeps its id and gets new lines, of which no cheap event tells.
-constexpr std::int64_t kLinesLifetime = 2 * kNanosPerSecond;
-constexpr std::int64_t kUnusedLifetime = 30 * kNanosPerSecond;
+constexpr std::int64_t kLinesLifetime = 2 * base::kNanosPerSecond;
+constexpr std::int64_t kUnusedLifetime = 30 * base::kNanosPerSecond;
 constexpr std::size_t kMaxMethods = 32768;
 
 constexpr jint kStaticMethod = 0x8;
@@ -101,4 +101,4 @@ void MethodCache::read_lines(jmethodID id, JavaMethod& method) {
   std::ranges::sort(method.lines, {}, &jvmtiLineNumberEntry::start_location);
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::jvm

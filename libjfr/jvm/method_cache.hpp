@@ -11,7 +11,7 @@
 
 #include "jvm/hidden_methods.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::jvm {
 
 struct JavaMethod {
   /// The frames between a virtual thread's own and its carrier's, from the inside out.
@@ -52,4 +52,4 @@ class MethodCache {
   std::int64_t swept_at_ = 0;
 };
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::jvm

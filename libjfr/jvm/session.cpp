@@ -6,9 +6,9 @@
 #include "jvm/capture.hpp"
 #include "jvm/extension.hpp"
 #include "jvm/thread_directory.hpp"
-#include "runtime/failure.hpp"
+#include "recorder/failure.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::jvm {
 namespace {
 
 enum class Openness : std::uint8_t { closed, opening, deferred, exact };
@@ -48,8 +48,8 @@ JvmSession::Environment::~Environment() {
   if (attached) vm->DetachCurrentThread();
 }
 
-JvmSession::JvmSession(JavaVM* vm, jvmtiEnv* jvmti, std::shared_ptr<RecorderState> recorder,
-                       bool exact)
+JvmSession::JvmSession(JavaVM* vm, jvmtiEnv* jvmti,
+                       std::shared_ptr<recorder::RecorderState> recorder, bool exact)
     : environment_(vm, jvmti),
       recorder_(std::move(recorder)),
       hotspot_(vm, exact),
@@ -65,16 +65,18 @@ std::shared_ptr<JvmSession> JvmSession::current() {
 bool JvmSession::is_open() noexcept { return openness >= Openness::deferred; }
 bool JvmSession::is_exact() noexcept { return openness == Openness::exact; }
 
-Result<std::shared_ptr<RecorderState>> JvmSession::open(JavaVM* vm, JvmOptions options) {
+Result<std::shared_ptr<recorder::RecorderState>> JvmSession::open(JavaVM* vm, JvmOptions options) {
   current_session();  // so that it cannot fail later
   if (Openness closed = Openness::closed;
       !openness.compare_exchange_strong(closed, Openness::opening))
     return Error{ErrorCode::invalid_argument, "this JVM is being recorded already"};
-  std::shared_ptr<RecorderState> recorder;
+  std::shared_ptr<recorder::RecorderState> recorder;
   std::shared_ptr<JvmSession> session;
   bool ends_with_recorder = false;
-  const Status started = without_exceptions([&]() -> Status {
-    if (Status made = assign(RecorderState::start(std::move(options.recorder)), recorder); !made)
+  const Status started = base::without_exceptions([&]() -> Status {
+    if (Status made =
+            config::assign(recorder::RecorderState::start(std::move(options.recorder)), recorder);
+        !made)
       return made;
     void* jvmti = nullptr;
     if (vm->GetEnv(&jvmti, JVMTI_VERSION_1_1) != JNI_OK)
@@ -97,7 +99,8 @@ Result<std::shared_ptr<RecorderState>> JvmSession::open(JavaVM* vm, JvmOptions o
 Status JvmSession::start(const JvmOptions& options) {
   Status status = recorder_->hold_back(options.delay != 0);
   if (status && (options.delay != 0 || options.duration != 0))
-    status = assign(Timetable::start(recorder_, options.delay, options.duration), timetable_);
+    status =
+        config::assign(Timetable::start(recorder_, options.delay, options.duration), timetable_);
   if (status) status = listen_to_jvm(jvmti(), hotspot_.has_call_trace());
   if (!status) return status;
   virtual_threads_.start(jvmti());
@@ -158,7 +161,7 @@ jfr_walker JvmSession::walker() {
   };
   walker.resolve = [](void* self, void* data, jfr_capture* capture, jfr_walk* walk) {
     const Mount::Share mount = take_mount(capture->note);
-    static_cast<void>(without_exceptions([&] {
+    static_cast<void>(base::without_exceptions([&] {
       if (JNIEnv* const jni = session_of(self).walker_jni()) {
         GlobalRef::free_retired(jni);
         session_of(self).namer_.resolve(jni, java_thread_of(data), mount.get(), *capture, walk);
@@ -183,4 +186,4 @@ void JvmSession::end() noexcept {
   openness = Openness::closed;
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::jvm

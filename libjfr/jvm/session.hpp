@@ -11,15 +11,15 @@
 #include "jvm/stack_namer.hpp"
 #include "jvm/timetable.hpp"
 #include "jvm/virtual_threads.hpp"
-#include "runtime/recorder_state.hpp"
+#include "recorder/recorder_state.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::jvm {
 
 /// Ties one recording to the JVM, from its start until the recorder stops, whoever stops it. A
 /// JVMTI callback that is under way then keeps the object alive, so nothing waits for the JVM.
 class JvmSession {
  public:
-  static Result<std::shared_ptr<RecorderState>> open(JavaVM* vm, JvmOptions options);
+  static Result<std::shared_ptr<recorder::RecorderState>> open(JavaVM* vm, JvmOptions options);
   /// Null if there is none.
   static std::shared_ptr<JvmSession> current();
   /// Signal-safe, as is the next.
@@ -27,7 +27,8 @@ class JvmSession {
   static bool is_exact() noexcept;
 
   /// It owns the environment.
-  JvmSession(JavaVM* vm, jvmtiEnv* jvmti, std::shared_ptr<RecorderState> recorder, bool exact);
+  JvmSession(JavaVM* vm, jvmtiEnv* jvmti, std::shared_ptr<recorder::RecorderState> recorder,
+             bool exact);
   JvmSession(const JvmSession&) = delete;
   JvmSession& operator=(const JvmSession&) = delete;
   JvmSession(JvmSession&&) = delete;
@@ -39,7 +40,7 @@ class JvmSession {
   const Hotspot& hotspot() const { return hotspot_; }
   JavaThreads& threads() { return threads_; }
   const VirtualThreads& virtual_threads() const { return virtual_threads_; }
-  RecorderState& recorder() const { return *recorder_; }
+  recorder::RecorderState& recorder() const { return *recorder_; }
 
   /// At VM init, or at once in a JVM that runs.
   void come_alive(JNIEnv* jni);
@@ -66,7 +67,7 @@ class JvmSession {
   void end() noexcept;
 
   Environment environment_;
-  std::shared_ptr<RecorderState> recorder_;
+  std::shared_ptr<recorder::RecorderState> recorder_;
   Hotspot hotspot_;
   VirtualThreads virtual_threads_;
   JavaThreads threads_;
@@ -81,4 +82,4 @@ Status listen_to_jvm(jvmtiEnv* jvmti, bool for_call_trace);
 /// AsyncGetCallTrace cannot make a jmethodID, so all are made ahead.
 void make_method_ids(jvmtiEnv* jvmti, JNIEnv* jni);
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::jvm

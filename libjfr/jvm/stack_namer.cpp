@@ -2,13 +2,13 @@
 
 #include "format/tick_clock.hpp"
 #include "jvm/capture.hpp"
-#include "runtime/fast_clock.hpp"
+#include "os/fast_clock.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::jvm {
 namespace {
 
 // Threads get new names, of which no event tells.
-constexpr std::int64_t kNameLifetime = kNanosPerSecond / 2;
+constexpr std::int64_t kNameLifetime = base::kNanosPerSecond / 2;
 
 }  // namespace
 
@@ -65,7 +65,7 @@ void StackNamer::name_platform_thread(JNIEnv* jni, JavaThread& thread, std::int6
 void StackNamer::resolve(JNIEnv* jni, JavaThread* thread, Mount* mount, jfr_capture& capture,
                          jfr_walk* walk) {
   const LocalFrame locals(jni);
-  const std::int64_t now = monotonic_nanos();
+  const std::int64_t now = os::monotonic_nanos();
   methods_.set_time(now);
   const bool later = (capture.note & kWalkLater) != 0;
   Mount mounted_now;
@@ -103,4 +103,4 @@ void StackNamer::resolve(JNIEnv* jni, JavaThread* thread, Mount* mount, jfr_capt
   }
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::jvm

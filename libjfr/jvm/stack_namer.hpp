@@ -10,7 +10,7 @@
 #include "jvm/java_threads.hpp"
 #include "jvm/method_cache.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::jvm {
 
 /// The part of a Java stack's walk that runs on the walker thread: it does the walks that were put
 /// off, decides whose stack it is, and names the frames.
@@ -43,4 +43,4 @@ class StackNamer {
   std::vector<NamedFrame> named_;
 };
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::jvm

@@ -6,9 +6,9 @@
 #include <cstdint>
 
 #include "jvm/java_thread.hpp"
-#include "runtime/thread_table.hpp"
+#include "sampling/thread_table.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::jvm {
 
 /// Finds a Java thread with no help from the JVM. Writers take turns, and readers are signal-safe.
 class ThreadDirectory {
@@ -43,7 +43,7 @@ class ThreadDirectory {
     for (std::size_t place = 0, used = stacks_used_; place < used; ++place) {
       const Stack& stack = stacks_[place];
       const std::int32_t key = stack.key;
-      if (key != 0 && StackRange{stack.low, stack.high}.contains(sp) && stack.key == key)
+      if (key != 0 && os::StackRange{stack.low, stack.high}.contains(sp) && stack.key == key)
         return key;
     }
     return 0;
@@ -56,7 +56,7 @@ class ThreadDirectory {
     std::atomic<std::int32_t> key;
   };
 
-  ThreadTable<JavaThread> by_key_;
+  sampling::ThreadTable<JavaThread> by_key_;
   std::array<Stack, 32768> stacks_;
   std::atomic<std::size_t> stacks_used_;
 };
@@ -64,4 +64,4 @@ class ThreadDirectory {
 /// It is static, since a request may come at any time.
 inline constinit ThreadDirectory thread_directory = {};
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::jvm

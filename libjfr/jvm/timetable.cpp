@@ -3,12 +3,12 @@
 #include <functional>
 #include <utility>
 
-#include "runtime/failure.hpp"
+#include "recorder/failure.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::jvm {
 
-Result<std::shared_ptr<Timetable>> Timetable::start(std::shared_ptr<RecorderState> recorder,
-                                                    std::int64_t delay, std::int64_t duration) {
+Result<std::shared_ptr<Timetable>> Timetable::start(
+    std::shared_ptr<recorder::RecorderState> recorder, std::int64_t delay, std::int64_t duration) {
   using Body = std::function<void()>;
   auto timetable = std::make_shared<Timetable>();
   auto body = std::make_unique<Body>(
@@ -18,7 +18,7 @@ Result<std::shared_ptr<Timetable>> Timetable::start(std::shared_ptr<RecorderStat
     return nullptr;
   };
   pthread_t thread{};
-  if (const Status started = start_own_thread(thread, enter, body.get()); !started)
+  if (const Status started = os::start_own_thread(thread, enter, body.get()); !started)
     return started.error();
   static_cast<void>(body.release());  // NOLINT(bugprone-unused-return-value): the thread's
   ::pthread_detach(thread);
@@ -36,19 +36,19 @@ void Timetable::cancel() noexcept {
 }
 
 bool Timetable::sleep(std::int64_t nanos) {
-  const std::int64_t end = monotonic_nanos() + nanos;
-  for (; nanos > 0 && !cancelled_; nanos = end - monotonic_nanos()) wakeup_.wait(nanos);
+  const std::int64_t end = os::monotonic_nanos() + nanos;
+  for (; nanos > 0 && !cancelled_; nanos = end - os::monotonic_nanos()) wakeup_.wait(nanos);
   return !cancelled_;
 }
 
-void Timetable::run(RecorderState& recorder, std::int64_t delay, std::int64_t duration) {
-  name_current_thread("jfr-timetable");
-  while (!begun_ && !cancelled_) wakeup_.wait(kForever);
+void Timetable::run(recorder::RecorderState& recorder, std::int64_t delay, std::int64_t duration) {
+  os::name_current_thread("jfr-timetable");
+  while (!begun_ && !cancelled_) wakeup_.wait(os::kForever);
   if (!sleep(delay)) return;
   // Whoever closes the recorder gets the cause of a failure.
-  Status going = without_exceptions([&] { return recorder.hold_back(false); });
+  Status going = base::without_exceptions([&] { return recorder.hold_back(false); });
   if (!going || (duration != 0 && sleep(duration)))
     static_cast<void>(recorder.stop(std::move(going)));
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::jvm

@@ -6,9 +6,9 @@
 
 #include "jvm/extension.hpp"
 #include "jvm/thread_directory.hpp"
-#include "runtime/system.hpp"
+#include "os/system.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::jvm {
 namespace {
 
 // The place of can_support_virtual_threads among the bits of jvmtiCapabilities.
@@ -17,7 +17,7 @@ constexpr unsigned kVirtualThreadsBit = 44;
 // NOLINTBEGIN(modernize-avoid-variadic-functions): JVMTI's extension events are variadic
 
 void JNICALL on_mount(jvmtiEnv* /*jvmti*/, ...) {
-  thread_directory.visit(current_thread_id(), note_mounted);
+  thread_directory.visit(os::current_thread_id(), note_mounted);
 }
 
 void JNICALL on_unmount(jvmtiEnv* jvmti, ...) {
@@ -26,7 +26,7 @@ void JNICALL on_unmount(jvmtiEnv* jvmti, ...) {
   auto* const jni = va_arg(arguments, JNIEnv*);
   jthread thread = va_arg(arguments, jthread);
   va_end(arguments);
-  thread_directory.visit(current_thread_id(), [&](JavaThread& carrier) {
+  thread_directory.visit(os::current_thread_id(), [&](JavaThread& carrier) {
     if (!carrier.mounted.exchange(false)) return;
     // A Mount that no request has seen serves the next virtual thread too.
     if (carrier.mount->owners == 1 && carrier.mount->thread.get() == nullptr) return;
@@ -85,4 +85,4 @@ jthread VirtualThreads::mounted_on(jthread carrier) const {
   return get_virtual_thread_(jvmti_, carrier, &mounted) == JVMTI_ERROR_NONE ? mounted : nullptr;
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::jvm

@@ -5,7 +5,7 @@
 #include "jvm/java_thread.hpp"
 #include "jvm/jvm_handles.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::jvm {
 
 /// Follows which virtual thread each carrier has mounted. On a JVM without them it finds none.
 class VirtualThreads {
@@ -31,4 +31,4 @@ class VirtualThreads {
 /// Notes that the thread has one mounted, if there is memory to.
 void note_mounted(JavaThread& carrier) noexcept;
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::jvm

@@ -9,7 +9,7 @@
 
 #include "model/type_rules.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::model {
 namespace {
 
 Type completed(Type type) {
@@ -107,18 +107,18 @@ class Additions {
 
  private:
   void add_one(const Type& type, TypeTable& table) const {
-    std::vector<TypeId> field_types;
+    std::vector<format::TypeId> field_types;
     field_types.reserve(type.fields.size());
     for (const Field& field : type.fields) {
       const Layout* known = table_.find(field.type);
       field_types.push_back(known != nullptr ? known->id
                                              : first_id_ + positions_.find(field.type)->second);
     }
-    table.add(type, kFirstTypeId + table.layouts().size(), field_types);
+    table.add(type, format::kFirstTypeId + table.layouts().size(), field_types);
   }
 
   const TypeTable& table_;
-  TypeId first_id_ = kFirstTypeId + table_.layouts().size();
+  format::TypeId first_id_ = format::kFirstTypeId + table_.layouts().size();
   std::deque<Type> types_;
   std::unordered_multimap<std::string_view, std::size_t> positions_;
 };
@@ -172,4 +172,4 @@ Status declare(TypeTable& table, const Schema& schema, const Schema& builtin) {
   return {};
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::model

@@ -8,7 +8,7 @@
 
 #include "model/type_table.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::model {
 
 /// Checks `schema`, then adds its types to `table` with the types of `builtin` that they need.
 /// A type that the table has already must come with the same fields. A failure adds nothing.
@@ -23,4 +23,4 @@ bool same_encoding(const Type& one, const Type& other);
 
 const Type* find_type(const Schema& schema, std::string_view name);
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::model

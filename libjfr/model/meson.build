@@ -6,3 +6,5 @@ model_sources = files(
   'type_rules.cpp',
   'type_table.cpp',
 )
+# Only the reader's library mends types.
+mending_sources = files('mended_types.cpp')

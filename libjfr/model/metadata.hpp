@@ -6,10 +6,10 @@
 
 #include <jfr/result.hpp>
 
-#include "format/buffer.hpp"
+#include "base/buffer.hpp"
 #include "model/type_table.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::model {
 
 inline constexpr std::int64_t kMaxUtcOffsetSeconds = std::int64_t{18} * 3600;
 
@@ -25,9 +25,9 @@ struct Metadata {
 
 /// Decodes what follows a metadata record's start, duration and id.
 /// An error's message completes the sentence "the metadata ...".
-Result<Metadata> decode_metadata(Bytes body);
+Result<Metadata> decode_metadata(base::Bytes body);
 
 /// The reverse, for types whose annotations and settings are of types in the table.
-void encode_metadata(const Metadata& metadata, Buffer& out);
+void encode_metadata(const Metadata& metadata, base::Buffer& out);
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::model

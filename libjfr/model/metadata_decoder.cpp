@@ -12,7 +12,7 @@
 #include "format/strings.hpp"
 #include "model/metadata.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::model {
 namespace {
 
 constexpr int kMaxElementDepth = 16;
@@ -33,12 +33,13 @@ bool is_integer_text(std::string_view text) {
 
 class Decoder {
  public:
-  explicit Decoder(Bytes body) : cursor_(body), text_budget_(kMaxTextPerByte * body.size()) {}
+  explicit Decoder(base::Bytes body) : cursor_(body), text_budget_(kMaxTextPerByte * body.size()) {}
 
   Result<Metadata> run() {
     read_strings();
     read_element(0);
-    if (!cursor_.ok()) return failure(problem_.empty() ? describe(cursor_.fault()) : problem_);
+    if (!cursor_.ok())
+      return failure(problem_.empty() ? format::describe(cursor_.fault()) : problem_);
 
     std::vector<const Element*> classes;
     for_children(elements_[0], "metadata", [&](const Element& metadata) {
@@ -73,14 +74,14 @@ class Decoder {
 
   void fail(const char* cause) {
     if (cursor_.ok()) problem_ = cause;
-    cursor_.fail(Fault::overrun);
+    cursor_.fail(format::Fault::overrun);
   }
 
   void read_strings() {
     std::string scratch;
     for (std::size_t left = cursor_.count(); left > 0 && cursor_.ok(); --left) {
-      strings_.emplace_back(
-          without_surrogates(read_string(cursor_, scratch), kReplacementCharacter, scratch));
+      strings_.emplace_back(format::without_surrogates(format::read_string(cursor_, scratch),
+                                                       format::kReplacementCharacter, scratch));
     }
   }
 
@@ -126,8 +127,8 @@ class Decoder {
     return {};
   }
 
-  TypeId id(const Element& element, std::string_view name) const {
-    return static_cast<TypeId>(to_integer(attribute(element, name)));
+  format::TypeId id(const Element& element, std::string_view name) const {
+    return static_cast<format::TypeId>(to_integer(attribute(element, name)));
   }
 
   std::string find_bad_attribute() const {
@@ -205,7 +206,7 @@ class Decoder {
               .kind = kind_with_super_type(attribute(element, "superType")),
               .simple = attribute(element, "simpleType") == "true",
               .annotations = annotations(element)};
-    std::vector<TypeId> field_types;
+    std::vector<format::TypeId> field_types;
     for_children(element, "field", [&](const Element& field) {
       field_types.push_back(id(field, "class"));
       type.fields.push_back({.name = copy(attribute(field, "name")),
@@ -233,17 +234,17 @@ class Decoder {
     return std::abs(seconds) <= kMaxUtcOffsetSeconds ? static_cast<std::int32_t>(seconds) : 0;
   }
 
-  Cursor cursor_;
+  format::Cursor cursor_;
   std::size_t text_budget_;
   std::string problem_;
   std::vector<std::string> strings_;
   std::vector<Attribute> attributes_;
   std::vector<Element> elements_;
-  std::unordered_map<TypeId, std::string_view> names_;
+  std::unordered_map<format::TypeId, std::string_view> names_;
 };
 
 }  // namespace
 
-Result<Metadata> decode_metadata(Bytes body) { return Decoder(body).run(); }
+Result<Metadata> decode_metadata(base::Bytes body) { return Decoder(body).run(); }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::model

@@ -5,14 +5,14 @@
 
 #include "model/metadata.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::model {
 namespace {
 
 class Encoder {
  public:
   explicit Encoder(const TypeTable& types) : types_(types) {}
 
-  void run(std::int32_t utc_offset_seconds, Buffer& out) {
+  void run(std::int32_t utc_offset_seconds, base::Buffer& out) {
     element("root", {}, 2);
     element("metadata", {}, types_.layouts().size());
     for (const Layout& layout : types_.layouts()) type(layout);
@@ -100,14 +100,14 @@ class Encoder {
 
   const TypeTable& types_;
   std::unordered_map<std::string, std::size_t> indexes_;
-  Buffer strings_;
-  Buffer tree_;
+  base::Buffer strings_;
+  base::Buffer tree_;
 };
 
 }  // namespace
 
-void encode_metadata(const Metadata& metadata, Buffer& out) {
+void encode_metadata(const Metadata& metadata, base::Buffer& out) {
   Encoder(metadata.types).run(metadata.utc_offset_seconds, out);
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::model

@@ -13,7 +13,7 @@ const Annotation* find_annotation(const std::vector<Annotation>& annotations,
   return nullptr;
 }
 
-namespace detail {
+namespace detail::model {
 namespace {
 
 using namespace std::string_view_literals;
@@ -124,5 +124,5 @@ TypeKind kind_with_super_type(std::string_view super_type) {
 
 std::string_view simple_name(std::string_view name) { return name.substr(name.rfind('.') + 1); }
 
-}  // namespace detail
+}  // namespace detail::model
 }  // namespace jfr

@@ -9,7 +9,7 @@
 
 #include <jfr/model.hpp>
 
-namespace jfr::detail {
+namespace jfr::detail::model {
 
 /// How a value is encoded.
 enum class Kind : std::uint8_t {
@@ -114,4 +114,4 @@ constexpr bool is_method_descriptor(std::string_view text) {
 /// What follows the last dot.
 std::string_view simple_name(std::string_view name);
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::model

@@ -11,7 +11,7 @@
 #include "format/strings.hpp"
 #include "model/type_table.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::model {
 namespace {
 
 // A cause, or nothing if the rule holds.
@@ -41,7 +41,7 @@ bool is_identifier_part(char32_t c) {
 bool is_identifier(std::string_view name) {
   if (name.empty() || (name[0] >= '0' && name[0] <= '9')) return false;
   while (!name.empty()) {
-    if (!is_identifier_part(take_code_point(name))) return false;
+    if (!is_identifier_part(format::take_code_point(name))) return false;
   }
   return true;
 }
@@ -81,10 +81,10 @@ bool fits(std::string_view text, Kind kind) {
       return text == "NaN" || text == "Infinity" || text == "-Infinity" ||
              (parses_as<double>(text) && text.find_first_of("iInN") == std::string_view::npos);
     case Kind::character:
-      return !text.empty() && is_valid_utf8(text) && take_code_point(text) <= 0xFFFF &&
-             text.empty();
+      return !text.empty() && format::is_valid_utf8(text) &&
+             format::take_code_point(text) <= 0xFFFF && text.empty();
     default:
-      return is_valid_utf8(text);
+      return format::is_valid_utf8(text);
   }
 }
 
@@ -147,7 +147,8 @@ Cause check_event_field(const Field& field, std::size_t position) {
 Cause check_field(const Type& owner, std::size_t position, const FindType& find) {
   const Field& field = owner.fields[position];
   // Readers take any name here, and Datadog's have dots.
-  if (field.name.empty() || !is_valid_utf8(field.name)) return "a field needs a name, in UTF-8";
+  if (field.name.empty() || !format::is_valid_utf8(field.name))
+    return "a field needs a name, in UTF-8";
   const Type* type = find(field.type);
   if (type == nullptr) return "its type \"" + field.type + "\" is not declared";
   if (type->kind != TypeKind::value) return field.type + " is not a value type";
@@ -165,7 +166,7 @@ Cause check_field(const Type& owner, std::size_t position, const FindType& find)
 
 Cause check_setting(const Setting& setting, const FindType& find) {
   if (!is_identifier(setting.name)) return "a setting's name must be a Java identifier";
-  if (!is_valid_utf8(setting.default_value)) return "its default is not UTF-8";
+  if (!format::is_valid_utf8(setting.default_value)) return "its default is not UTF-8";
   const Type* type = find(setting.type);
   if (type == nullptr || type->kind != TypeKind::setting) {
     return "\"" + setting.type + "\" is not a declared setting type";
@@ -243,4 +244,4 @@ Status check_type(const Type& type, const FindType& find) {
   return {};
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::model

@@ -8,7 +8,7 @@
 #include <jfr/model.hpp>
 #include <jfr/result.hpp>
 
-namespace jfr::detail {
+namespace jfr::detail::model {
 
 using FindType = std::function<const Type*(std::string_view name)>;
 
@@ -21,4 +21,4 @@ std::string check_annotation(const Annotation& annotation, const FindType& find)
 /// The first rule that `type` breaks, as "TYPE.FIELD: cause".
 Status check_type(const Type& type, const FindType& find);
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::model

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <utility>
 
-namespace jfr::detail {
+namespace jfr::detail::model {
 namespace {
 
 // Ids below this are looked up in an array: that is one look-up for every record read.
-constexpr TypeId kSmallIds = 1 << 16;
+constexpr format::TypeId kSmallIds = 1 << 16;
 
-Slot slot_for(const Field& field, TypeId type_id) {
+Slot slot_for(const Field& field, format::TypeId type_id) {
   const auto has = [&](std::string_view annotation) {
     return find_annotation(field.annotations, annotation) != nullptr;
   };
@@ -29,7 +29,7 @@ std::size_t Layout::position_of(std::string_view field) const {
   return static_cast<std::size_t>(std::ranges::find(slots, field, &Slot::name) - slots.begin());
 }
 
-void TypeTable::add(Type type, TypeId id, const std::vector<TypeId>& field_types) {
+void TypeTable::add(Type type, format::TypeId id, const std::vector<format::TypeId>& field_types) {
   Layout& layout = layouts_.emplace_back();
   layout.declared = std::move(type);
   layout.id = id;
@@ -124,9 +124,9 @@ const Layout* TypeTable::find(std::string_view name) const {
   return found == by_name_.end() ? nullptr : found->second.first;
 }
 
-const Layout* TypeTable::find_large(TypeId id) const {
+const Layout* TypeTable::find_large(format::TypeId id) const {
   const auto found = by_large_id_.find(id);
   return found == by_large_id_.end() ? nullptr : found->second;
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::model

@@ -13,7 +13,7 @@
 #include "format/record.hpp"
 #include "model/names.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::model {
 
 /// How deep types may contain each other inline, and how many values that may add up to.
 inline constexpr std::size_t kMaxInlineDepth = 32;
@@ -24,7 +24,7 @@ struct Layout;
 /// A field, with its type and the meaning of its annotations looked up.
 struct Slot {
   std::string_view name;
-  TypeId type_id = 0;
+  format::TypeId type_id = 0;
   const Layout* type = nullptr;  ///< Null only in a type that has a defect.
   bool array = false;
   bool pooled = false;
@@ -41,7 +41,7 @@ enum class DefectKind : std::uint8_t { undefined, recursive, too_large };
 /// A type with its id, linked to the types of its fields.
 struct Layout {
   Type declared;
-  TypeId id = 0;
+  format::TypeId id = 0;
   std::size_t index = 0;  ///< Its position in the table.
   Kind kind = Kind::structure;
   Role role = Role::none;
@@ -74,13 +74,13 @@ class TypeTable {
 
   /// `field_types` has the id of each field's type. Where ids or names repeat, look-ups give the
   /// first.
-  void add(Type type, TypeId id, const std::vector<TypeId>& field_types);
+  void add(Type type, format::TypeId id, const std::vector<format::TypeId>& field_types);
   /// Links the types added since the last call, and finds their defects.
   void link();
 
   const std::deque<Layout>& layouts() const { return layouts_; }
   const Layout* find(std::string_view name) const;
-  const Layout* find(TypeId id) const {
+  const Layout* find(format::TypeId id) const {
     return id < by_small_id_.size() ? by_small_id_[id] : find_large(id);
   }
 
@@ -91,13 +91,13 @@ class TypeTable {
     bool open = false;
   };
 
-  const Layout* find_large(TypeId id) const;
+  const Layout* find_large(format::TypeId id) const;
   void measure(Layout& layout, std::size_t nesting);
 
   std::deque<Layout> layouts_;
   std::vector<Extent> extents_;
   std::vector<const Layout*> by_small_id_;
-  std::unordered_map<TypeId, const Layout*> by_large_id_;
+  std::unordered_map<format::TypeId, const Layout*> by_large_id_;
   struct Namesakes {
     Layout* first;
     Layout* last;
@@ -105,4 +105,4 @@ class TypeTable {
   std::unordered_map<std::string_view, Namesakes> by_name_;
 };
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::model

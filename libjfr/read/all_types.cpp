@@ -4,7 +4,7 @@
 #include <string_view>
 #include <unordered_map>
 
-namespace jfr::detail {
+namespace jfr::detail::read {
 
 AllTypes::AllTypes(RecordingState& recording) {
   std::unordered_multimap<std::string_view, const Type*> earlier;
@@ -14,7 +14,7 @@ AllTypes::AllTypes(RecordingState& recording) {
     if (chunk->shared_plans() == plans) continue;
     plans = chunk->shared_plans();
     const std::size_t first = entries_.size();
-    for (const Layout& type : plans->types().layouts()) {
+    for (const model::Layout& type : plans->types().layouts()) {
       const auto [begin, end] = earlier.equal_range(type.name());
       if (std::none_of(begin, end,
                        [&](const auto& entry) { return *entry.second == type.declared; })) {
@@ -27,4 +27,4 @@ AllTypes::AllTypes(RecordingState& recording) {
   }
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::read

@@ -5,15 +5,15 @@
 
 #include "read/recording_state.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::read {
 
 /// The types of all of a recording's chunks, in order. One that an earlier chunk declares in the
 /// same way is left out.
 class AllTypes {
  public:
   struct Entry {
-    const Layout* type;
-    const TypeTable* table;
+    const model::Layout* type;
+    const model::TypeTable* table;
   };
 
   explicit AllTypes(RecordingState& recording);
@@ -24,4 +24,4 @@ class AllTypes {
   std::vector<Entry> entries_;
 };
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::read

@@ -5,15 +5,15 @@
 #include <algorithm>
 #include <utility>
 
-namespace jfr::detail {
+namespace jfr::detail::read {
 
-Chunk::Chunk(const ChunkHeader& header, Block block, ChunkPlace place,
+Chunk::Chunk(const format::ChunkHeader& header, Block block, ChunkPlace place,
              std::shared_ptr<ProblemLog> log, const Limits& limits)
     : header_(header),
       block_(std::move(block)),
       place_(std::move(place)),
       clock_(header.start_nanos, header.start_ticks,
-             header.ticks_per_second > 0 ? header.ticks_per_second : kNanosPerSecond),
+             header.ticks_per_second > 0 ? header.ticks_per_second : base::kNanosPerSecond),
       log_(std::move(log)),
       limits_(limits) {}
 
@@ -37,47 +37,51 @@ void Chunk::report_bad_size(const std::uint8_t* at) const {
   report("record", at,
          fmt::format("has an impossible size ({}), so the records in the last {} bytes of the "
                      "chunk cannot be found",
-                     Cursor(at, end()).varint(), end() - at));
+                     format::Cursor(at, end()).varint(), end() - at));
 }
 
-std::optional<Record> Chunk::record_of_type(TypeId type, std::uint64_t offset) const {
-  if (offset < ChunkHeader::kSize || offset >= block_.bytes.size()) return std::nullopt;
-  const std::optional<Record> record = read_record(begin() + offset, end());
+std::optional<format::Record> Chunk::record_of_type(format::TypeId type,
+                                                    std::uint64_t offset) const {
+  if (offset < format::ChunkHeader::kSize || offset >= block_.bytes.size()) return std::nullopt;
+  const std::optional<format::Record> record = format::read_record(begin() + offset, end());
   return record && record->type == type ? record : std::nullopt;
 }
 
-std::optional<Record> Chunk::find_metadata() const {
-  std::optional<Record> metadata = record_of_type(kMetadataRecord, header_.metadata_offset);
+std::optional<format::Record> Chunk::find_metadata() const {
+  std::optional<format::Record> metadata =
+      record_of_type(format::kMetadataRecord, header_.metadata_offset);
   if (metadata) return metadata;
-  for (auto record = read_record(first_record(), end()); record;
-       record = read_record(record->end, end())) {
-    if (record->type == kMetadataRecord) metadata = record;
+  for (auto record = format::read_record(first_record(), end()); record;
+       record = format::read_record(record->end, end())) {
+    if (record->type == format::kMetadataRecord) metadata = record;
   }
   return metadata;
 }
 
 // The chain from the header is the quick way. Where it is broken, going through the records finds
 // the others; where a record's size is broken, the chain has found those behind it.
-std::vector<Record> Chunk::find_checkpoints() const {
-  std::vector<Record> found;
+std::vector<format::Record> Chunk::find_checkpoints() const {
+  std::vector<format::Record> found;
   bool chain_ends = false;
   std::uint64_t offset = header_.checkpoint_offset;
-  while (const std::optional<Record> checkpoint = record_of_type(kCheckpointRecord, offset)) {
+  while (const std::optional<format::Record> checkpoint =
+             record_of_type(format::kCheckpointRecord, offset)) {
     if (!found.empty() && checkpoint->end > found.back().begin) break;
     found.push_back(*checkpoint);
-    Cursor cursor = checkpoint->cursor();
-    const std::int64_t previous = CheckpointHead::read(cursor).previous;
+    format::Cursor cursor = checkpoint->cursor();
+    const std::int64_t previous = format::CheckpointHead::read(cursor).previous;
     chain_ends = previous == 0;
     offset += static_cast<std::uint64_t>(previous);
   }
   if (!chain_ends) {
-    std::vector<Record> in_order;
+    std::vector<format::Record> in_order;
     const std::uint8_t* reached = first_record();
     for (auto record = record_at(reached); record; record = record_at(reached)) {
-      if (record->type == kCheckpointRecord) in_order.push_back(*record);
+      if (record->type == format::kCheckpointRecord) in_order.push_back(*record);
       reached = record->end;
     }
-    std::erase_if(found, [&](const Record& checkpoint) { return checkpoint.begin < reached; });
+    std::erase_if(found,
+                  [&](const format::Record& checkpoint) { return checkpoint.begin < reached; });
     found.insert(found.end(), in_order.rbegin(), in_order.rend());
   }
   std::ranges::reverse(found);
@@ -89,8 +93,8 @@ void Chunk::index_pools() const {
   if (!indexed_.load(std::memory_order_relaxed)) index(find_checkpoints());
 }
 
-void Chunk::index(const std::vector<Record>& checkpoints) const {
-  for (const Record& checkpoint : checkpoints) {
+void Chunk::index(const std::vector<format::Record>& checkpoints) const {
+  for (const format::Record& checkpoint : checkpoints) {
     const std::string cause = pools_.add(plans(), checkpoint, limits_.constants);
     if (pools_.overflowed()) {
       report(
@@ -108,4 +112,4 @@ void Chunk::index(const std::vector<Record>& checkpoints) const {
   indexed_.store(true, std::memory_order_release);
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::read

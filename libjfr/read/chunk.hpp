@@ -20,7 +20,7 @@
 #include "read/pool_index.hpp"
 #include "read/problem_log.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::read {
 
 /// Where a chunk is, for messages.
 struct ChunkPlace {
@@ -34,16 +34,16 @@ struct ChunkPlace {
 class Chunk {
  public:
   /// `block` starts with the header. It is shorter than that says if the chunk is cut.
-  Chunk(const ChunkHeader& header, Block block, ChunkPlace place, std::shared_ptr<ProblemLog> log,
-        const Limits& limits);
+  Chunk(const format::ChunkHeader& header, Block block, ChunkPlace place,
+        std::shared_ptr<ProblemLog> log, const Limits& limits);
 
-  const ChunkHeader& header() const { return header_; }
+  const format::ChunkHeader& header() const { return header_; }
   const ChunkPlace& place() const { return place_; }
-  const TickClock& clock() const { return clock_; }
+  const format::TickClock& clock() const { return clock_; }
   const Limits& limits() const { return limits_; }
   const std::uint8_t* begin() const { return block_.bytes.data(); }
   const std::uint8_t* end() const { return begin() + block_.bytes.size(); }
-  const std::uint8_t* first_record() const { return begin() + ChunkHeader::kSize; }
+  const std::uint8_t* first_record() const { return begin() + format::ChunkHeader::kSize; }
   bool whole() const { return block_.bytes.size() == header_.size; }
 
   std::uint64_t offset_of(const std::uint8_t* at) const {
@@ -55,15 +55,15 @@ class Chunk {
   }
 
   /// The record that the header names or, if that is wrong, the last one that there is.
-  std::optional<Record> find_metadata() const;
+  std::optional<format::Record> find_metadata() const;
   void set_plans(std::shared_ptr<const Plans> plans) { plans_ = std::move(plans); }
   /// Null if its metadata could not be read.
   const std::shared_ptr<const Plans>& shared_plans() const { return plans_; }
   const Plans& plans() const { return *plans_; }
 
   /// The record at `at`. Gives nothing at the chunk's end, and at a bad size, which it reports.
-  std::optional<Record> record_at(const std::uint8_t* at) const {
-    std::optional<Record> record = read_record(at, end());
+  std::optional<format::Record> record_at(const std::uint8_t* at) const {
+    std::optional<format::Record> record = format::read_record(at, end());
     if (!record && at != end()) report_bad_size(at);
     return record;
   }
@@ -75,7 +75,7 @@ class Chunk {
   }
 
   /// Builds the index from these, for a chunk whose header cannot be trusted to lead to them.
-  void index(const std::vector<Record>& checkpoints) const;
+  void index(const std::vector<format::Record>& checkpoints) const;
 
   /// Reports a tick frequency that cannot be.
   void check_clock() const;
@@ -84,15 +84,15 @@ class Chunk {
               ErrorCode code = ErrorCode::damaged) const;
 
  private:
-  std::optional<Record> record_of_type(TypeId type, std::uint64_t offset) const;
-  std::vector<Record> find_checkpoints() const;
+  std::optional<format::Record> record_of_type(format::TypeId type, std::uint64_t offset) const;
+  std::vector<format::Record> find_checkpoints() const;
   void index_pools() const;
   void report_bad_size(const std::uint8_t* at) const;
 
-  ChunkHeader header_;
+  format::ChunkHeader header_;
   Block block_;
   ChunkPlace place_;
-  TickClock clock_;
+  format::TickClock clock_;
   std::shared_ptr<ProblemLog> log_;
   Limits limits_;
   std::shared_ptr<const Plans> plans_;
@@ -104,4 +104,10 @@ class Chunk {
 
 using ChunkPtr = std::shared_ptr<const Chunk>;
 
-}  // namespace jfr::detail
+/// A chunk's records from that offset on.
+struct ChunkRest {
+  ChunkPtr chunk;
+  std::uint64_t offset = format::ChunkHeader::kSize;
+};
+
+}  // namespace jfr::detail::read

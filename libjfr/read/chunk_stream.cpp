@@ -7,7 +7,7 @@
 
 #include "read/decompress.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::read {
 namespace {
 
 constexpr std::size_t kSearchBlock = std::size_t{64} << 10;
@@ -17,9 +17,9 @@ constexpr std::string_view kBeforeHeaderCopy = "\1\1\x44";
 
 // What else follows a recorder's last flush is its next one, under way.
 bool starts_whole_chunk(Input& input, const Limits& limits) {
-  const Bytes start = input.peek(ChunkHeader::kSize);
-  if (start.size() < ChunkHeader::kSize || !starts_with_magic(start)) return false;
-  const std::uint64_t size = ChunkHeader::decode(start).size;
+  const base::Bytes start = input.peek(format::ChunkHeader::kSize);
+  if (start.size() < format::ChunkHeader::kSize || !format::starts_with_magic(start)) return false;
+  const std::uint64_t size = format::ChunkHeader::decode(start).size;
   return size > limits.chunk_size || input.peek(size).size() == size;
 }
 
@@ -27,7 +27,7 @@ bool starts_whole_chunk(Input& input, const Limits& limits) {
 
 void skip_to_next_chunk(Input& input) {
   for (std::size_t from = 0;; from = kBeforeHeaderCopy.size()) {
-    const Bytes block = input.peek(kSearchBlock);
+    const base::Bytes block = input.peek(kSearchBlock);
     const std::size_t found = find_chunk_start(block, from);
     if (found != std::string_view::npos || block.size() < kSearchBlock) {
       input.skip(std::min(found, block.size()));
@@ -37,40 +37,41 @@ void skip_to_next_chunk(Input& input) {
   }
 }
 
-std::size_t find_chunk_start(Bytes bytes, std::size_t from) {
-  std::size_t at = as_text(bytes).find(kChunkMagic, from);
-  for (; at != std::string_view::npos; at = as_text(bytes).find(kChunkMagic, at + 1)) {
-    if (as_text(bytes.first(at)).ends_with(kBeforeHeaderCopy)) continue;
-    const ChunkHeader header = ChunkHeader::decode(bytes.subspan(at));
+std::size_t find_chunk_start(base::Bytes bytes, std::size_t from) {
+  std::size_t at = base::as_text(bytes).find(format::kChunkMagic, from);
+  for (; at != std::string_view::npos;
+       at = base::as_text(bytes).find(format::kChunkMagic, at + 1)) {
+    if (base::as_text(bytes.first(at)).ends_with(kBeforeHeaderCopy)) continue;
+    const format::ChunkHeader header = format::ChunkHeader::decode(bytes.subspan(at));
     if (bytes.size() - at >= kMagicAndVersion && header.readable_version() && header.minor <= 1)
       break;
   }
   return at;
 }
 
-std::string describe_version(const ChunkHeader& header) {
+std::string describe_version(const format::ChunkHeader& header) {
   const char* origin = header.major == 0 ? " (Oracle JDK 7 and 8)" : "";
   return fmt::format("is in JFR format {}.{}{}; formats 1.0, 2.0 and 2.1 can be read", header.major,
                      header.minor, origin);
 }
 
 Part Part::open(std::string name, Input input, const Limits& limits) {
-  const Bytes start = input.peek(kChunkMagic.size());
-  if (!start.empty() && !starts_with_magic(start))
-    input = decompress(std::move(input), name, kChunkMagic, limits.expansion);
+  const base::Bytes start = input.peek(format::kChunkMagic.size());
+  if (!start.empty() && !format::starts_with_magic(start))
+    input = decompress(std::move(input), name, format::kChunkMagic, limits.expansion);
   return {std::move(name), std::move(input)};
 }
 
 Status Part::check_start() {
-  const Bytes start = input.peek(kMagicAndVersion);
+  const base::Bytes start = input.peek(kMagicAndVersion);
   if (!input.status()) return input.status();
-  if (!starts_with_magic(start)) {
+  if (!format::starts_with_magic(start)) {
     const char* cause =
         start.empty() ? "there is no recording in it" : "it does not start with \"FLR\" at byte 0";
     return Error{ErrorCode::not_a_recording,
                  fmt::format("{}: not a JFR recording: {}", name, cause), 0};
   }
-  const ChunkHeader header = ChunkHeader::decode(start);
+  const format::ChunkHeader header = format::ChunkHeader::decode(start);
   if (start.size() < kMagicAndVersion || header.readable_version()) return {};
   return Error{ErrorCode::unsupported,
                fmt::format("{}: the chunk at byte 0 {}", name, describe_version(header)), 0};
@@ -97,8 +98,8 @@ ChunkPtr ChunkStream::next_in_any_state() {
   while (part_) {
     Part& part = *part_;
     const bool at_live_end = part.input.grows() && !starts_whole_chunk(part.input, options_.limits);
-    const Bytes start = part.input.peek(kChunkMagic.size());
-    if (starts_with_magic(start) && !at_live_end) {
+    const base::Bytes start = part.input.peek(format::kChunkMagic.size());
+    if (format::starts_with_magic(start) && !at_live_end) {
       if (ChunkPtr chunk = read_chunk(part)) return chunk;
     } else if (!start.empty() && !at_live_end) {
       skip_junk(part);
@@ -127,7 +128,7 @@ void ChunkStream::skip_junk(Part& part) {
       fmt::format("the {} bytes at byte {} are not a chunk", part.input.offset() - offset, offset));
 }
 
-bool ChunkStream::accept_header(Part& part, const ChunkHeader& header) {
+bool ChunkStream::accept_header(Part& part, const format::ChunkHeader& header) {
   const std::uint64_t offset = part.input.offset();
   const auto refuse = [&](const std::string& cause, ErrorCode code = ErrorCode::damaged) {
     report(part, offset, fmt::format("chunk {} at byte {} {}", number_, offset, cause), code);
@@ -143,7 +144,7 @@ bool ChunkStream::accept_header(Part& part, const ChunkHeader& header) {
                   offset};
     return false;
   }
-  if (header.size < ChunkHeader::kSize)
+  if (header.size < format::ChunkHeader::kSize)
     return refuse(fmt::format("has an impossible size ({})", header.size));
   if (header.size > options_.limits.chunk_size) {
     return refuse(
@@ -156,11 +157,11 @@ bool ChunkStream::accept_header(Part& part, const ChunkHeader& header) {
 
 ChunkPtr ChunkStream::read_chunk(Part& part) {
   const std::uint64_t offset = part.input.offset();
-  const Bytes start = part.input.peek(ChunkHeader::kSize);
-  const ChunkHeader header = ChunkHeader::decode(start);
+  const base::Bytes start = part.input.peek(format::ChunkHeader::kSize);
+  const format::ChunkHeader header = format::ChunkHeader::decode(start);
   ++number_;
   expect_junk_ = true;
-  if (start.size() < ChunkHeader::kSize) {
+  if (start.size() < format::ChunkHeader::kSize) {
     report(part, offset,
            fmt::format("chunk {} is cut short at byte {}, inside its header", number_,
                        offset + start.size()));
@@ -168,7 +169,7 @@ ChunkPtr ChunkStream::read_chunk(Part& part) {
     return nullptr;
   }
   if (!accept_header(part, header)) {
-    part.input.skip(kChunkMagic.size());
+    part.input.skip(format::kChunkMagic.size());
     return nullptr;
   }
   any_flushed_ = true;
@@ -189,4 +190,4 @@ ChunkPtr ChunkStream::read_chunk(Part& part) {
   return chunk;
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::read

@@ -14,7 +14,7 @@
 #include "read/plan_cache.hpp"
 #include "read/problem_log.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::read {
 
 /// One file of a recording, uncompressed.
 struct Part {
@@ -28,11 +28,11 @@ struct Part {
 };
 
 /// Where the first thing in `bytes` is that looks like the start of a chunk; npos if nothing does.
-std::size_t find_chunk_start(Bytes bytes, std::size_t from);
+std::size_t find_chunk_start(base::Bytes bytes, std::size_t from);
 /// Moves there, or to the end.
 void skip_to_next_chunk(Input& input);
 /// Completes the sentence "the chunk ...", for a version that is not read.
-std::string describe_version(const ChunkHeader& header);
+std::string describe_version(const format::ChunkHeader& header);
 
 /// Cuts a recording's files into chunks. It logs what it cannot use, and goes on at the next
 /// chunk that it can find.
@@ -57,7 +57,7 @@ class ChunkStream {
 
  private:
   ChunkPtr read_chunk(Part& part);
-  bool accept_header(Part& part, const ChunkHeader& header);
+  bool accept_header(Part& part, const format::ChunkHeader& header);
 
   void skip_junk(Part& part);
   void report(const Part& part, std::uint64_t offset, const std::string& text,
@@ -76,4 +76,4 @@ class ChunkStream {
   PlanCache plans_;
 };
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::read

@@ -9,7 +9,7 @@
 #include <new>
 #include <utility>
 
-namespace jfr::detail {
+namespace jfr::detail::read {
 namespace {
 
 constexpr std::size_t kCompressedBlock = std::size_t{256} << 10;
@@ -51,7 +51,7 @@ class ArchiveSource final : public Source {
  private:
   static la_ssize_t feed(archive* /*reader*/, void* self, const void** data) {
     Input& input = static_cast<ArchiveSource*>(self)->input_;
-    const Bytes bytes = input.peek(kCompressedBlock);
+    const base::Bytes bytes = input.peek(kCompressedBlock);
     input.skip(bytes.size());
     *data = bytes.data();
     return static_cast<la_ssize_t>(bytes.size());
@@ -84,7 +84,7 @@ class ArchiveSource final : public Source {
     block_ = {static_cast<const std::uint8_t*>(data), size};
     produced_ += size;
     const bool foreign = !in_entry_ && archive_format(archive_.get()) == ARCHIVE_FORMAT_ZIP &&
-                         !as_text(block_).starts_with(magic_.substr(0, size));
+                         !base::as_text(block_).starts_with(magic_.substr(0, size));
     skipping_ = foreign || (in_entry_ && skipping_);
     if (skipping_) block_ = {};
     in_entry_ = got == ARCHIVE_OK;
@@ -109,7 +109,7 @@ class ArchiveSource final : public Source {
   std::uint64_t produced_ = 0;
   std::unique_ptr<archive, decltype(&archive_read_free)> archive_{archive_read_new(),
                                                                   archive_read_free};
-  Bytes block_;
+  base::Bytes block_;
   bool opened_ = false;
   bool in_entry_ = false;
   bool skipping_ = false;  // an entry that is passed over is decompressed too, so it is counted
@@ -122,4 +122,4 @@ Input decompress(Input input, std::string name, std::string_view magic, std::uin
       std::make_unique<ArchiveSource>(std::move(input), std::move(name), magic, expansion));
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::read

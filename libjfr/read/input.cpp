@@ -10,7 +10,7 @@
 #include <mutex>
 #include <utility>
 
-namespace jfr::detail {
+namespace jfr::detail::read {
 namespace {
 
 constexpr std::size_t kMaxRead = std::size_t{16} << 20;
@@ -18,14 +18,14 @@ constexpr std::size_t kLargeBlock = std::size_t{1} << 20;
 
 class FileSource final : public Source {
  public:
-  FileSource(std::shared_ptr<const File> file, std::string name, std::optional<off_t> offset,
+  FileSource(std::shared_ptr<const base::File> file, std::string name, std::optional<off_t> offset,
              off_t size, Status ending)
       : file_(std::move(file)),
         name_(std::move(name)),
         offset_(offset),
         size_(size),
         ending_(std::move(ending)),
-        grows_(offset && is_locked(file_->descriptor())) {}
+        grows_(offset && base::is_locked(file_->descriptor())) {}
 
   bool grows() const override { return grows_; }
 
@@ -42,12 +42,12 @@ class FileSource final : public Source {
         if (offset_) *offset_ += got;
         return static_cast<std::size_t>(got);
       }
-      if (errno != EINTR) return io_error(name_, "read");
+      if (errno != EINTR) return base::io_error(name_, "read");
     }
   }
 
  private:
-  std::shared_ptr<const File> file_;
+  std::shared_ptr<const base::File> file_;
   std::string name_;
   std::optional<off_t> offset_;
   off_t size_;
@@ -61,24 +61,24 @@ class FileSource final : public Source {
 // would cost page faults, and leave a hole of a chunk's size in each thread's heap.
 class Input::Spares {
  public:
-  void put(Buffer& buffer) {
+  void put(base::Buffer& buffer) {
     const std::scoped_lock lock(mutex_);
     if (count_ < buffers_.size()) buffers_[count_++] = std::move(buffer);
   }
-  Buffer take() {
+  base::Buffer take() {
     const std::scoped_lock lock(mutex_);
-    Buffer buffer = count_ > 0 ? std::move(buffers_[--count_]) : Buffer();
+    base::Buffer buffer = count_ > 0 ? std::move(buffers_[--count_]) : base::Buffer();
     buffer.clear();
     return buffer;
   }
 
  private:
   std::mutex mutex_;
-  std::array<Buffer, 4> buffers_;
+  std::array<base::Buffer, 4> buffers_;
   std::size_t count_ = 0;
 };
 
-Bytes Input::peek(std::size_t size) {
+base::Bytes Input::peek(std::size_t size) {
   if (source_ && window_.size() < size) {
     // Moving the window only once it is no larger than what was skipped keeps the cost linear.
     std::size_t skipped = buffer_.size() - window_.size();
@@ -88,7 +88,7 @@ Bytes Input::peek(std::size_t size) {
       skipped = 0;
     }
     if (spares_ && size >= kLargeBlock && buffer_.size() < kLargeBlock) {
-      Buffer spare = spares_->take();
+      base::Buffer spare = spares_->take();
       spare.append(buffer_.bytes());
       buffer_ = std::move(spare);
     }
@@ -108,19 +108,20 @@ Bytes Input::peek(std::size_t size) {
 }
 
 Block Input::take(std::size_t size) {
-  const Bytes bytes = peek(size);
+  const base::Bytes bytes = peek(size);
   skip(bytes.size());
   if (buffer_.empty()) return {bytes};
   if (bytes.size() < std::max(buffer_.size() / 2, kLargeBlock)) {
-    auto owner = std::make_shared<Buffer>();
+    auto owner = std::make_shared<base::Buffer>();
     owner->append(bytes);
     return {owner->bytes(), owner};
   }
   if (!spares_) spares_ = std::make_shared<Spares>();
-  const std::shared_ptr<Buffer> owner(new Buffer(), [spares = spares_](Buffer* done) {
-    const std::unique_ptr<Buffer> owned(done);
-    spares->put(*owned);
-  });
+  const std::shared_ptr<base::Buffer> owner(new base::Buffer(),
+                                            [spares = spares_](base::Buffer* done) {
+                                              const std::unique_ptr<base::Buffer> owned(done);
+                                              spares->put(*owned);
+                                            });
   std::swap(*owner, buffer_);
   buffer_.append(window_);
   window_ = buffer_.bytes();
@@ -130,13 +131,13 @@ Block Input::take(std::size_t size) {
 Result<InputFile> InputFile::open(const std::string& path) {
   InputFile opened;
   opened.name_ = path == "-" ? "standard input" : path;
-  File file(path == "-" ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                        : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  base::File file(path == "-" ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                              : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   struct stat facts{};
-  if (!file || ::fstat(file.descriptor(), &facts) != 0) return io_error(opened.name_, "open");
+  if (!file || ::fstat(file.descriptor(), &facts) != 0) return base::io_error(opened.name_, "open");
   if (S_ISREG(facts.st_mode)) opened.start_ = ::lseek(file.descriptor(), 0, SEEK_CUR);
   opened.size_ = facts.st_size;
-  opened.file_ = std::make_shared<File>(std::move(file));
+  opened.file_ = std::make_shared<base::File>(std::move(file));
   return opened;
 }
 
@@ -148,19 +149,19 @@ Input InputFile::input(std::uint64_t offset) const {
 Result<InputFile> InputFile::spool(Input& input, std::string name) {
   std::error_code no_folder;
   std::string path = std::filesystem::temp_directory_path(no_folder) / "jfr-XXXXXX";
-  File file(::mkostemp(path.data(), O_CLOEXEC));
-  if (!file) return io_error(path, "create");
+  base::File file(::mkostemp(path.data(), O_CLOEXEC));
+  if (!file) return base::io_error(path, "create");
   ::unlink(path.c_str());
-  for (Bytes bytes = input.peek(kMaxRead); !bytes.empty(); bytes = input.peek(kMaxRead)) {
-    if (!write_all(file.descriptor(), bytes)) return io_error(path, "write");
+  for (base::Bytes bytes = input.peek(kMaxRead); !bytes.empty(); bytes = input.peek(kMaxRead)) {
+    if (!base::write_all(file.descriptor(), bytes)) return base::io_error(path, "write");
     input.skip(bytes.size());
   }
   InputFile spooled;
   spooled.ending_ = input.status();
-  spooled.file_ = std::make_shared<File>(std::move(file));
+  spooled.file_ = std::make_shared<base::File>(std::move(file));
   spooled.name_ = std::move(name);
   spooled.start_ = 0;
   return spooled;
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::read

@@ -8,10 +8,10 @@
 
 #include <jfr/result.hpp>
 
-#include "format/buffer.hpp"
-#include "format/file.hpp"
+#include "base/buffer.hpp"
+#include "base/file.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::read {
 
 /// Bytes that come in order.
 class Source {
@@ -31,21 +31,21 @@ class Source {
 
 /// Bytes, and what keeps them alive unless they are the caller's.
 struct Block {
-  Bytes bytes;
-  std::shared_ptr<const Buffer> owner = nullptr;
+  base::Bytes bytes;
+  std::shared_ptr<const base::Buffer> owner = nullptr;
 };
 
 /// A window onto memory or a Source. It reads no further than it is asked to look, and grows only
 /// as bytes arrive, so a size that a header claims costs nothing.
 class Input {
  public:
-  explicit Input(Bytes memory) : window_(memory) {}
+  explicit Input(base::Bytes memory) : window_(memory) {}
   /// `offset` is that of the source's first byte.
   explicit Input(std::unique_ptr<Source> source, std::uint64_t offset = 0)
       : source_(std::move(source)), offset_(offset) {}
 
   /// The next `size` bytes, or all that are left. Valid until the next peek() or take().
-  Bytes peek(std::size_t size);
+  base::Bytes peek(std::size_t size);
   /// Moves past bytes that peek() gave.
   void skip(std::size_t size) {
     window_ = window_.subspan(size);
@@ -63,8 +63,8 @@ class Input {
 
   std::unique_ptr<Source> source_;
   std::shared_ptr<Spares> spares_;
-  Buffer buffer_;
-  Bytes window_;  // with a source, the end of buffer_
+  base::Buffer buffer_;
+  base::Bytes window_;  // with a source, the end of buffer_
   std::uint64_t offset_ = 0;
   Status status_;
 };
@@ -84,11 +84,11 @@ class InputFile {
   static Result<InputFile> spool(Input& input, std::string name);
 
  private:
-  std::shared_ptr<const File> file_;
+  std::shared_ptr<const base::File> file_;
   std::string name_;
   std::optional<off_t> start_;
   off_t size_ = 0;  // when it was opened
   Status ending_;   // of the input that it is a copy of
 };
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::read

@@ -5,7 +5,7 @@
 
 #include "format/strings.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::read {
 namespace {
 
 // Simple types and pooled strings can lead to each other for ever.
@@ -21,13 +21,13 @@ std::int64_t extend(std::uint64_t bits, bool is_unsigned) {
 }  // namespace
 
 // It takes and keeps the parts apart, since copying a Node that was just written stalls.
-Node resolve(const Chunk& chunk, const Slot* slot, const Layout* type, const std::uint8_t* at,
-             bool pooled) {
+Node resolve(const Chunk& chunk, const model::Slot* slot, const model::Layout* type,
+             const std::uint8_t* at, bool pooled) {
   std::uint64_t key = 0;
   bool array = false;
   bool is_reference = pooled;
   for (int step = 0; at != nullptr && !array; ++step) {
-    Cursor cursor(at, chunk.end());
+    format::Cursor cursor(at, chunk.end());
     if (step == kMaxIndirections) {
       at = nullptr;
     } else if (is_reference) {
@@ -35,13 +35,13 @@ Node resolve(const Chunk& chunk, const Slot* slot, const Layout* type, const std
       at = chunk.pools().find(*type, key);
       pooled = true;
       is_reference = false;
-    } else if (type->kind == Kind::string) {
-      const auto form = static_cast<StringForm>(cursor.byte());
-      if (form != StringForm::null && form != StringForm::pooled) break;
-      at = form == StringForm::null ? nullptr : cursor.at();
+    } else if (type->kind == model::Kind::string) {
+      const auto form = static_cast<wire::StringForm>(cursor.byte());
+      if (form != wire::StringForm::null && form != wire::StringForm::pooled) break;
+      at = form == wire::StringForm::null ? nullptr : cursor.at();
       is_reference = true;
     } else if (type->declared.simple && type->slots.size() == 1) {
-      const Slot& inner = type->slots[0];
+      const model::Slot& inner = type->slots[0];
       type = inner.type;
       pooled = is_reference = inner.pooled;
       array = inner.array;
@@ -53,26 +53,26 @@ Node resolve(const Chunk& chunk, const Slot* slot, const Layout* type, const std
 }
 
 Node field_at(const Node& parent, std::size_t position) {
-  const std::vector<Slot>& slots = parent.type->slots;
+  const std::vector<model::Slot>& slots = parent.type->slots;
   if (position >= slots.size()) return {};
-  Cursor cursor = cursor_at(parent);
+  format::Cursor cursor = cursor_at(parent);
   for (std::size_t i = 0; i < position; ++i) parent.chunk->plans().skip_slot(slots[i], cursor);
   return node_at(*parent.chunk, slots[position], cursor.at(), slots[position].array);
 }
 
 std::int64_t integer_of(const Node& node) {
   if (is_null(node) || node.array) return 0;
-  Cursor cursor = cursor_at(node);
+  format::Cursor cursor = cursor_at(node);
   switch (node.type->kind) {
-    case Kind::int64:
+    case model::Kind::int64:
       return static_cast<std::int64_t>(cursor.varint());
-    case Kind::int32:
+    case model::Kind::int32:
       return extend<std::int32_t>(cursor.varint(), is_unsigned(node));
-    case Kind::int16:
+    case model::Kind::int16:
       return extend<std::int16_t>(cursor.varint(), is_unsigned(node));
-    case Kind::int8:
+    case model::Kind::int8:
       return extend<std::int8_t>(cursor.byte(), is_unsigned(node));
-    case Kind::character:
+    case model::Kind::character:
       return static_cast<char16_t>(cursor.varint());
     default:
       return 0;
@@ -80,9 +80,9 @@ std::int64_t integer_of(const Node& node) {
 }
 
 double floating_of(const Node& node) {
-  if (is_a(node, Kind::float32))
+  if (is_a(node, model::Kind::float32))
     return std::bit_cast<float>(cursor_at(node).big_endian<std::uint32_t>());
-  if (is_a(node, Kind::float64))
+  if (is_a(node, model::Kind::float64))
     return std::bit_cast<double>(cursor_at(node).big_endian<std::uint64_t>());
   const std::int64_t integer = integer_of(node);
   return is_unsigned(node) ? static_cast<double>(static_cast<std::uint64_t>(integer))
@@ -90,13 +90,13 @@ double floating_of(const Node& node) {
 }
 
 std::string_view text_of(const Node& node, std::string& scratch) {
-  if (is_a(node, Kind::string)) {
-    Cursor cursor = cursor_at(node);
-    return read_string(cursor, scratch);
+  if (is_a(node, model::Kind::string)) {
+    format::Cursor cursor = cursor_at(node);
+    return format::read_string(cursor, scratch);
   }
   scratch.clear();
-  if (is_a(node, Kind::character))
-    append_code_point(scratch, static_cast<char32_t>(integer_of(node)));
+  if (is_a(node, model::Kind::character))
+    format::append_code_point(scratch, static_cast<char32_t>(integer_of(node)));
   return scratch;
 }
 
@@ -107,23 +107,23 @@ std::string class_name_of(const Node& type) {
   return name;
 }
 
-std::int64_t per_second(Unit unit) {
+std::int64_t per_second(model::Unit unit) {
   switch (unit) {
-    case Unit::seconds:
+    case model::Unit::seconds:
       return 1;
-    case Unit::timestamp_millis:
-    case Unit::millis:
+    case model::Unit::timestamp_millis:
+    case model::Unit::millis:
       return 1'000;
-    case Unit::micros:
+    case model::Unit::micros:
       return 1'000'000;
     default:
-      return kNanosPerSecond;
+      return base::kNanosPerSecond;
   }
 }
 
-Time time_of(std::int64_t amount, Unit unit, const TickClock& clock) {
-  if (unit == Unit::timestamp_ticks) return Time::of(clock.time(amount));
-  if (unit == Unit::ticks) return Time::of(clock.span(amount));
+Time time_of(std::int64_t amount, model::Unit unit, const format::TickClock& clock) {
+  if (unit == model::Unit::timestamp_ticks) return Time::of(clock.time(amount));
+  if (unit == model::Unit::ticks) return Time::of(clock.span(amount));
   return Time::of(amount, per_second(unit));
 }
 
@@ -134,4 +134,4 @@ EventTicks ticks_of(const Node& event) {
           .duration = integer_of(field_at(event, fields.duration))};
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::read

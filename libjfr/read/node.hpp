@@ -12,37 +12,39 @@
 #include "read/chunk.hpp"
 #include "read/time.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::read {
 
 inline bool is_null(const Node& node) { return node.at == nullptr; }
-inline bool is_a(const Node& node, Kind kind) {
+inline bool is_a(const Node& node, model::Kind kind) {
   return !is_null(node) && !node.array && node.type->kind == kind;
 }
-inline Role role_of(const Node& node) {
-  return is_null(node) || node.array ? Role::none : node.type->role;
+inline model::Role role_of(const Node& node) {
+  return is_null(node) || node.array ? model::Role::none : node.type->role;
 }
-inline Unit unit_of(const Node& node) {
-  return node.slot != nullptr ? node.slot->unit : Unit::none;
+inline model::Unit unit_of(const Node& node) {
+  return node.slot != nullptr ? node.slot->unit : model::Unit::none;
 }
 inline bool is_unsigned(const Node& node) { return node.slot != nullptr && node.slot->is_unsigned; }
 inline bool is_integer(const Node& node) {
-  return !is_null(node) && !node.array && is_integer(node.type->kind);
+  return !is_null(node) && !node.array && model::is_integer(node.type->kind);
 }
 inline bool is_time(const Node& node) {
-  return is_integer(node) && (is_timestamp(unit_of(node)) || is_timespan(unit_of(node)));
+  return is_integer(node) &&
+         (model::is_timestamp(unit_of(node)) || model::is_timespan(unit_of(node)));
 }
-inline Cursor cursor_at(const Node& node) { return {node.at, node.chunk->end()}; }
+inline format::Cursor cursor_at(const Node& node) { return {node.at, node.chunk->end()}; }
 
 /// Follows what is stored at `node` (a pool reference, a simple type, a pooled string) to the
 /// value.
-Node resolve(const Chunk& chunk, const Slot* slot, const Layout* type, const std::uint8_t* at,
-             bool pooled);
+Node resolve(const Chunk& chunk, const model::Slot* slot, const model::Layout* type,
+             const std::uint8_t* at, bool pooled);
 inline Node resolve(const Node& node) {
   return resolve(*node.chunk, node.slot, node.type, node.at, node.pooled);
 }
 
-inline Node node_at(const Chunk& chunk, const Slot& slot, const std::uint8_t* at, bool array) {
-  if (!array && (slot.pooled || slot.type->kind >= Kind::string))
+inline Node node_at(const Chunk& chunk, const model::Slot& slot, const std::uint8_t* at,
+                    bool array) {
+  if (!array && (slot.pooled || slot.type->kind >= model::Kind::string))
     return resolve(chunk, &slot, slot.type, at, slot.pooled);
   return {&chunk, &slot, slot.type, at, 0, array, slot.pooled};
 }
@@ -50,8 +52,8 @@ inline Node node_at(const Chunk& chunk, const Slot& slot, const std::uint8_t* at
 /// Calls visit(slot, node) for each field of a structure.
 template <class Visit>
 void for_each_field(const Node& parent, Visit visit) {
-  Cursor cursor = cursor_at(parent);
-  for (const Slot& slot : parent.type->slots) {
+  format::Cursor cursor = cursor_at(parent);
+  for (const model::Slot& slot : parent.type->slots) {
     visit(slot, node_at(*parent.chunk, slot, cursor.at(), slot.array));
     // The last field of a stack trace is all its frames.
     if (&slot != &parent.type->slots.back()) parent.chunk->plans().skip_slot(slot, cursor);
@@ -63,7 +65,7 @@ inline Node element_at(const Node& array, const std::uint8_t* at) {
   return resolve(*array.chunk, array.slot, array.type, at, array.pooled);
 }
 
-inline void skip_element(const Node& array, Cursor& cursor) {
+inline void skip_element(const Node& array, format::Cursor& cursor) {
   if (array.pooled)
     cursor.varint();
   else
@@ -79,7 +81,7 @@ inline std::size_t length_of(const Node& node) {
 template <class Visit>
 void for_each_element(const Node& array, Visit visit) {
   if (length_of(array) == 0) return;
-  Cursor cursor = cursor_at(array);
+  format::Cursor cursor = cursor_at(array);
   const std::size_t count = cursor.count();
   for (std::size_t i = 0; i < count && visit(i, element_at(array, cursor.at())); ++i)
     skip_element(array, cursor);
@@ -88,14 +90,15 @@ void for_each_element(const Node& array, Visit visit) {
 /// These skip only the fields before the one wanted. They give null if there is no such field.
 Node field_at(const Node& parent, std::size_t position);
 inline Node field(const Node& parent, std::string_view name) {
-  return is_a(parent, Kind::structure) ? field_at(parent, parent.type->position_of(name)) : Node{};
+  return is_a(parent, model::Kind::structure) ? field_at(parent, parent.type->position_of(name))
+                                              : Node{};
 }
 
 /// Extended by sign, or by zeros if the field is unsigned. 0 for what is not an integer or a char.
 std::int64_t integer_of(const Node& node);
 double floating_of(const Node& node);
 inline bool truth_of(const Node& node) {
-  return is_a(node, Kind::boolean) && cursor_at(node).byte() != 0;
+  return is_a(node, model::Kind::boolean) && cursor_at(node).byte() != 0;
 }
 /// A string or a char, as format/strings.hpp decodes them; otherwise empty.
 std::string_view text_of(const Node& node, std::string& scratch);
@@ -103,15 +106,15 @@ std::string_view text_of(const Node& node, std::string& scratch);
 std::string class_name_of(const Node& type);
 
 /// The long that stands for an unset time, and the one that stands for "forever".
-inline constexpr std::int64_t kUnset = kMinLong;
-inline constexpr std::int64_t kForever = kMaxLong;
+inline constexpr std::int64_t kUnset = format::kMinLong;
+inline constexpr std::int64_t kForever = format::kMaxLong;
 
 /// How many of a unit make a second; for ticks, once they are converted.
-std::int64_t per_second(Unit unit);
+std::int64_t per_second(model::Unit unit);
 /// An integer of a timestamp's or a timespan's unit.
-Time time_of(std::int64_t amount, Unit unit, const TickClock& clock);
+Time time_of(std::int64_t amount, model::Unit unit, const format::TickClock& clock);
 
-inline Node event_node(const Chunk& chunk, const Layout& type, const std::uint8_t* payload) {
+inline Node event_node(const Chunk& chunk, const model::Layout& type, const std::uint8_t* payload) {
   return {.chunk = &chunk, .type = &type, .at = payload};
 }
 
@@ -119,7 +122,7 @@ inline Node event_node(const Chunk& chunk, const Layout& type, const std::uint8_
 struct EventTicks {
   std::int64_t start = 0;
   std::int64_t duration = 0;
-  std::int64_t end() const { return wrapping_add(start, duration); }
+  std::int64_t end() const { return format::wrapping_add(start, duration); }
 };
 EventTicks ticks_of(const Node& event);
 
@@ -127,4 +130,4 @@ inline Node thread_of(const Node& event) {
   return field_at(event, event.chunk->plans().event_fields(*event.type).thread);
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::read

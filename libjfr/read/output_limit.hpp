@@ -5,7 +5,7 @@
 
 #include <jfr/reader.hpp>
 
-namespace jfr::detail {
+namespace jfr::detail::read {
 
 /// Keeps a job's output in proportion to its input, which shared constants could otherwise
 /// multiply without end.
@@ -26,4 +26,4 @@ class OutputLimit {
   std::uint64_t total_ = 0;
 };
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::read

@@ -4,10 +4,10 @@
 
 #include <utility>
 
-namespace jfr::detail {
+namespace jfr::detail::read {
 namespace {
 
-std::uint64_t read_metadata_id(Cursor& cursor) {
+std::uint64_t read_metadata_id(format::Cursor& cursor) {
   cursor.varint();  // start
   cursor.varint();  // duration
   return cursor.varint();
@@ -15,34 +15,34 @@ std::uint64_t read_metadata_id(Cursor& cursor) {
 
 }  // namespace
 
-std::uint64_t metadata_id_of(const Record& metadata) {
-  Cursor cursor = metadata.cursor();
+std::uint64_t metadata_id_of(const format::Record& metadata) {
+  format::Cursor cursor = metadata.cursor();
   return read_metadata_id(cursor);
 }
 
 // Equal bytes, not an equal metadata id, let a chunk share the previous one's plans: producers
 // whose files are joined use the same ids for different types.
-Result<std::shared_ptr<const Plans>> PlanCache::plans_for(const Record& metadata,
+Result<std::shared_ptr<const Plans>> PlanCache::plans_for(const format::Record& metadata,
                                                           const Limits& limits) {
   if (metadata.size() > limits.metadata_size) {
     return Error{
         ErrorCode::limit,
         fmt::format("has more than {} bytes (the limit \"metadata-size\")", limits.metadata_size)};
   }
-  Cursor cursor = metadata.cursor();
+  format::Cursor cursor = metadata.cursor();
   read_metadata_id(cursor);
-  const Bytes body = cursor.take(cursor.remaining());
-  if (plans_ && as_text(body) == bytes_) return plans_;
-  Result<Metadata> decoded = decode_metadata(body);
+  const base::Bytes body = cursor.take(cursor.remaining());
+  if (plans_ && base::as_text(body) == bytes_) return plans_;
+  Result<model::Metadata> decoded = model::decode_metadata(body);
   if (!decoded) return decoded.error();
   plans_ = std::make_shared<Plans>(*std::move(decoded));
-  bytes_ = as_text(body);
+  bytes_ = base::as_text(body);
   ambiguity_ = plans_->find_ambiguity();
   return plans_;
 }
 
 void PlanCache::attach(Chunk& chunk) {
-  const std::optional<Record> record = chunk.find_metadata();
+  const std::optional<format::Record> record = chunk.find_metadata();
   if (!record) {
     if (chunk.whole())
       chunk.report("header", chunk.begin(), "leads to no metadata, so its events cannot be read");
@@ -57,4 +57,4 @@ void PlanCache::attach(Chunk& chunk) {
   chunk.set_plans(*plans);
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::read

@@ -6,16 +6,17 @@
 
 #include "read/chunk.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::read {
 
 /// The id of a metadata record.
-std::uint64_t metadata_id_of(const Record& metadata);
+std::uint64_t metadata_id_of(const format::Record& metadata);
 
 /// Turns metadata into plans, once for a run of chunks that have the same.
 class PlanCache {
  public:
   /// An error's message completes the sentence "the metadata ...".
-  Result<std::shared_ptr<const Plans>> plans_for(const Record& metadata, const Limits& limits);
+  Result<std::shared_ptr<const Plans>> plans_for(const format::Record& metadata,
+                                                 const Limits& limits);
   /// Gives the chunk the plans of its metadata, or reports why it has none.
   void attach(Chunk& chunk);
 
@@ -25,4 +26,4 @@ class PlanCache {
   std::string ambiguity_;
 };
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::read

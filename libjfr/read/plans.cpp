@@ -7,39 +7,42 @@
 #include "format/strings.hpp"
 #include "read/varint_skip.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::read {
 namespace {
 
 // A longer plan is called, not copied, so that plans stay in proportion to the metadata.
 constexpr std::size_t kMaxFlattenedSteps = 8;
 
-Plans::EventFields find_event_fields(const Layout& type) {
+Plans::EventFields find_event_fields(const model::Layout& type) {
   const auto single = [&](std::string_view name, auto accept) {
     const std::size_t position = type.position_of(name);
     const bool found =
         position < type.slots.size() && !type.slots[position].array && accept(type.slots[position]);
     return found ? position : type.slots.size();
   };
-  const auto integer = [](const Slot& slot) { return is_integer(slot.type->kind); };
-  const auto thread = [](const Slot& slot) { return slot.type->role == Role::thread; };
-  const std::size_t event_thread = single(kEventThread, thread);
+  const auto integer = [](const model::Slot& slot) { return model::is_integer(slot.type->kind); };
+  const auto thread = [](const model::Slot& slot) {
+    return slot.type->role == model::Role::thread;
+  };
+  const std::size_t event_thread = single(model::kEventThread, thread);
   return {
-      .start_time = single(kStartTime, integer),
-      .duration = single(kDuration, integer),
+      .start_time = single(model::kStartTime, integer),
+      .duration = single(model::kDuration, integer),
       .thread = event_thread < type.slots.size() ? event_thread : single("sampledThread", thread)};
 }
 
 }  // namespace
 
-Plans::Plans(Metadata metadata) : metadata_(std::move(metadata)), plans_(types().layouts().size()) {
-  for (const Layout& type : types().layouts()) {
+Plans::Plans(model::Metadata metadata)
+    : metadata_(std::move(metadata)), plans_(types().layouts().size()) {
+  for (const model::Layout& type : types().layouts()) {
     if (!type.defect.empty()) continue;
     compile(type);
     if (type.is_event()) plans_[type.index].event = find_event_fields(type);
   }
 }
 
-const std::vector<Plans::Step>& Plans::compile(const Layout& type) {
+const std::vector<Plans::Step>& Plans::compile(const model::Layout& type) {
   std::vector<Step>& steps = plans_[type.index].steps;
   if (!steps.empty()) return steps;
   const auto add = [&](const Step& step) {
@@ -49,25 +52,25 @@ const std::vector<Plans::Step>& Plans::compile(const Layout& type) {
       steps.push_back(step);
   };
   switch (type.kind) {
-    case Kind::boolean:
-    case Kind::int8:
+    case model::Kind::boolean:
+    case model::Kind::int8:
       add({Op::bytes, 1});
       break;
-    case Kind::float32:
+    case model::Kind::float32:
       add({Op::bytes, 4});
       break;
-    case Kind::float64:
+    case model::Kind::float64:
       add({Op::bytes, 8});
       break;
-    case Kind::string:
+    case model::Kind::string:
       add({Op::strings, 1});
       break;
-    case Kind::structure:
+    case model::Kind::structure:
       break;
     default:
       add({Op::varints, 1});
   }
-  for (const Slot& slot : type.slots) {
+  for (const model::Slot& slot : type.slots) {
     if (slot.pooled && !slot.array) {
       add({Op::varints, 1});
     } else if (slot.array || compile(*slot.type).size() > kMaxFlattenedSteps) {
@@ -79,7 +82,7 @@ const std::vector<Plans::Step>& Plans::compile(const Layout& type) {
   return steps;
 }
 
-void Plans::skip_value(const Layout& type, Cursor& cursor) const {
+void Plans::skip_value(const model::Layout& type, format::Cursor& cursor) const {
   for (const Step& step : plans_[type.index].steps) {
     switch (step.op) {
       case Op::varints:
@@ -92,13 +95,14 @@ void Plans::skip_value(const Layout& type, Cursor& cursor) const {
         skip_slot(*step.slot, cursor);
         break;
       case Op::strings:
-        for (std::size_t left = step.count; left > 0 && cursor.ok(); --left) skip_string(cursor);
+        for (std::size_t left = step.count; left > 0 && cursor.ok(); --left)
+          format::skip_string(cursor);
     }
     if (!cursor.ok()) return;
   }
 }
 
-void Plans::skip_array(const Slot& slot, Cursor& cursor) const {
+void Plans::skip_array(const model::Slot& slot, format::Cursor& cursor) const {
   const std::size_t count = cursor.count();
   const std::vector<Step>& element = plans_[slot.type->index].steps;
   if (slot.pooled) {
@@ -111,13 +115,13 @@ void Plans::skip_array(const Slot& slot, Cursor& cursor) const {
 }
 
 std::string Plans::find_ambiguity() const {
-  for (const Layout& type : types().layouts()) {
-    if (const Layout* first = types().find(type.id); first != &type) {
+  for (const model::Layout& type : types().layouts()) {
+    if (const model::Layout* first = types().find(type.id); first != &type) {
       return "gives the id " + std::to_string(type.id) + " to both " + first->name() + " and " +
              type.name();
     }
     std::unordered_set<std::string_view> names;
-    for (const Slot& slot : type.slots) {
+    for (const model::Slot& slot : type.slots) {
       if (!names.insert(slot.name).second)
         return "declares " + type.name() + "." + std::string(slot.name) + " twice";
     }
@@ -125,4 +129,4 @@ std::string Plans::find_ambiguity() const {
   return {};
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::read

@@ -8,7 +8,7 @@
 #include "format/cursor.hpp"
 #include "model/metadata.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::read {
 
 /// A chunk's types, each compiled to a flat list of steps that passes over one value.
 /// Chunks with the same metadata share one.
@@ -21,19 +21,21 @@ class Plans {
     std::size_t thread = 0;
   };
 
-  explicit Plans(Metadata metadata);
+  explicit Plans(model::Metadata metadata);
 
-  const TypeTable& types() const { return metadata_.types; }
+  const model::TypeTable& types() const { return metadata_.types; }
   std::int32_t utc_offset_seconds() const { return metadata_.utc_offset_seconds; }
   bool has_region() const { return metadata_.has_region; }
   const std::string& bad_attribute() const { return metadata_.bad_attribute; }
-  const EventFields& event_fields(const Layout& type) const { return plans_[type.index].event; }
+  const EventFields& event_fields(const model::Layout& type) const {
+    return plans_[type.index].event;
+  }
   /// A name or an id that the metadata gives twice; empty if there is none.
   std::string find_ambiguity() const;
 
   /// For types without a defect.
-  void skip_value(const Layout& type, Cursor& cursor) const;
-  void skip_slot(const Slot& slot, Cursor& cursor) const {
+  void skip_value(const model::Layout& type, format::Cursor& cursor) const;
+  void skip_slot(const model::Slot& slot, format::Cursor& cursor) const {
     if (slot.array)
       skip_array(slot, cursor);
     else if (slot.pooled || is_varint(slot.type->kind))
@@ -47,21 +49,21 @@ class Plans {
   struct Step {
     Op op;
     std::size_t count;
-    const Slot* slot = nullptr;  // an array, or a structure too large to flatten
+    const model::Slot* slot = nullptr;  // an array, or a structure too large to flatten
   };
   struct Plan {
     std::vector<Step> steps;
     EventFields event;
   };
 
-  static constexpr bool is_varint(Kind kind) {
-    return kind >= Kind::character && kind <= Kind::int64;
+  static constexpr bool is_varint(model::Kind kind) {
+    return kind >= model::Kind::character && kind <= model::Kind::int64;
   }
-  const std::vector<Step>& compile(const Layout& type);
-  void skip_array(const Slot& slot, Cursor& cursor) const;
+  const std::vector<Step>& compile(const model::Layout& type);
+  void skip_array(const model::Slot& slot, format::Cursor& cursor) const;
 
-  Metadata metadata_;
+  model::Metadata metadata_;
   std::vector<Plan> plans_;  // by Layout::index
 };
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::read

@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <random>
 
-namespace jfr::detail {
+namespace jfr::detail::read {
 
 std::uint64_t KeyHash::seed() {
   static const std::uint64_t drawn = std::uint64_t{std::random_device()()} * 0x100000001;
   return drawn;
 }
 
-std::string PoolIndex::add(const Plans& plans, const Record& checkpoint,
+std::string PoolIndex::add(const Plans& plans, const format::Record& checkpoint,
                            std::uint64_t max_constants) {
   // A count is only a claim until its entries have been seen.
   constexpr std::size_t kMaxReserved = 1 << 16;
@@ -19,13 +19,14 @@ std::string PoolIndex::add(const Plans& plans, const Record& checkpoint,
   pools_.resize(plans.types().layouts().size());
   return walk_checkpoint(
       plans, checkpoint,
-      [&](const Layout& type, std::size_t count, const std::uint8_t* /*begin*/) {
+      [&](const model::Layout& type, std::size_t count, const std::uint8_t* /*begin*/) {
         auto& by_key = pools_[type.index].by_key;
         if (!by_key.empty()) return;
         by_key.max_load_factor(kMaxLoad);
         by_key.reserve(std::min(count, kMaxReserved));
       },
-      [&](const Layout& type, std::uint64_t key, const std::uint8_t* /*begin*/, Bytes value) {
+      [&](const model::Layout& type, std::uint64_t key, const std::uint8_t* /*begin*/,
+          base::Bytes value) {
         overflowed_ = size() >= std::min<std::uint64_t>(max_constants, kNone);
         if (overflowed_) return;
         Pool& pool = pools_[type.index];
@@ -58,4 +59,4 @@ void PoolIndex::compact() {
   }
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::read

@@ -10,7 +10,7 @@
 #include "format/record.hpp"
 #include "read/plans.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::read {
 
 /// Spreads keys whose low bits are alike, as the JDK's are. Its seed differs from run to run, so no
 /// file can hold keys that all collide; never let a map's order show in the output.
@@ -37,14 +37,15 @@ void forget_all(Map& map) {
 /// on_entry(type, key, begin, value) for each of its sound entries.
 /// Returns what stopped it, as the end of the sentence "the checkpoint ...", or nothing.
 template <class OnPool, class OnEntry>
-std::string walk_checkpoint(const Plans& plans, const Record& record, OnPool on_pool,
+std::string walk_checkpoint(const Plans& plans, const format::Record& record, OnPool on_pool,
                             OnEntry on_entry) {
-  Cursor cursor = record.cursor();
-  for (std::size_t pools = CheckpointHead::read(cursor).pools; pools > 0 && cursor.ok(); --pools) {
+  format::Cursor cursor = record.cursor();
+  for (std::size_t pools = format::CheckpointHead::read(cursor).pools; pools > 0 && cursor.ok();
+       --pools) {
     const std::uint8_t* const pool_begin = cursor.at();
-    const TypeId id = cursor.varint();
+    const format::TypeId id = cursor.varint();
     const std::size_t count = cursor.count();
-    const Layout* type = plans.types().find(id);
+    const model::Layout* type = plans.types().find(id);
     if (type == nullptr || !type->defect.empty()) {
       if (count == 0) continue;
       return type == nullptr ? "has a pool of the undeclared type " + std::to_string(id)
@@ -56,11 +57,12 @@ std::string walk_checkpoint(const Plans& plans, const Record& record, OnPool on_
       const std::uint64_t key = cursor.varint();
       const std::uint8_t* const value = cursor.at();
       plans.skip_value(*type, cursor);
-      if (!cursor.ok()) return describe(cursor.fault()) + (" in the pool of " + type->name());
-      on_entry(*type, key, begin, Bytes(value, cursor.at()));
+      if (!cursor.ok())
+        return format::describe(cursor.fault()) + (" in the pool of " + type->name());
+      on_entry(*type, key, begin, base::Bytes(value, cursor.at()));
     }
   }
-  return cursor.ok() ? "" : describe(cursor.fault());
+  return cursor.ok() ? "" : format::describe(cursor.fault());
 }
 
 /// Where each of a chunk's constants is. They are numbered in file order, so that a job can keep
@@ -71,7 +73,8 @@ class PoolIndex {
 
   /// Where checkpoints disagree on a key, the one added first wins.
   /// Returns what walk_checkpoint() does.
-  std::string add(const Plans& plans, const Record& checkpoint, std::uint64_t max_constants);
+  std::string add(const Plans& plans, const format::Record& checkpoint,
+                  std::uint64_t max_constants);
   /// Call it after the last add(). Keys that lie close together, as a JDK's stacks do, go in an
   /// array.
   void compact();
@@ -79,7 +82,7 @@ class PoolIndex {
   bool overflowed() const { return overflowed_; }
 
   std::size_t size() const { return values_.size(); }
-  std::uint32_t number_of(const Layout& type, std::uint64_t key) const {
+  std::uint32_t number_of(const model::Layout& type, std::uint64_t key) const {
     if (type.index >= pools_.size()) return kNone;
     const Pool& pool = pools_[type.index];
     if (key - pool.first_key < pool.by_near_key.size())
@@ -90,7 +93,7 @@ class PoolIndex {
   /// The constant's first byte.
   const std::uint8_t* value(std::uint32_t number) const { return values_[number]; }
   /// The same, or null.
-  const std::uint8_t* find(const Layout& type, std::uint64_t key) const {
+  const std::uint8_t* find(const model::Layout& type, std::uint64_t key) const {
     const std::uint32_t number = number_of(type, key);
     return number == kNone ? nullptr : values_[number];
   }
@@ -110,4 +113,4 @@ class PoolIndex {
   bool overflowed_ = false;
 };
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::read

@@ -11,7 +11,7 @@
 
 #include <jfr/result.hpp>
 
-namespace jfr::detail {
+namespace jfr::detail::read {
 
 /// What could not be read, in file order whichever thread or pass finds it. Thread-safe.
 class ProblemLog {
@@ -45,4 +45,4 @@ class ProblemLog {
   std::map<std::pair<std::uint64_t, std::string>, Error> problems_;
 };
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::read

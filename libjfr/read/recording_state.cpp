@@ -7,7 +7,7 @@
 #include <thread>
 #include <utility>
 
-namespace jfr::detail {
+namespace jfr::detail::read {
 namespace {
 
 namespace fs = std::filesystem;
@@ -92,7 +92,8 @@ Result<Recording> RecordingState::open(const std::string& path, ReadOptions opti
   return Recording(std::move(state));
 }
 
-Result<Recording> RecordingState::from_memory(Bytes bytes, std::string name, ReadOptions options) {
+Result<Recording> RecordingState::from_memory(base::Bytes bytes, std::string name,
+                                              ReadOptions options) {
   auto state = std::make_shared<RecordingState>(std::move(options));
   state->memory_ = bytes;
   state->name_ = std::move(name);
@@ -142,4 +143,4 @@ unsigned RecordingState::threads() const {
   return std::clamp(std::thread::hardware_concurrency(), 1U, kMaxDefaultThreads);
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::read

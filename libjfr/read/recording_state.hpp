@@ -12,7 +12,7 @@
 #include "read/input.hpp"
 #include "read/problem_log.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::read {
 
 /// The recordings in a repository folder, in order; with `descend`, those of its only folder.
 Result<std::vector<std::string>> list_repository(const std::filesystem::path& folder,
@@ -22,7 +22,7 @@ Result<std::vector<std::string>> list_repository(const std::filesystem::path& fo
 class RecordingState {
  public:
   static Result<Recording> open(const std::string& path, ReadOptions options);
-  static Result<Recording> from_memory(Bytes bytes, std::string name, ReadOptions options);
+  static Result<Recording> from_memory(base::Bytes bytes, std::string name, ReadOptions options);
   static RecordingState& of(const Recording& recording) { return *recording.state_; }
 
   explicit RecordingState(ReadOptions options);
@@ -50,8 +50,8 @@ class RecordingState {
   // The bytes are in a folder's files, else in file_, else in memory_.
   std::vector<std::string> paths_;
   std::optional<InputFile> file_;
-  Bytes memory_;
+  base::Bytes memory_;
   std::optional<Part> unread_;  // opened to check its start, and kept for the first pass
 };
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::read

@@ -8,7 +8,7 @@
 
 #include "format/tick_clock.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::read {
 namespace {
 
 namespace chrono = std::chrono;
@@ -36,7 +36,7 @@ class Scanner {
   }
   void require(bool holds) { ok_ = ok_ && holds; }
 
-  std::int64_t number(int least_digits, int most_digits, std::int64_t most = kMaxLong) {
+  std::int64_t number(int least_digits, int most_digits, std::int64_t most = format::kMaxLong) {
     std::int64_t value = 0;
     int digits = 0;
     for (; digits < most_digits && digit(); ++digits) value = value * 10 + (text_[at_++] - '0');
@@ -90,7 +90,7 @@ std::int64_t scan_zone(Scanner& scanner) {
 }  // namespace
 
 std::optional<std::int64_t> Time::exactly(std::int64_t per_second) const {
-  const std::int64_t nanos_per_unit = kNanosPerSecond / per_second;
+  const std::int64_t nanos_per_unit = base::kNanosPerSecond / per_second;
   // Towards zero first, so that the most negative amounts do not overflow on the way.
   const std::int64_t carry = seconds < 0 ? 1 : 0;
   std::int64_t amount = 0;
@@ -102,7 +102,8 @@ std::optional<std::int64_t> Time::exactly(std::int64_t per_second) const {
 }
 
 std::int64_t Time::saturated_nanos() const {
-  return std::max(exactly().value_or(seconds < 0 ? kMinLong : kMaxLong), kMinLong + 1);
+  return std::max(exactly().value_or(seconds < 0 ? format::kMinLong : format::kMaxLong),
+                  format::kMinLong + 1);
 }
 
 DateTime to_date_time(std::int64_t epoch_seconds) {
@@ -139,11 +140,11 @@ std::optional<std::int64_t> parse_timespan(std::string_view text) {
       {"ns", 1},
       {"us", 1'000},
       {"ms", 1'000'000},
-      {"s", kNanosPerSecond},
-      {"min", 60 * kNanosPerSecond},
-      {"m", 60 * kNanosPerSecond},
-      {"h", 3600 * kNanosPerSecond},
-      {"d", kSecondsPerDay * kNanosPerSecond},
+      {"s", base::kNanosPerSecond},
+      {"min", 60 * base::kNanosPerSecond},
+      {"m", 60 * base::kNanosPerSecond},
+      {"h", 3600 * base::kNanosPerSecond},
+      {"d", kSecondsPerDay * base::kNanosPerSecond},
   });
   Scanner scanner(text);
   if (Scanner zero(text); zero.take("0") && zero.done()) return 0;
@@ -157,8 +158,9 @@ std::optional<std::int64_t> parse_timespan(std::string_view text) {
     if (unit == kUnits.end()) return std::nullopt;
     scanner.take(" ");
     const std::int64_t nanos = unit->second;
-    const std::int64_t part = nanos >= kNanosPerSecond ? billionths * (nanos / kNanosPerSecond)
-                                                       : billionths * nanos / kNanosPerSecond;
+    const std::int64_t part = nanos >= base::kNanosPerSecond
+                                  ? billionths * (nanos / base::kNanosPerSecond)
+                                  : billionths * nanos / base::kNanosPerSecond;
     std::int64_t amount = 0;
     scanner.require(!__builtin_mul_overflow(whole, nanos, &amount) &&
                     !__builtin_add_overflow(total, amount, &total) &&
@@ -167,4 +169,4 @@ std::optional<std::int64_t> parse_timespan(std::string_view text) {
   return scanner.ok() ? std::optional(total) : std::nullopt;
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::read

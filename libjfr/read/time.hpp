@@ -6,7 +6,7 @@
 #include <optional>
 #include <string_view>
 
-namespace jfr::detail {
+namespace jfr::detail::read {
 
 /// A duration, or an instant as the time since the epoch. It holds any long of any unit.
 struct Time {
@@ -43,4 +43,4 @@ std::optional<Time> parse_instant(std::string_view text);
 /// "30s", "1.5 h" or "1h30m", in nanoseconds. The units are ns, us, ms, s, m, h and d.
 std::optional<std::int64_t> parse_timespan(std::string_view text);
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::read

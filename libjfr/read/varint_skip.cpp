@@ -7,7 +7,7 @@
 #include <bit>
 #include <cstdint>
 
-namespace jfr::detail {
+namespace jfr::detail::read {
 namespace {
 
 #ifdef __x86_64__
@@ -28,7 +28,7 @@ Mask runs_of_eight(Mask continued) {
 
 // Takes steps of one size, so that no load waits for the one before, until it nears the last
 // varint or a long one. Returns how many it has passed.
-[[gnu::target("avx2,bmi,bmi2,lzcnt,popcnt")]] inline std::size_t stride_avx2(Cursor& cursor,
+[[gnu::target("avx2,bmi,bmi2,lzcnt,popcnt")]] inline std::size_t stride_avx2(format::Cursor& cursor,
                                                                              std::size_t count) {
   constexpr std::size_t kStride = 56;  // the other eight bytes show the runs that start in these
   std::size_t passed = 0;
@@ -46,7 +46,7 @@ Mask runs_of_eight(Mask continued) {
   return passed;
 }
 
-[[gnu::target("avx2,bmi,bmi2,lzcnt,popcnt")]] void skip_varints_avx2(Cursor& cursor,
+[[gnu::target("avx2,bmi,bmi2,lzcnt,popcnt")]] void skip_varints_avx2(format::Cursor& cursor,
                                                                      std::size_t count) {
   // Every block starts where a varint does.
   while (count > 0 && cursor.remaining() >= 32) {
@@ -73,11 +73,11 @@ Mask runs_of_eight(Mask continued) {
 
 }  // namespace
 
-void skip_varints_portable(Cursor& cursor, std::size_t count) {
+void skip_varints_portable(format::Cursor& cursor, std::size_t count) {
   constexpr std::uint64_t kTopBits = 0x8080808080808080;
   // Eight bytes at a time, while they cannot hold more ends than are wanted.
   while (count >= 8 && cursor.remaining() >= wire::kMaxVarintSize) {
-    Cursor ahead = cursor;
+    format::Cursor ahead = cursor;
     const std::uint64_t ends = ~ahead.big_endian<std::uint64_t>() & kTopBits;
     cursor.take(ends == 0 ? wire::kMaxVarintSize
                           : 8 - static_cast<std::size_t>(std::countr_zero(ends)) / 8);
@@ -93,9 +93,9 @@ SkipVarints vector_skip_varints() {
   return nullptr;
 }
 
-void skip_many_varints(Cursor& cursor, std::size_t count) {
+void skip_many_varints(format::Cursor& cursor, std::size_t count) {
   static const SkipVarints vector = vector_skip_varints();
   (vector != nullptr ? vector : skip_varints_portable)(cursor, count);
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::read

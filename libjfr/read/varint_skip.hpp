@@ -6,17 +6,17 @@
 
 #include "format/cursor.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::read {
 
-using SkipVarints = void (*)(Cursor& cursor, std::size_t count);
+using SkipVarints = void (*)(format::Cursor& cursor, std::size_t count);
 
-void skip_varints_portable(Cursor& cursor, std::size_t count);
+void skip_varints_portable(format::Cursor& cursor, std::size_t count);
 /// The vector path that this processor can run, or null.
 SkipVarints vector_skip_varints();
 /// Takes the best path that there is.
-void skip_many_varints(Cursor& cursor, std::size_t count);
+void skip_many_varints(format::Cursor& cursor, std::size_t count);
 
-inline void skip_varints(Cursor& cursor, std::size_t count) {
+inline void skip_varints(format::Cursor& cursor, std::size_t count) {
   if (count > 2) {
     skip_many_varints(cursor, count);
     return;
@@ -24,4 +24,4 @@ inline void skip_varints(Cursor& cursor, std::size_t count) {
   for (; count > 0; --count) cursor.varint();
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::read

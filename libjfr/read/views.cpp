@@ -8,14 +8,14 @@
 namespace jfr {
 namespace {
 
-using detail::Node;
+using detail::read::Node;
 
 std::optional<std::chrono::nanoseconds> nanos_of(const Node& node) {
   const std::int64_t amount = integer_of(node);
-  if (amount == detail::kUnset) return std::nullopt;
-  if (amount == detail::kForever) return std::chrono::nanoseconds::max();
+  if (amount == detail::read::kUnset) return std::nullopt;
+  if (amount == detail::read::kForever) return std::chrono::nanoseconds::max();
   return std::chrono::nanoseconds(
-      time_of(amount, unit_of(node), node.chunk->clock()).saturated_nanos());
+      detail::read::time_of(amount, unit_of(node), node.chunk->clock()).saturated_nanos());
 }
 
 }  // namespace
@@ -24,15 +24,15 @@ Value::Kind Value::kind() const {
   if (is_null()) return Kind::null;
   if (node_.array) return Kind::array;
   switch (node_.type->kind) {
-    case detail::Kind::boolean:
+    case detail::model::Kind::boolean:
       return Kind::boolean;
-    case detail::Kind::float32:
-    case detail::Kind::float64:
+    case detail::model::Kind::float32:
+    case detail::model::Kind::float64:
       return Kind::floating;
-    case detail::Kind::character:
-    case detail::Kind::string:
+    case detail::model::Kind::character:
+    case detail::model::Kind::string:
       return Kind::string;
-    case detail::Kind::structure:
+    case detail::model::Kind::structure:
       return Kind::structure;
     default:
       if (is_timestamp(unit_of(node_))) return Kind::timestamp;
@@ -51,8 +51,8 @@ std::string Value::as_string() const {
 }
 
 std::string_view Value::as_string(std::string& scratch) const {
-  return detail::without_surrogates(text_of(node_, scratch), detail::kReplacementCharacter,
-                                    scratch);
+  return detail::format::without_surrogates(text_of(node_, scratch),
+                                            detail::format::kReplacementCharacter, scratch);
 }
 
 std::optional<Instant> Value::as_timestamp() const {
@@ -64,7 +64,9 @@ std::optional<std::chrono::nanoseconds> Value::as_timespan() const {
   return kind() == Kind::timespan ? nanos_of(node_) : std::nullopt;
 }
 
-Value Value::operator[](std::string_view field) const { return Value(detail::field(node_, field)); }
+Value Value::operator[](std::string_view field) const {
+  return Value(detail::read::field(node_, field));
+}
 
 std::size_t Value::size() const {
   return kind() == Kind::structure ? node_.type->slots.size() : length_of(node_);
@@ -74,7 +76,7 @@ Value::Iterator Value::begin() const {
   Iterator first;
   first.left_ = size();
   if (first.left_ == 0) return first;
-  detail::Cursor cursor = cursor_at(node_);
+  detail::format::Cursor cursor = cursor_at(node_);
   if (node_.array) cursor.count();
   first.parent_ = node_;
   first.at_ = cursor.at();
@@ -84,13 +86,13 @@ Value::Iterator Value::begin() const {
 Value Value::Iterator::operator*() const {
   if (left_ == 0) return {};
   if (parent_.array) return Value(element_at(parent_, at_));
-  const detail::Slot& slot = parent_.type->slots[parent_.type->slots.size() - left_];
+  const detail::model::Slot& slot = parent_.type->slots[parent_.type->slots.size() - left_];
   return Value(node_at(*parent_.chunk, slot, at_, slot.array));
 }
 
 Value::Iterator& Value::Iterator::operator++() {
   if (left_ == 0) return *this;
-  detail::Cursor cursor(at_, parent_.chunk->end());
+  detail::format::Cursor cursor(at_, parent_.chunk->end());
   const auto& slots = parent_.type->slots;
   if (parent_.array)
     skip_element(parent_, cursor);
@@ -119,7 +121,7 @@ Instant Event::start_time() const {
 }
 
 std::chrono::nanoseconds Event::duration() const {
-  return fields()[detail::kDuration].as_timespan().value_or(std::chrono::nanoseconds(0));
+  return fields()[detail::model::kDuration].as_timespan().value_or(std::chrono::nanoseconds(0));
 }
 
 Thread Event::thread() const { return {Value(thread_of(node_))}; }

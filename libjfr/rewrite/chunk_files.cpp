@@ -14,22 +14,22 @@ namespace {
 using namespace detail;
 
 // A live chunk is whole up to its last flush, but readers refuse it unless it says so.
-Status write_finished(const Chunk& chunk, const Output& output) {
-  ChunkHeader header = chunk.header();
-  header.state = ChunkHeader::kFinished;
-  const Status written = output(as_text(header.encode()));
-  return written ? output(as_text({chunk.first_record(), chunk.end()})) : written;
+Status write_finished(const read::Chunk& chunk, const Output& output) {
+  format::ChunkHeader header = chunk.header();
+  header.state = format::ChunkHeader::kFinished;
+  const Status written = output(base::as_text(header.encode()));
+  return written ? output(base::as_text({chunk.first_record(), chunk.end()})) : written;
 }
 
-Error no_chunks(const RecordingState& state) {
+Error no_chunks(const read::RecordingState& state) {
   return {ErrorCode::damaged, state.name() + ": it has no whole chunk"};
 }
 
 // How many chunks each file gets.
-std::vector<std::size_t> plan_files(ChunkStream chunks, const DisassembleOptions& options) {
+std::vector<std::size_t> plan_files(read::ChunkStream chunks, const DisassembleOptions& options) {
   std::vector<std::size_t> counts;
   std::uint64_t size = 0;
-  while (const ChunkPtr chunk = chunks.next()) {
+  while (const read::ChunkPtr chunk = chunks.next()) {
     size += chunk->header().size;
     if (counts.empty() || counts.back() >= options.max_chunks || size > options.max_size) {
       counts.push_back(0);
@@ -43,10 +43,10 @@ std::vector<std::size_t> plan_files(ChunkStream chunks, const DisassembleOptions
 }  // namespace
 
 Status assemble(Recording& recording, const Output& output) {
-  RecordingState& state = RecordingState::of(recording);
-  ChunkStream chunks = state.chunks();
+  read::RecordingState& state = read::RecordingState::of(recording);
+  read::ChunkStream chunks = state.chunks();
   Status status = no_chunks(state);
-  while (const ChunkPtr chunk = chunks.next()) {
+  while (const read::ChunkPtr chunk = chunks.next()) {
     status = write_finished(*chunk, output);
     if (!status) break;
   }
@@ -57,7 +57,7 @@ Result<std::vector<std::string>> disassemble(Recording& recording, const std::st
                                              const DisassembleOptions& options) {
   if (options.max_chunks == 0 || options.max_size == 0)
     return Error{ErrorCode::invalid_argument, "a file needs room for a chunk; 0 is too small"};
-  RecordingState& state = RecordingState::of(recording);
+  read::RecordingState& state = read::RecordingState::of(recording);
   if (const Status repeatable = state.make_repeatable(); !repeatable) return repeatable.error();
   const std::vector<std::size_t> counts = plan_files(state.chunks(), options);
   if (counts.empty()) return no_chunks(state);
@@ -69,12 +69,12 @@ Result<std::vector<std::string>> disassemble(Recording& recording, const std::st
     if (std::error_code missing; std::filesystem::exists(paths.back(), missing))
       return Error{ErrorCode::io, paths.back() + ": the file exists already"};
   }
-  ChunkStream chunks = state.chunks();
+  read::ChunkStream chunks = state.chunks();
   for (std::size_t i = 0; i < paths.size(); ++i) {
     const Status written = write_file(paths[i], [&](const Output& output) {
       Status status;
       for (std::size_t left = counts[i]; left > 0 && status; --left) {
-        const ChunkPtr chunk = chunks.next();
+        const read::ChunkPtr chunk = chunks.next();
         status = chunk ? write_finished(*chunk, output)
                        : Error{ErrorCode::damaged,
                                state.name() + ": it changed while it was being read"};

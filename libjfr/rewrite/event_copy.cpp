@@ -8,9 +8,9 @@
 #include <mutex>
 #include <utility>
 
-#include "read/slices.hpp"
+#include "scan/slices.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::rewrite {
 namespace {
 
 struct CopyPass {
@@ -25,7 +25,7 @@ class CopyScanner {
  public:
   explicit CopyScanner(CopyPass& pass) : pass_(&pass) {}
 
-  void start(const Chunk& chunk) {
+  void start(const read::Chunk& chunk) {
     chunk_ = &chunk;
     chunk.pools();
     copier_ = pass_->job.stack_for ? nullptr : pass_->transcoder.flat_copier_for(chunk);
@@ -34,15 +34,18 @@ class CopyScanner {
     types_.assign(chunk.plans().types().layouts().size(), {});
     include_.clear();
     exclude_.clear();
-    for (const Selection& each : pass_->job.include) include_.emplace_back(each, chunk.plans());
-    for (const Selection& each : pass_->job.exclude) exclude_.emplace_back(each, chunk.plans());
+    for (const scan::Selection& each : pass_->job.include)
+      include_.emplace_back(each, chunk.plans());
+    for (const scan::Selection& each : pass_->job.exclude)
+      exclude_.emplace_back(each, chunk.plans());
   }
 
-  void event(const Layout& type, const Record& record) {
+  void event(const model::Layout& type, const format::Record& record) {
     EventType& known = types_[type.index];
     if (known.verdict == Verdict::unknown) known.verdict = judge(type);
     if (known.verdict == Verdict::remove ||
-        (known.verdict == Verdict::by_values && !keeps(event_node(*chunk_, type, record.payload))))
+        (known.verdict == Verdict::by_values &&
+         !keeps(read::event_node(*chunk_, type, record.payload))))
       ++known.count.removed;
     else if (copier_ != nullptr && copier_->copy(type, record, copied_))
       ++known.count.kept;
@@ -51,9 +54,9 @@ class CopyScanner {
     else
       gaps_.push_back({copied_.size(), record.begin, record.end});
   }
-  void other(const Record& /*record*/) {}
+  void other(const format::Record& /*record*/) {}
 
-  void commit(const Slice& slice, LostEvents& lost) {
+  void commit(const scan::Slice& slice, scan::LostEvents& lost) {
     Transcoder& transcoder = pass_->transcoder;
     if (slice.is_first()) {
       transcoder.begin_chunk(*chunk_);
@@ -66,7 +69,7 @@ class CopyScanner {
       fill(gap, lost);
     }
     transcoder.add_copied(copied_.bytes().subspan(done));
-    for (const Layout& type : chunk_->plans().types().layouts()) {
+    for (const model::Layout& type : chunk_->plans().types().layouts()) {
       const Scrubbed::Count& count = types_[type.index].count;
       if (count.kept + count.removed == 0) continue;
       Scrubbed::Count& total = pass_->counts.events[type.name()];
@@ -94,13 +97,13 @@ class CopyScanner {
     const std::uint8_t* to;
   };
 
-  Verdict judge(const Layout& type) const {
+  Verdict judge(const model::Layout& type) const {
     bool by_values = false;
-    for (const Selection& each : pass_->job.include) {
+    for (const scan::Selection& each : pass_->job.include) {
       if (!each.types().accepts(type.declared)) return Verdict::remove;
       by_values |= each.tests_values();
     }
-    for (const Selection& each : pass_->job.exclude) {
+    for (const scan::Selection& each : pass_->job.exclude) {
       if (!each.types().accepts(type.declared)) continue;
       if (!each.tests_values()) return Verdict::remove;
       by_values = true;
@@ -109,23 +112,23 @@ class CopyScanner {
     return by_values && type.defect.empty() ? Verdict::by_values : Verdict::keep;
   }
 
-  bool keeps(const Node& event) {
-    const auto accepts = [&](ChunkSelection& selection) { return selection.accepts(event); };
+  bool keeps(const read::Node& event) {
+    const auto accepts = [&](scan::ChunkSelection& selection) { return selection.accepts(event); };
     return std::ranges::all_of(include_, accepts) && std::ranges::none_of(exclude_, accepts);
   }
 
-  void fill(const Gap& gap, LostEvents& lost) {
+  void fill(const Gap& gap, scan::LostEvents& lost) {
     Transcoder& transcoder = pass_->transcoder;
     const auto& stack_for = pass_->job.stack_for;
-    const TypeTable& types = chunk_->plans().types();
-    for (auto record = read_record(gap.from, gap.to); record;
-         record = read_record(record->end, gap.to)) {
-      const Layout& type = *types.find(record->type);
+    const model::TypeTable& types = chunk_->plans().types();
+    for (auto record = format::read_record(gap.from, gap.to); record;
+         record = format::read_record(record->end, gap.to)) {
+      const model::Layout& type = *types.find(record->type);
       Scrubbed::Count& count = types_[type.index].count;
       if (!stack_for && transcoder.add_if_flat(type, *record)) {
         ++count.kept;
-      } else if (lost.check(*chunk_, type, Record(*record))) {
-        const Node event = event_node(*chunk_, type, record->payload);
+      } else if (lost.check(*chunk_, type, format::Record(*record))) {
+        const read::Node event = read::event_node(*chunk_, type, record->payload);
         ++(transcoder.add(event, stack_for ? stack_for(event) : 0) ? count.kept : count.removed);
       }
     }
@@ -146,30 +149,30 @@ class CopyScanner {
   }
 
   CopyPass* pass_;
-  const Chunk* chunk_ = nullptr;
+  const read::Chunk* chunk_ = nullptr;
   const FlatCopier* copier_ = nullptr;
-  std::vector<ChunkSelection> include_;
-  std::vector<ChunkSelection> exclude_;
+  std::vector<scan::ChunkSelection> include_;
+  std::vector<scan::ChunkSelection> exclude_;
   std::vector<EventType> types_;  // by Layout::index
-  Buffer copied_;
+  base::Buffer copied_;
   std::vector<Gap> gaps_;
   std::unique_lock<std::mutex> writing_;
 };
 
 }  // namespace
 
-Result<Scrubbed> copy_events(RecordingState& recording, const EventCopy& job,
+Result<Scrubbed> copy_events(read::RecordingState& recording, const EventCopy& job,
                              Transcoder& transcoder) {
   // More would only wait for their turn, each with a chunk in memory.
   constexpr unsigned kMaxThreads = 3;
   // Nothing can be copied ahead before its chunk has begun, so even the usual chunks are cut.
   constexpr std::size_t kCopySliceSize = std::size_t{256} << 10;
   CopyPass pass{job, transcoder};
-  scan_in_slices(
+  scan::scan_in_slices(
       recording.chunks(), std::min(recording.threads(), kMaxThreads),
       [&] { return CopyScanner(pass); }, kCopySliceSize);
   if (!pass.status) return pass.status.error();
   return std::move(pass.counts);
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::rewrite

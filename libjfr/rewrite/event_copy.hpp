@@ -7,24 +7,24 @@
 
 #include <jfr/rewrite.hpp>
 
-#include "read/selection.hpp"
 #include "rewrite/transcoder.hpp"
+#include "scan/selection.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::rewrite {
 
 struct EventCopy {
   /// An event is kept if it passes each of `include` and none of `exclude`.
-  std::vector<Selection> include = {};
-  std::vector<Selection> exclude = {};
+  std::vector<scan::Selection> include = {};
+  std::vector<scan::Selection> exclude = {};
   /// If they are set, these are called in file order: for each chunk, and for each sound event that
   /// is kept, to give the stack that Transcoder::add() takes.
-  std::function<void(const Chunk&)> begin_chunk = {};
-  std::function<std::uint64_t(const Node&)> stack_for = {};
+  std::function<void(const read::Chunk&)> begin_chunk = {};
+  std::function<std::uint64_t(const read::Node&)> stack_for = {};
 };
 
 /// Gives each whole chunk to the transcoder, with the events that are kept. The output does not
 /// depend on the number of threads.
-Result<Scrubbed> copy_events(RecordingState& recording, const EventCopy& job,
+Result<Scrubbed> copy_events(read::RecordingState& recording, const EventCopy& job,
                              Transcoder& transcoder);
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::rewrite

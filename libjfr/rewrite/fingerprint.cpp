@@ -5,12 +5,12 @@
 
 #include "read/pool_index.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::rewrite {
 
-Fingerprint fingerprint(Bytes bytes, std::uint64_t salt) {
-  static const KeyHash spread;
+Fingerprint fingerprint(base::Bytes bytes, std::uint64_t salt) {
+  static const read::KeyHash spread;
   const XXH128_hash_t hash = XXH3_128bits_withSeed(bytes.data(), bytes.size(), spread(salt));
   return {hash.low64, hash.high64};
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::rewrite

@@ -3,9 +3,9 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "format/buffer.hpp"
+#include "base/buffer.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::rewrite {
 
 /// Stands for some bytes, so that they need not be kept to be recognised.
 struct Fingerprint {
@@ -19,6 +19,6 @@ struct Fingerprint {
 };
 
 /// It differs from run to run, so that no file can aim at a collision.
-Fingerprint fingerprint(Bytes bytes, std::uint64_t salt);
+Fingerprint fingerprint(base::Bytes bytes, std::uint64_t salt);
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::rewrite

@@ -9,14 +9,14 @@
 #include "rewrite/flat_fields.hpp"
 #include "rewrite/translation.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::rewrite {
 
 /// Copies the events of a chunk that are flat and whose constants have been copied, to the bytes
 /// that a ValueCopier would give. Thread-safe.
 class FlatCopier {
  public:
   /// With `keeps_text` false, it leaves every event that has a string.
-  FlatCopier(const Chunk& chunk, const Translation& translation, std::int64_t origin_nanos,
+  FlatCopier(const read::Chunk& chunk, const Translation& translation, std::int64_t origin_nanos,
              bool keeps_text);
 
   /// The constant of that number has this key in the output.
@@ -26,32 +26,32 @@ class FlatCopier {
   }
 
   /// Appends the event's record. If it cannot, or the event is unsound, it gives false.
-  bool copy(const Layout& type, const Record& record, Buffer& out) const;
+  bool copy(const model::Layout& type, const format::Record& record, base::Buffer& out) const;
 
  private:
   enum class Op : std::uint8_t { varint, key, timestamp, timespan, bytes, string };
   struct Step {
     Op op;
-    std::uint8_t size = 0;         // of `bytes`
-    const Layout* type = nullptr;  // of `key` and `string`
+    std::uint8_t size = 0;                // of `bytes`
+    const model::Layout* type = nullptr;  // of `key` and `string`
   };
   struct Plan {
     std::vector<Step> steps;  // empty if the type is not flat
-    TypeId id = 0;
+    format::TypeId id = 0;
   };
 
   static Plan plan_for(const Translation::Target& target, bool keeps_text);
   /// The output's key plus one; 0 if there is none yet.
-  std::uint32_t published(const Layout& type, std::uint64_t key) const;
+  std::uint32_t published(const model::Layout& type, std::uint64_t key) const;
   /// These copy one field and give the end of the copy; null if they cannot.
   std::uint8_t* number(const Step& step, FlatCursor& in, std::uint8_t* to) const;
   std::uint8_t* string(const Step& step, FlatCursor& in, std::uint8_t* to) const;
 
-  const Chunk& chunk_;
-  const PoolIndex& index_;
+  const read::Chunk& chunk_;
+  const read::PoolIndex& index_;
   std::int64_t origin_nanos_;
   std::vector<Plan> plans_;                       // by Layout::index
   std::vector<std::atomic<std::uint32_t>> keys_;  // by number
 };
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::rewrite

@@ -9,18 +9,19 @@
 #include "format/strings.hpp"
 #include "model/type_table.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::rewrite {
 
-inline bool is_one_varint(const Slot& slot) {
-  return !slot.array &&
-         (slot.pooled || (slot.type->kind >= Kind::character && slot.type->kind <= Kind::int64));
+inline bool is_one_varint(const model::Slot& slot) {
+  return !slot.array && (slot.pooled || (slot.type->kind >= model::Kind::character &&
+                                         slot.type->kind <= model::Kind::int64));
 }
 
 /// The bytes of a boolean, a byte, a float or a double; 0 for any other field.
-inline std::size_t fixed_size(const Slot& slot) {
-  const Kind kind = slot.array || slot.pooled ? Kind::structure : slot.type->kind;
-  if (kind == Kind::float32 || kind == Kind::float64) return kind == Kind::float32 ? 4 : 8;
-  return kind == Kind::boolean || kind == Kind::int8 ? 1 : 0;
+inline std::size_t fixed_size(const model::Slot& slot) {
+  const model::Kind kind = slot.array || slot.pooled ? model::Kind::structure : slot.type->kind;
+  if (kind == model::Kind::float32 || kind == model::Kind::float64)
+    return kind == model::Kind::float32 ? 4 : 8;
+  return kind == model::Kind::boolean || kind == model::Kind::int8 ? 1 : 0;
 }
 
 /// Reads a record of a chunk without a look at its end for each byte. It stays inside the chunk as
@@ -31,7 +32,7 @@ class FlatCursor {
   static constexpr std::size_t kMargin = 16;
 
   /// Only for a record that ends kMargin or more before its chunk does.
-  explicit FlatCursor(const Record& record) : at_(record.payload), end_(record.end) {}
+  explicit FlatCursor(const format::Record& record) : at_(record.payload), end_(record.end) {}
 
   const std::uint8_t* at() const { return at_; }
   bool overran() const { return at_ > end_; }
@@ -48,13 +49,14 @@ class FlatCursor {
     return value | std::uint64_t{*at_++} << 56;
   }
 
-  StringForm string_form() { return static_cast<StringForm>(*at_++); }
+  wire::StringForm string_form() { return static_cast<wire::StringForm>(*at_++); }
   /// Passes over what follows a form other than `pooled`. False unless it is null, or ASCII that
   /// lies inside the record; those are the same bytes in every form.
-  [[gnu::always_inline]] bool skip_ascii(StringForm form) {
-    if (form < StringForm::pooled) return true;
+  [[gnu::always_inline]] bool skip_ascii(wire::StringForm form) {
+    if (form < wire::StringForm::pooled) return true;
     const std::uint64_t size = varint();
-    if (form > StringForm::latin1 || overran() || size > static_cast<std::uint64_t>(end_ - at_))
+    if (form > wire::StringForm::latin1 || overran() ||
+        size > static_cast<std::uint64_t>(end_ - at_))
       return false;
     std::uint64_t bits = 0;
     std::uint64_t word = 0;
@@ -76,4 +78,4 @@ class FlatCursor {
   const std::uint8_t* end_;
 };
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::rewrite

@@ -10,6 +10,7 @@ namespace jfr {
 namespace {
 
 using namespace detail;
+using namespace detail::rewrite;
 
 class Merger {
  public:
@@ -18,19 +19,19 @@ class Merger {
 
   Result<Merged> run(std::span<Recording> recordings) {
     for (const Recording& recording : options_.join.empty() ? std::span<Recording>() : recordings) {
-      RecordingState& state = RecordingState::of(recording);
+      read::RecordingState& state = read::RecordingState::of(recording);
       if (const Status repeatable = state.make_repeatable(); !repeatable) return repeatable.error();
       requests_.add(state);
     }
     requests_.sort();
     for (const Recording& recording : recordings) {
-      RecordingState& state = RecordingState::of(recording);
-      const Result<Selection> selection = Selection::make(options_.filter, state);
+      read::RecordingState& state = read::RecordingState::of(recording);
+      const Result<scan::Selection> selection = scan::Selection::make(options_.filter, state);
       if (!selection) return selection.error();
       EventCopy job{.include = {*selection}};
       if (!options_.join.empty()) {
-        job.begin_chunk = [&](const Chunk& chunk) { find_fields(chunk); };
-        job.stack_for = [&](const Node& event) { return stack_for(event); };
+        job.begin_chunk = [&](const read::Chunk& chunk) { find_fields(chunk); };
+        job.stack_for = [&](const read::Node& event) { return stack_for(event); };
       }
       const Result<Scrubbed> copied = copy_events(state, job, transcoder_);
       if (!copied) return copied.error();
@@ -46,24 +47,27 @@ class Merger {
   }
 
  private:
-  void find_fields(const Chunk& chunk) {
+  void find_fields(const read::Chunk& chunk) {
     keys_.clear();
     positions_.clear();
-    for (const Layout& type : chunk.plans().types().layouts()) {
+    for (const model::Layout& type : chunk.plans().types().layouts()) {
       const std::size_t position = type.position_of(options_.join);
       const bool joins = type.is_event() && type.defect.empty() && position < type.slots.size() &&
-                         is_integer(type.slots[position].type->kind) &&
-                         !type.slots[position].array && type.name() != kRequestType;
+                         model::is_integer(type.slots[position].type->kind) &&
+                         !type.slots[position].array && type.name() != model::kRequestType;
       positions_.push_back(joins ? position : SIZE_MAX);
       field_found_ |= joins;
     }
   }
 
-  std::uint64_t stack_for(const Node& event) {
+  std::uint64_t stack_for(const read::Node& event) {
     const std::size_t position = positions_[event.type->index];
-    if (position == SIZE_MAX || length_of(field(field(event, kStackTrace), "frames")) > 0) return 0;
-    const std::optional<std::uint32_t> stack = requests_.find(
-        integer_of(field_at(event, position)), event.chunk->clock().time(ticks_of(event).start));
+    if (position == SIZE_MAX ||
+        read::length_of(read::field(read::field(event, model::kStackTrace), "frames")) > 0)
+      return 0;
+    const std::optional<std::uint32_t> stack =
+        requests_.find(read::integer_of(read::field_at(event, position)),
+                       event.chunk->clock().time(read::ticks_of(event).start));
     std::uint64_t key = 0;
     if (stack) {
       const auto [entry, added] = keys_.try_emplace({event.type, *stack});
@@ -83,7 +87,7 @@ class Merger {
   const MergeOptions& options_;
   Transcoder transcoder_;
   RequestedStacks requests_;
-  std::map<std::pair<const Layout*, std::uint32_t>, std::uint64_t> keys_;  // in this chunk
+  std::map<std::pair<const model::Layout*, std::uint32_t>, std::uint64_t> keys_;  // in this chunk
   std::vector<std::size_t> positions_;  // of the field to join by, in each of its types
   bool field_found_ = false;
   Merged merged_;

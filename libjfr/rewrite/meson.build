@@ -1,13 +1,8 @@
 rewrite_sources = files(
   'chunk_files.cpp',
-  'encode_json.cpp',
   'event_copy.cpp',
-  'extract_schema.cpp',
   'fingerprint.cpp',
   'flat_copier.cpp',
-  'json_reader.cpp',
-  'json_values.cpp',
-  'mended_types.cpp',
   'merge.cpp',
   'output_pools.cpp',
   'redaction.cpp',

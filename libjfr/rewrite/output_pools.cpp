@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-namespace jfr::detail {
+namespace jfr::detail::rewrite {
 namespace {
 
 // Past this many, values are forgotten between chunks, and get new keys if they come again.
@@ -18,14 +18,15 @@ T held_or_zero(const Datum& datum) {
 
 }  // namespace
 
-std::uint64_t OutputPools::intern(const Layout& type, Bytes value, std::uint64_t source_key) {
+std::uint64_t OutputPools::intern(const model::Layout& type, base::Bytes value,
+                                  std::uint64_t source_key) {
   // Two loaders of one class and name are still two.
-  const std::uint64_t identity = type.role == Role::class_loader ? source_key << 32 : 0;
+  const std::uint64_t identity = type.role == model::Role::class_loader ? source_key << 32 : 0;
   const auto [entry, added] = known_.try_emplace(fingerprint(value, type.id ^ identity));
   Known& known = entry.value();
   if (known.chunk == chunk_) return known.key;
   Pool& pool = pools_[type.id];
-  if (added && type.role != Role::frame_type) {
+  if (added && type.role != model::Role::frame_type) {
     known.key = pool.next_key++;
   } else if (added) {
     const bool kept = source_key < kKeptKeys && pool.kept_keys.insert(source_key).second;
@@ -35,11 +36,12 @@ std::uint64_t OutputPools::intern(const Layout& type, Bytes value, std::uint64_t
   ++pool.count;
   pool.entries.encode_varint(known.key);
   pool.entries.append(value);
-  size_ += varint_size(known.key) + value.size();
+  size_ += format::varint_size(known.key) + value.size();
   return known.key;
 }
 
-void OutputPools::make(const Slot& slot, const Datum& value, Buffer& out, std::size_t depth) {
+void OutputPools::make(const model::Slot& slot, const Datum& value, base::Buffer& out,
+                       std::size_t depth) {
   std::span<const Datum> elements(&value, 1);
   if (slot.array) {
     const List* list = std::get_if<List>(&value.value);
@@ -54,10 +56,10 @@ void OutputPools::make(const Slot& slot, const Datum& value, Buffer& out, std::s
   }
 }
 
-std::uint64_t OutputPools::make_constant(const Layout& type, const Datum& value, Buffer& scratch,
-                                         std::size_t depth) {
+std::uint64_t OutputPools::make_constant(const model::Layout& type, const Datum& value,
+                                         base::Buffer& scratch, std::size_t depth) {
   // Simple types can wrap each other for ever.
-  if (std::holds_alternative<std::monostate>(value.value) || depth > kMaxInlineDepth ||
+  if (std::holds_alternative<std::monostate>(value.value) || depth > model::kMaxInlineDepth ||
       !type.defect.empty())
     return null_key(type);
   const std::size_t start = scratch.size();
@@ -67,14 +69,14 @@ std::uint64_t OutputPools::make_constant(const Layout& type, const Datum& value,
   return key;
 }
 
-void OutputPools::make_value(const Layout& type, const Datum& value, Buffer& out,
+void OutputPools::make_value(const model::Layout& type, const Datum& value, base::Buffer& out,
                              std::size_t depth) {
   const auto* members = std::get_if<Fields>(&value.value);
   const auto* text = std::get_if<std::string>(&value.value);
   const Datum none;
   switch (type.kind) {
-    case Kind::structure:
-      for (const Slot& slot : type.slots) {
+    case model::Kind::structure:
+      for (const model::Slot& slot : type.slots) {
         const Datum* member = type.declared.simple && members == nullptr ? &value : &none;
         for (std::size_t i = 0; members != nullptr && i < members->size(); ++i) {
           if ((*members)[i].first == slot.name) member = &(*members)[i].second;
@@ -82,19 +84,19 @@ void OutputPools::make_value(const Layout& type, const Datum& value, Buffer& out
         make(slot, *member, out, depth);
       }
       break;
-    case Kind::string:
+    case model::Kind::string:
       out.encode(text != nullptr ? Text(*text) : Text());
       break;
-    case Kind::boolean:
+    case model::Kind::boolean:
       out.encode(held_or_zero<bool>(value));
       break;
-    case Kind::int8:
+    case model::Kind::int8:
       out.encode(static_cast<std::int8_t>(held_or_zero<std::int64_t>(value)));
       break;
-    case Kind::float32:
+    case model::Kind::float32:
       out.encode(0.0F);
       break;
-    case Kind::float64:
+    case model::Kind::float64:
       out.encode(0.0);
       break;
     default:
@@ -102,23 +104,24 @@ void OutputPools::make_value(const Layout& type, const Datum& value, Buffer& out
   }
 }
 
-void OutputPools::write_checkpoint(std::int64_t ticks, Buffer& out) {
+void OutputPools::write_checkpoint(std::int64_t ticks, base::Buffer& out) {
   const auto used =
       std::ranges::count_if(pools_, [](const auto& pool) { return pool.second.count > 0; });
-  Buffer payload;
-  CheckpointHead{
-      .start_ticks = ticks, .kind = kFlushCheckpoint, .pools = static_cast<std::size_t>(used)}
+  base::Buffer payload;
+  format::CheckpointHead{.start_ticks = ticks,
+                         .kind = format::kFlushCheckpoint,
+                         .pools = static_cast<std::size_t>(used)}
       .write(payload);
   for (auto& [id, pool] : pools_) {
     if (pool.count == 0) continue;
     payload.encode_varint(id);
     payload.encode_varint(std::exchange(pool.count, 0));
-    payload.append(std::exchange(pool.entries, Buffer()).bytes());
+    payload.append(std::exchange(pool.entries, base::Buffer()).bytes());
   }
-  append_record(out, kCheckpointRecord, payload.bytes());
+  format::append_record(out, format::kCheckpointRecord, payload.bytes());
   size_ = 0;
   ++chunk_;
   if (known_.size() > kMaxKnownConstants) known_.clear();
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::rewrite

@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "format/strings.hpp"
-#include "read/selection.hpp"
+#include "scan/selection.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::rewrite {
 namespace {
 
 // By simple name, which format 1.0 shares. String flags and settings repeat the JVM's arguments.
@@ -105,8 +105,8 @@ bool Redaction::removes_field(const std::string& type, const std::string& field)
     const bool fits =
         name.field.empty()
             ? name.type.ends_with(suffix) &&
-                  names_type(name.type.substr(0, name.type.size() - suffix.size()), type)
-            : name.field == field && name.type == simple_name(type);
+                  scan::names_type(name.type.substr(0, name.type.size() - suffix.size()), type)
+            : name.field == field && name.type == model::simple_name(type);
     name.found |= fits;
     removed |= fits;
   }
@@ -123,11 +123,11 @@ Status Redaction::check_all_found() const {
 
 bool Redaction::replace(std::string_view text, std::string& result) const {
   std::string scratch;
-  text = without_surrogates(text, kReplacementCharacter, scratch);
+  text = format::without_surrogates(text, format::kReplacementCharacter, scratch);
   bool changed = false;
   for (const auto& pattern : patterns_)
     changed |= replace_matches(*pattern, changed ? result : text, result);
   return changed;
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::rewrite

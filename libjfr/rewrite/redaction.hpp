@@ -10,7 +10,7 @@
 #include <jfr/result.hpp>
 #include <jfr/rewrite.hpp>
 
-namespace jfr::detail {
+namespace jfr::detail::rewrite {
 
 inline constexpr std::string_view kRedacted = "<redacted>";
 
@@ -38,4 +38,4 @@ class Redaction {
   std::vector<std::shared_ptr<regex_t>> patterns_;
 };
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::rewrite

@@ -4,23 +4,24 @@
 #include <iterator>
 #include <unordered_map>
 
-#include "read/event_cursor.hpp"
+#include "scan/event_cursor.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::rewrite {
 
 // Takes each of one chunk's constants apart once.
 class RequestedStacks::ChunkStacks {
  public:
   explicit ChunkStacks(RequestedStacks& all) : all_(all) {}
 
-  std::uint32_t stack(const Node& node) {
+  std::uint32_t stack(const read::Node& node) {
     return once(stacks_, node, [&] {
-      StackParts parts{.frames = {}, .truncated = truth_of(field(node, "truncated"))};
-      for_each_element(field(node, "frames"), [&](std::size_t /*index*/, const Node& frame) {
+      StackParts parts{.frames = {}, .truncated = read::truth_of(read::field(node, "truncated"))};
+      read::for_each_element(read::field(node, "frames"), [&](std::size_t /*index*/,
+                                                              const read::Node& frame) {
         parts.frames.push_back(all_.frames_.number_of(
-            {method(field(frame, "method")), text(field(frame, "type")),
-             static_cast<std::int32_t>(integer_of(field(frame, "lineNumber"))),
-             static_cast<std::int32_t>(integer_of(field(frame, "bytecodeIndex")))}));
+            {method(read::field(frame, "method")), text(read::field(frame, "type")),
+             static_cast<std::int32_t>(read::integer_of(read::field(frame, "lineNumber"))),
+             static_cast<std::int32_t>(read::integer_of(read::field(frame, "bytecodeIndex")))}));
         return true;
       });
       return all_.stacks_.number_of(std::move(parts));
@@ -31,21 +32,21 @@ class RequestedStacks::ChunkStacks {
   using Seen = std::unordered_map<const std::uint8_t*, std::uint32_t>;
 
   template <class Make>
-  static std::uint32_t once(Seen& seen, const Node& node, Make make) {
+  static std::uint32_t once(Seen& seen, const read::Node& node, Make make) {
     const auto found = seen.find(node.at);
     return found != seen.end() ? found->second : seen[node.at] = make();
   }
 
-  std::uint32_t text(const Node& node) {
+  std::uint32_t text(const read::Node& node) {
     return once(texts_, node, [&] { return all_.texts_.number_of(Value(node).as_string()); });
   }
 
-  std::uint32_t method(const Node& node) {
+  std::uint32_t method(const read::Node& node) {
     return once(methods_, node, [&] {
-      return all_.methods_.number_of({text(field(field(node, "type"), "name")),
-                                      text(field(node, "name")), text(field(node, "descriptor")),
-                                      integer_of(field(node, "modifiers")),
-                                      truth_of(field(node, "hidden"))});
+      return all_.methods_.number_of(
+          {text(read::field(read::field(node, "type"), "name")), text(read::field(node, "name")),
+           text(read::field(node, "descriptor")), read::integer_of(read::field(node, "modifiers")),
+           read::truth_of(read::field(node, "hidden"))});
     });
   }
 
@@ -53,18 +54,18 @@ class RequestedStacks::ChunkStacks {
   Seen texts_, methods_, stacks_;
 };
 
-void RequestedStacks::add(RecordingState& recording) {
-  const Result<Selection> requests =
-      Selection::make({.events = {std::string(kRequestType)}}, recording);
-  ChunkStream chunks = recording.chunks();
-  while (const ChunkPtr chunk = chunks.next()) {
+void RequestedStacks::add(read::RecordingState& recording) {
+  const Result<scan::Selection> requests =
+      scan::Selection::make({.events = {std::string(model::kRequestType)}}, recording);
+  read::ChunkStream chunks = recording.chunks();
+  while (const read::ChunkPtr chunk = chunks.next()) {
     ChunkStacks stacks(*this);
-    EventCursor cursor(*chunk, *requests);
-    while (const std::optional<Node> event = cursor.next()) {
-      const Node stack = field(*event, kStackTrace);
-      if (is_null(stack)) continue;
-      requests_.push_back({integer_of(field(*event, "userData")),
-                           chunk->clock().time(ticks_of(*event).start), stacks.stack(stack)});
+    scan::EventCursor cursor(*chunk, *requests);
+    while (const std::optional<read::Node> event = cursor.next()) {
+      const read::Node stack = read::field(*event, model::kStackTrace);
+      if (read::is_null(stack)) continue;
+      requests_.push_back({read::integer_of(read::field(*event, "userData")),
+                           chunk->clock().time(read::ticks_of(*event).start), stacks.stack(stack)});
     }
   }
 }
@@ -78,8 +79,8 @@ std::optional<std::uint32_t> RequestedStacks::find(std::int64_t user_data,
   const auto after = std::ranges::lower_bound(same, nanos, {}, &Request::nanos);
   if (after == same.begin()) return after->stack;
   const auto before = std::prev(after);
-  const bool earlier =
-      after == same.end() || wrapping_sub(nanos, before->nanos) < wrapping_sub(after->nanos, nanos);
+  const bool earlier = after == same.end() || format::wrapping_sub(nanos, before->nanos) <
+                                                  format::wrapping_sub(after->nanos, nanos);
   return (earlier ? before : after)->stack;
 }
 
@@ -99,11 +100,12 @@ Datum RequestedStacks::stack(std::uint32_t number) const {
     const FrameParts& frame = frames_[each];
     const MethodParts& parts = methods_[frame.method];
     const std::string& descriptor = texts_[parts.descriptor];
-    const Fields method = {{"type", Fields{{"name", texts_[parts.type]}}},
-                           {"name", texts_[parts.name]},
-                           {"descriptor", is_method_descriptor(descriptor) ? descriptor : "()V"},
-                           {"modifiers", parts.modifiers},
-                           {"hidden", parts.hidden}};
+    const Fields method = {
+        {"type", Fields{{"name", texts_[parts.type]}}},
+        {"name", texts_[parts.name]},
+        {"descriptor", model::is_method_descriptor(descriptor) ? descriptor : "()V"},
+        {"modifiers", parts.modifiers},
+        {"hidden", parts.hidden}};
     frames.emplace_back(Fields{{"method", method},
                                {"lineNumber", frame.line},
                                {"bytecodeIndex", frame.bytecode_index},
@@ -112,4 +114,4 @@ Datum RequestedStacks::stack(std::uint32_t number) const {
   return Fields{{"truncated", stacks_[number].truncated}, {"frames", std::move(frames)}};
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::rewrite

@@ -11,13 +11,13 @@
 
 #include "read/recording_state.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::rewrite {
 
 /// The stacks of jdk.StackTraceRequest events by their userData, apart from any chunk.
 class RequestedStacks {
  public:
   /// Makes a pass.
-  void add(RecordingState& recording);
+  void add(read::RecordingState& recording);
   /// Call it between the last add() and the first find().
   void sort();
 
@@ -79,4 +79,4 @@ class RequestedStacks {
   Numbered<StackParts> stacks_;
 };
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::rewrite

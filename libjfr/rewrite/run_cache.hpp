@@ -10,7 +10,7 @@
 
 #include "format/cursor.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::rewrite {
 
 /// Stack frames are most of a recording, and few of them differ. This knows a short run of varints
 /// by its bytes, so that a frame which comes again is neither decoded nor looked up in the pools.
@@ -44,7 +44,7 @@ class RunCache {
 
   /// The next `count` varints. A varint of nine bytes can make it wrong, so keep a run only if
   /// decoding it took its size.
-  static Run peek(const Cursor& cursor, std::size_t count) {
+  static Run peek(const format::Cursor& cursor, std::size_t count) {
     constexpr std::uint64_t kTops = 0x8080808080808080;
     Run run = {UINT64_MAX, UINT64_MAX, 0};
     if (cursor.remaining() < 16) return run;
@@ -73,4 +73,4 @@ class RunCache {
   const void* kind_ = nullptr;
 };
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::rewrite

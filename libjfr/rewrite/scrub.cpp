@@ -8,12 +8,13 @@ namespace jfr {
 namespace {
 
 using namespace detail;
+using namespace detail::rewrite;
 
-Result<std::vector<Selection>> selections_of(const std::vector<Filter>& filters,
-                                             RecordingState& recording) {
-  std::vector<Selection> selections;
+Result<std::vector<scan::Selection>> selections_of(const std::vector<Filter>& filters,
+                                                   read::RecordingState& recording) {
+  std::vector<scan::Selection> selections;
   for (const Filter& filter : filters) {
-    Result<Selection> selection = Selection::make(filter, recording);
+    Result<scan::Selection> selection = scan::Selection::make(filter, recording);
     if (!selection) return selection.error();
     selection->narrow_threads();
     selections.push_back(*std::move(selection));
@@ -24,12 +25,12 @@ Result<std::vector<Selection>> selections_of(const std::vector<Filter>& filters,
 }  // namespace
 
 Result<Scrubbed> scrub(Recording& recording, const ScrubOptions& options, const Output& output) {
-  RecordingState& state = RecordingState::of(recording);
+  read::RecordingState& state = read::RecordingState::of(recording);
   Result<Redaction> redaction = Redaction::make(options);
   if (!redaction) return redaction.error();
   auto included = selections_of(options.include, state);
   if (!included) return included.error();
-  const Result<Selection> filter = Selection::make(options.filter, state);
+  const Result<scan::Selection> filter = scan::Selection::make(options.filter, state);
   if (!filter) return filter.error();
   included->push_back(*filter);
   const auto excluded = selections_of(options.exclude, state);

@@ -5,40 +5,41 @@
 #include <algorithm>
 #include <utility>
 
-namespace jfr::detail {
+namespace jfr::detail::rewrite {
 namespace {
 
 // The time of the first chunk's tick 0, so that ticks which are nanoseconds stay as they are. But
 // the JDK divides ticks in double, so they must be small.
-std::int64_t origin_for(const Chunk& first) {
+std::int64_t origin_for(const read::Chunk& first) {
   constexpr std::int64_t kMaxLead = std::int64_t{1} << 50;
   const std::int64_t lead = first.clock().span(first.header().start_ticks);
-  return wrapping_sub(first.header().start_nanos,
-                      lead >= 0 && lead < kMaxLead ? lead : kNanosPerSecond);
+  return format::wrapping_sub(first.header().start_nanos,
+                              lead >= 0 && lead < kMaxLead ? lead : base::kNanosPerSecond);
 }
 
 }  // namespace
 
-void Transcoder::begin_chunk(const Chunk& chunk, const Chunk* earlier) {
+void Transcoder::begin_chunk(const read::Chunk& chunk, const read::Chunk* earlier) {
   if (!translation_) origin_nanos_ = origin_for(chunk);
   if (!translation_ || translation_->source() != chunk.shared_plans())
     translation_ = std::make_unique<Translation>(chunk.shared_plans(), edits_, ids_);
   copier_ = std::make_unique<ValueCopier>(chunk, earlier, *translation_, edits_.redaction,
                                           origin_nanos_, pools_);
-  end_nanos_ = wrapping_add(chunk.header().start_nanos,
-                            std::max<std::int64_t>(chunk.header().duration_nanos, 0));
+  end_nanos_ = format::wrapping_add(chunk.header().start_nanos,
+                                    std::max<std::int64_t>(chunk.header().duration_nanos, 0));
   events_.clear();
   chunk_.store(&chunk, std::memory_order_release);
 }
 
-bool Transcoder::add(const Node& event, std::uint64_t stack) {
-  const Layout* type = translation_->target(*event.type).type;
+bool Transcoder::add(const read::Node& event, std::uint64_t stack) {
+  const model::Layout* type = translation_->target(*event.type).type;
   if (type == nullptr) return false;
-  if (!copier_->overgrown()) append_record(events_, type->id, copier_->copy_event(event, stack));
+  if (!copier_->overgrown())
+    format::append_record(events_, type->id, copier_->copy_event(event, stack));
   return true;
 }
 
-std::uint64_t Transcoder::make_stack(const Layout& event_type, const Datum& stack) {
+std::uint64_t Transcoder::make_stack(const model::Layout& event_type, const Datum& stack) {
   const auto& steps = translation_->target(event_type).steps;
   const auto step = std::ranges::find(steps, true, &Translation::Step::is_stack);
   return step == steps.end() ? 0 : pools_.make_constant(*step->to->type, stack, scratch_);
@@ -49,14 +50,14 @@ std::int64_t Transcoder::unused_start(std::int64_t nanos) {
   std::int64_t start = nanos;
   for (auto taken = starts_.find(start); taken != starts_.end(); taken = starts_.find(start))
     start = taken->second;
-  starts_[nanos] = starts_[start] = wrapping_sub(start, 1);
+  starts_[nanos] = starts_[start] = format::wrapping_sub(start, 1);
   return start;
 }
 
 Result<ReferenceCounts> Transcoder::end_chunk() {
-  const Chunk& chunk = *chunk_.exchange(nullptr);
-  const ChunkHeader& source = chunk.header();
-  const ChunkPlace& place = chunk.place();
+  const read::Chunk& chunk = *chunk_.exchange(nullptr);
+  const format::ChunkHeader& source = chunk.header();
+  const read::ChunkPlace& place = chunk.place();
   if (copier_->overgrown()) {
     return Error{ErrorCode::limit,
                  fmt::format("{}: chunk {}: its shared strings come to far more than its size when "
@@ -68,21 +69,21 @@ Result<ReferenceCounts> Transcoder::end_chunk() {
 
   const std::int64_t start = unused_start(source.start_nanos);
   auto encoded = std::make_unique<Encoded>();
-  ChunkHeader& header = encoded->header;
+  format::ChunkHeader& header = encoded->header;
   header = {.major = source.major,
             .minor = static_cast<std::uint16_t>(source.major == 1 ? 0 : 1),
-            .metadata_offset = ChunkHeader::kSize,
+            .metadata_offset = format::ChunkHeader::kSize,
             .start_nanos = start,
-            .duration_nanos = std::max<std::int64_t>(wrapping_sub(end_nanos_, start), 0),
-            .start_ticks = wrapping_sub(start, origin_nanos_),
-            .ticks_per_second = kNanosPerSecond};
+            .duration_nanos = std::max<std::int64_t>(format::wrapping_sub(end_nanos_, start), 0),
+            .start_ticks = format::wrapping_sub(start, origin_nanos_),
+            .ticks_per_second = base::kNanosPerSecond};
   // Types and constants come first, so that a copy which is cut short still has them.
   scratch_.clear();
   scratch_.encode(header.start_ticks);
   scratch_.encode_varint(0);  // duration
   scratch_.append(translation_->metadata());
-  encoded->head.fill(ChunkHeader::kSize, 0);
-  append_record(encoded->head, kMetadataRecord, scratch_.bytes());
+  encoded->head.fill(format::ChunkHeader::kSize, 0);
+  format::append_record(encoded->head, format::kMetadataRecord, scratch_.bytes());
   header.checkpoint_offset = encoded->head.size();
   pools_.write_checkpoint(header.start_ticks, encoded->head);
   header.size = encoded->head.size() + events_.size();
@@ -98,7 +99,7 @@ Result<ReferenceCounts> Transcoder::end_chunk() {
 }
 
 Status Transcoder::write(Encoded& chunk) {
-  std::memcpy(chunk.head.data(), chunk.header.encode().data(), ChunkHeader::kSize);
+  std::memcpy(chunk.head.data(), chunk.header.encode().data(), format::ChunkHeader::kSize);
   const Status head = output_(chunk.head.text());
   return head && !chunk.events.empty() ? output_(chunk.events.text()) : head;
 }
@@ -112,8 +113,8 @@ Status Transcoder::flush() {
 }
 
 Status Transcoder::close() {
-  held_->header.flags |= ChunkHeader::kLastChunk;
+  held_->header.flags |= format::ChunkHeader::kLastChunk;
   return write(*held_);
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::rewrite

@@ -4,38 +4,38 @@
 #include <unordered_map>
 #include <utility>
 
+#include "model/mended_types.hpp"
 #include "rewrite/fingerprint.hpp"
-#include "rewrite/mended_types.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::rewrite {
 namespace {
 
 // Equal for types that are encoded alike, down through the types of their fields.
-std::vector<std::uint64_t> signatures_of(const std::deque<MendedType>& types) {
+std::vector<std::uint64_t> signatures_of(const std::deque<model::MendedType>& types) {
   constexpr int kRounds = 64;
   std::vector<std::uint64_t> own;
   std::unordered_map<std::uint64_t, std::uint64_t> namesakes;
-  for (const MendedType& each : types) {
-    Buffer shape;
+  for (const model::MendedType& each : types) {
+    base::Buffer shape;
     shape.encode(Text(each.type.name));
     shape.encode_varint(static_cast<unsigned>(each.type.kind) * 2 + (each.type.simple ? 1 : 0));
     for (const Field& field : each.type.fields) {
       shape.encode(Text(field.name));
       shape.encode(field.array);
       shape.encode(field.pooled);
-      shape.encode(find_annotation(field.annotations, kUnsigned) != nullptr);
-      shape.encode_varint(static_cast<unsigned>(unit_of(field.annotations)));
+      shape.encode(find_annotation(field.annotations, model::kUnsigned) != nullptr);
+      shape.encode_varint(static_cast<unsigned>(model::unit_of(field.annotations)));
     }
     own.push_back(fingerprint(shape.bytes(), namesakes[fingerprint(shape.bytes(), 0).low]++).low);
   }
   std::vector<std::uint64_t> deep = own;
-  Buffer fields;
+  base::Buffer fields;
   for (int round = 0; round < kRounds; ++round) {
     std::vector<std::uint64_t> next;
     next.reserve(types.size());
-    for (const MendedType& each : types) {
+    for (const model::MendedType& each : types) {
       fields.clear();
-      for (const MendedType::Link& link : each.links) fields.encode(deep[link.type]);
+      for (const model::MendedType::Link& link : each.links) fields.encode(deep[link.type]);
       next.push_back(fingerprint(fields.bytes(), own[next.size()]).low);
     }
     deep = std::move(next);
@@ -46,7 +46,7 @@ std::vector<std::uint64_t> signatures_of(const std::deque<MendedType>& types) {
 void redact_prose(std::vector<Annotation>& annotations, const Redaction& redaction) {
   for (Annotation& annotation : annotations) {
     if (annotation.type != "jdk.jfr.Label" && annotation.type != "jdk.jfr.Description" &&
-        annotation.type != kCategory)
+        annotation.type != model::kCategory)
       continue;
     for (Annotation::Element& element : annotation.elements) {
       for (std::string& value : element.values) {
@@ -56,63 +56,66 @@ void redact_prose(std::vector<Annotation>& annotations, const Redaction& redacti
   }
 }
 
-const Datum* stand_in_for(Role owner, std::string_view field) {
+const Datum* stand_in_for(model::Role owner, std::string_view field) {
   static const Datum name("unknown");
   static const Datum descriptor("()V");
   static const Datum type(Fields{{"name", name}});
   static const Datum method(Fields{{"type", type}, {"name", name}, {"descriptor", descriptor}});
-  if (owner == Role::stack_frame) return field == "method" ? &method : nullptr;
-  if (owner == Role::method && field == "type") return &type;
-  if (owner == Role::method && field == "descriptor") return &descriptor;
-  if (owner == Role::class_loader && field == "type") return &type;
-  const bool named =
-      owner == Role::method || owner == Role::java_class || owner == Role::class_loader;
+  if (owner == model::Role::stack_frame) return field == "method" ? &method : nullptr;
+  if (owner == model::Role::method && field == "type") return &type;
+  if (owner == model::Role::method && field == "descriptor") return &descriptor;
+  if (owner == model::Role::class_loader && field == "type") return &type;
+  const bool named = owner == model::Role::method || owner == model::Role::java_class ||
+                     owner == model::Role::class_loader;
   return named && field == "name" ? &name : nullptr;
 }
 
-Translation::Action action_for(const Layout& owner, const Slot* from, const Slot& to) {
+Translation::Action action_for(const model::Layout& owner, const model::Slot* from,
+                               const model::Slot& to) {
   using Action = Translation::Action;
-  const bool integer = !to.pooled && is_integer(to.type->kind);
-  if (integer && to.unit == Unit::timestamp_ticks) return Action::timestamp;
+  const bool integer = !to.pooled && model::is_integer(to.type->kind);
+  if (integer && to.unit == model::Unit::timestamp_ticks) return Action::timestamp;
   if (from == nullptr) return Action::blank;
-  if (integer && to.unit == Unit::ticks) return Action::timespan;
+  if (integer && to.unit == model::Unit::ticks) return Action::timespan;
   if (to.array) return Action::general;
-  if (owner.role == Role::method && to.name == "descriptor") return Action::descriptor;
+  if (owner.role == model::Role::method && to.name == "descriptor") return Action::descriptor;
   if (to.pooled) return Action::reference;
   if (from->type->kind != to.type->kind) return Action::widen;
-  if (to.name == "id" && to.type->kind == Kind::int64 &&
-      simple_name(owner.name()) == "ActiveSetting")
+  if (to.name == "id" && to.type->kind == model::Kind::int64 &&
+      model::simple_name(owner.name()) == "ActiveSetting")
     return Action::type_id;
-  return to.type->kind >= Kind::character && to.type->kind <= Kind::int64 ? Action::varint
-                                                                          : Action::general;
+  return to.type->kind >= model::Kind::character && to.type->kind <= model::Kind::int64
+             ? Action::varint
+             : Action::general;
 }
 
-bool is_redacted(const Edits& edits, const Layout& owner, const Slot& from) {
+bool is_redacted(const Edits& edits, const model::Layout& owner, const model::Slot& from) {
   if (edits.redaction == nullptr) return false;
-  const auto removes = [&](const Layout& type, const Slot& slot) {
+  const auto removes = [&](const model::Layout& type, const model::Slot& slot) {
     return edits.redaction->removes_field(type.name(), std::string(slot.name));
   };
   // A descriptor must stay one even if all symbols go.
-  const bool via_symbol = owner.role == Role::method && from.name == "descriptor" &&
+  const bool via_symbol = owner.role == model::Role::method && from.name == "descriptor" &&
                           from.type->slots.size() == 1 && removes(*from.type, from.type->slots[0]);
   return removes(owner, from) || via_symbol;
 }
 
-Translation::Target target_for(const MendedType& mended, const Layout& type, const Edits& edits) {
+Translation::Target target_for(const model::MendedType& mended, const model::Layout& type,
+                               const Edits& edits) {
   using Action = Translation::Action;
   Translation::Target target{.type = &type, .steps = {}};
-  const Slot* expected = mended.source->slots.data();
-  for (const Slot& to : type.slots) {
-    const MendedType::Link& link = mended.links[target.steps.size()];
+  const model::Slot* expected = mended.source->slots.data();
+  for (const model::Slot& to : type.slots) {
+    const model::MendedType::Link& link = mended.links[target.steps.size()];
     Translation::Step step{.action = link.blank ? Action::blank : action_for(type, link.source, to),
                            .from = link.source,
                            .to = &to};
     if (edits.stand_ins) step.stand_in = stand_in_for(type.role, to.name);
-    step.may_be_null = type.role == Role::class_loader;
-    step.is_stack = type.is_event() && to.name == kStackTrace && to.pooled;
+    step.may_be_null = type.role == model::Role::class_loader;
+    step.is_stack = type.is_event() && to.name == model::kStackTrace && to.pooled;
     if (link.source != nullptr) {
       target.reordered |= link.source != expected++;
-      const bool is_start = type.is_event() && to.name == kStartTime;
+      const bool is_start = type.is_event() && to.name == model::kStartTime;
       if (!is_start && is_redacted(edits, *mended.source, *link.source))
         step.action = Action::redact;
     }
@@ -127,26 +130,28 @@ Translation::Target target_for(const MendedType& mended, const Layout& type, con
 
 }  // namespace
 
-TypeId TypeIds::id_for(std::uint64_t signature, TypeId wish) {
+format::TypeId TypeIds::id_for(std::uint64_t signature, format::TypeId wish) {
   const auto [entry, added] = by_signature_.try_emplace(signature, wish);
   if (!added) return entry->second;
-  if (wish >= kFirstTypeId && wish <= INT32_MAX && taken_.insert(wish).second) return wish;
+  if (wish >= format::kFirstTypeId && wish <= INT32_MAX && taken_.insert(wish).second) return wish;
   while (!taken_.insert(next_).second) ++next_;
   return entry->second = next_;
 }
 
-std::uint64_t TypeIds::metadata_id_for(Bytes body) {
+std::uint64_t TypeIds::metadata_id_for(base::Bytes body) {
   return metadata_ids_.try_emplace(fingerprint(body, 0).low, metadata_ids_.size() + 1)
       .first->second;
 }
 
-Translation::Translation(std::shared_ptr<const Plans> source, const Edits& edits, TypeIds& ids)
+Translation::Translation(std::shared_ptr<const read::Plans> source, const Edits& edits,
+                         TypeIds& ids)
     : source_(std::move(source)), targets_(source_->types().layouts().size()) {
-  std::deque<MendedType> mended = mend_types(source_->types(), {}, edits.stack_beside);
+  std::deque<model::MendedType> mended =
+      model::mend_types(source_->types(), {}, edits.stack_beside);
   const std::vector<std::uint64_t> signatures = signatures_of(mended);
-  std::vector<TypeId> type_ids;
+  std::vector<format::TypeId> type_ids;
   type_ids.reserve(mended.size());
-  for (const MendedType& each : mended)
+  for (const model::MendedType& each : mended)
     type_ids.push_back(
         ids.id_for(signatures[type_ids.size()], each.source != nullptr ? each.source->id : 0));
 
@@ -156,23 +161,24 @@ Translation::Translation(std::shared_ptr<const Plans> source, const Edits& edits
       redact_prose(type.annotations, *edits.redaction);
       for (Field& field : type.fields) redact_prose(field.annotations, *edits.redaction);
     }
-    std::vector<TypeId> field_types;
+    std::vector<format::TypeId> field_types;
     field_types.reserve(mended[i].links.size());
-    for (const MendedType::Link& link : mended[i].links) field_types.push_back(type_ids[link.type]);
+    for (const model::MendedType::Link& link : mended[i].links)
+      field_types.push_back(type_ids[link.type]);
     metadata_.types.add(std::move(type), type_ids[i], field_types);
   }
   metadata_.types.link();
   metadata_.utc_offset_seconds = source_->utc_offset_seconds();
 
-  for (const Layout& type : metadata_.types.layouts()) {
-    const MendedType& each = mended[type.index];
+  for (const model::Layout& type : metadata_.types.layouts()) {
+    const model::MendedType& each = mended[type.index];
     if (each.source != nullptr && type.defect.empty())
       targets_[each.source->index] = target_for(each, type, edits);
   }
-  Buffer body;
-  encode_metadata(metadata_, body);
+  base::Buffer body;
+  model::encode_metadata(metadata_, body);
   encoded_.encode_varint(ids.metadata_id_for(body.bytes()));
   encoded_.append(body.bytes());
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::rewrite

@@ -13,7 +13,7 @@
 #include "read/plans.hpp"
 #include "rewrite/redaction.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::rewrite {
 
 /// What a copy does beyond mending.
 struct Edits {
@@ -30,14 +30,14 @@ struct Edits {
 class TypeIds {
  public:
   /// The same id for the same signature; `wish`, if that is still free.
-  TypeId id_for(std::uint64_t signature, TypeId wish);
+  format::TypeId id_for(std::uint64_t signature, format::TypeId wish);
   /// Likewise for metadata, by its bytes.
-  std::uint64_t metadata_id_for(Bytes body);
+  std::uint64_t metadata_id_for(base::Bytes body);
 
  private:
-  std::map<std::uint64_t, TypeId> by_signature_;
-  std::set<TypeId> taken_;
-  TypeId next_ = kFirstTypeId;
+  std::map<std::uint64_t, format::TypeId> by_signature_;
+  std::set<format::TypeId> taken_;
+  format::TypeId next_ = format::kFirstTypeId;
   std::map<std::uint64_t, std::uint64_t> metadata_ids_;
 };
 
@@ -58,32 +58,32 @@ class Translation {
   };
   struct Step {
     Action action = Action::blank;
-    const Slot* from = nullptr;  ///< Null for a field that was added.
-    const Slot* to = nullptr;
+    const model::Slot* from = nullptr;  ///< Null for a field that was added.
+    const model::Slot* to = nullptr;
     const Datum* stand_in = nullptr;  ///< For a reference that leads nowhere.
     bool may_be_null = false;         ///< Key 0 gets no stand-in.
     bool is_stack = false;            ///< An event's stackTrace.
   };
   struct Target {
-    const Layout* type = nullptr;  ///< Null if the type is left out.
+    const model::Layout* type = nullptr;  ///< Null if the type is left out.
     std::vector<Step> steps;
     bool reordered = false;
     bool only_varints = false;  ///< Each step is a varint or a reference, in order.
   };
 
-  Translation(std::shared_ptr<const Plans> source, const Edits& edits, TypeIds& ids);
+  Translation(std::shared_ptr<const read::Plans> source, const Edits& edits, TypeIds& ids);
 
-  const std::shared_ptr<const Plans>& source() const { return source_; }
-  const Target& target(const Layout& source) const { return targets_[source.index]; }
-  const TypeTable& types() const { return metadata_.types; }
+  const std::shared_ptr<const read::Plans>& source() const { return source_; }
+  const Target& target(const model::Layout& source) const { return targets_[source.index]; }
+  const model::TypeTable& types() const { return metadata_.types; }
   /// What follows a metadata record's start and duration.
-  Bytes metadata() const { return encoded_.bytes(); }
+  base::Bytes metadata() const { return encoded_.bytes(); }
 
  private:
-  std::shared_ptr<const Plans> source_;
-  Metadata metadata_;
-  Buffer encoded_;
+  std::shared_ptr<const read::Plans> source_;
+  model::Metadata metadata_;
+  base::Buffer encoded_;
   std::vector<Target> targets_;  // by the source's Layout::index
 };
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::rewrite

@@ -5,26 +5,27 @@
 
 #include "format/strings.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::rewrite {
 namespace {
 
 // Strings that constants shared are written out in each, and a redaction can be longer than what
 // it replaces.
 constexpr std::size_t kMaxGrowth = 16;
 
-std::size_t size_of(const Chunk* chunk) {
+std::size_t size_of(const read::Chunk* chunk) {
   return chunk != nullptr ? static_cast<std::size_t>(chunk->end() - chunk->begin()) : 0;
 }
 
 }  // namespace
 
-ValueCopier::Origin::Origin(const Chunk* from)
+ValueCopier::Origin::Origin(const read::Chunk* from)
     : chunk(from),
       index(from != nullptr ? &from->pools() : nullptr),
       copied(from != nullptr ? index->size() : 0) {}
 
-ValueCopier::ValueCopier(const Chunk& chunk, const Chunk* earlier, const Translation& translation,
-                         const Redaction* redaction, std::int64_t origin_nanos, OutputPools& pools)
+ValueCopier::ValueCopier(const read::Chunk& chunk, const read::Chunk* earlier,
+                         const Translation& translation, const Redaction* redaction,
+                         std::int64_t origin_nanos, OutputPools& pools)
     : own_(&chunk),
       earlier_(earlier),
       translation_(translation),
@@ -37,26 +38,26 @@ ValueCopier::ValueCopier(const Chunk& chunk, const Chunk* earlier, const Transla
       frames_(size_of(&chunk)),
       flat_(chunk, translation, origin_nanos, redaction_ == nullptr) {}
 
-Bytes ValueCopier::copy_event(const Node& event, std::uint64_t stack) {
+base::Bytes ValueCopier::copy_event(const read::Node& event, std::uint64_t stack) {
   out_.clear();
   stack_ = stack;
-  Cursor cursor = cursor_at(event);
-  structure(translation_.target(*event.type), *event.type, cursor, Unit::none);
+  format::Cursor cursor = read::cursor_at(event);
+  structure(translation_.target(*event.type), *event.type, cursor, model::Unit::none);
   return out_.bytes();
 }
 
-std::uint64_t ValueCopier::new_reference(const Layout& type, std::uint64_t key,
+std::uint64_t ValueCopier::new_reference(const model::Layout& type, std::uint64_t key,
                                          std::uint32_t number, const Step* step) {
   ++new_references_;
   Origin* origin = origin_;
   // A producer may number its strings anew in each chunk, so those are never borrowed.
-  if (number == PoolIndex::kNone && origin == &own_ && earlier_.chunk != nullptr &&
-      type.kind != Kind::string && type.role != Role::symbol) {
+  if (number == read::PoolIndex::kNone && origin == &own_ && earlier_.chunk != nullptr &&
+      type.kind != model::Kind::string && type.role != model::Role::symbol) {
     origin = &earlier_;
     number = earlier_.index->number_of(type, key);
-    counts_.borrowed += number != PoolIndex::kNone ? 1 : 0;
+    counts_.borrowed += number != read::PoolIndex::kNone ? 1 : 0;
   }
-  if (number == PoolIndex::kNone || translation_.target(type).type == nullptr) {
+  if (number == read::PoolIndex::kNone || translation_.target(type).type == nullptr) {
     counts_.missing += key != 0 ? 1 : 0;
     return absent(type, key == 0 && step != nullptr && step->may_be_null ? nullptr : step);
   }
@@ -73,16 +74,16 @@ std::uint64_t ValueCopier::new_reference(const Layout& type, std::uint64_t key,
   return result;
 }
 
-std::uint64_t ValueCopier::copy_constant(const Layout& type, std::uint64_t key, Origin& origin,
-                                         std::uint32_t number) {
+std::uint64_t ValueCopier::copy_constant(const model::Layout& type, std::uint64_t key,
+                                         Origin& origin, std::uint32_t number) {
   Copied& copied = origin.copied[number];
   copied.state = State::open;
   Origin* const outer = std::exchange(origin_, &origin);
   const std::size_t outer_reached = std::exchange(reached_, depth_);
   const std::size_t start = out_.size();
-  Cursor cursor(origin.index->value(number), origin.chunk->end());
+  format::Cursor cursor(origin.index->value(number), origin.chunk->end());
   ++open_constants_;
-  value(type, cursor, Unit::none);
+  value(type, cursor, model::Unit::none);
   --open_constants_;
   copied = {.key = pools_.intern(*translation_.target(type).type, out_.bytes().subspan(start), key),
             .height = static_cast<std::uint32_t>(reached_ - depth_),
@@ -94,7 +95,7 @@ std::uint64_t ValueCopier::copy_constant(const Layout& type, std::uint64_t key, 
   return copied.key;
 }
 
-std::uint64_t ValueCopier::absent(const Layout& type, const Step* step) {
+std::uint64_t ValueCopier::absent(const model::Layout& type, const Step* step) {
   if (step == nullptr || step->stand_in == nullptr) return OutputPools::null_key(type);
   ++counts_.stand_ins;
   const auto [entry, added] = stand_ins_.try_emplace(step);
@@ -102,36 +103,36 @@ std::uint64_t ValueCopier::absent(const Layout& type, const Step* step) {
   return entry->second;
 }
 
-void ValueCopier::value(const Layout& type, Cursor& cursor, Unit unit) {
+void ValueCopier::value(const model::Layout& type, format::Cursor& cursor, model::Unit unit) {
   switch (type.kind) {
-    case Kind::structure:
+    case model::Kind::structure:
       structure(translation_.target(type), type, cursor, unit);
       break;
-    case Kind::string:
+    case model::Kind::string:
       string(type, cursor);
       break;
-    case Kind::boolean:
-    case Kind::int8:
+    case model::Kind::boolean:
+    case model::Kind::int8:
       out_.encode(cursor.byte());
       break;
-    case Kind::float32:
-    case Kind::float64:
-      out_.append(cursor.take(type.kind == Kind::float32 ? 4 : 8));
+    case model::Kind::float32:
+    case model::Kind::float64:
+      out_.append(cursor.take(type.kind == model::Kind::float32 ? 4 : 8));
       break;
     default: {
       const auto amount = static_cast<std::int64_t>(cursor.varint());
-      const bool in_ticks = unit == Unit::ticks || unit == Unit::timestamp_ticks;
-      out_.encode(in_ticks ? ticks(amount, unit, is_timestamp(unit)) : amount);
+      const bool in_ticks = unit == model::Unit::ticks || unit == model::Unit::timestamp_ticks;
+      out_.encode(in_ticks ? ticks(amount, unit, model::is_timestamp(unit)) : amount);
     }
   }
 }
 
 // `unit` is that of the field that holds the structure, which a simple type passes on.
-void ValueCopier::structure(const Translation::Target& target, const Layout& type, Cursor& cursor,
-                            Unit unit) {
+void ValueCopier::structure(const Translation::Target& target, const model::Layout& type,
+                            format::Cursor& cursor, model::Unit unit) {
   ++depth_;
-  const Node owner{.chunk = origin_->chunk, .type = &type, .at = cursor.at()};
-  const auto copy = [&](const Step& step, Cursor& from, Unit inherited) {
+  const read::Node owner{.chunk = origin_->chunk, .type = &type, .at = cursor.at()};
+  const auto copy = [&](const Step& step, format::Cursor& from, model::Unit inherited) {
     if (step.stand_in == nullptr || !needs_stand_in(target, step, owner)) {
       copy_step(step, from, inherited);
       return;
@@ -142,20 +143,20 @@ void ValueCopier::structure(const Translation::Target& target, const Layout& typ
   };
   if (!target.reordered) {
     for (const Step& step : target.steps)
-      copy(step, cursor, type.declared.simple ? unit : Unit::none);
+      copy(step, cursor, type.declared.simple ? unit : model::Unit::none);
   } else {
     std::vector<const std::uint8_t*> starts;
     starts.reserve(type.slots.size());
-    for (const Slot& slot : type.slots) {
+    for (const model::Slot& slot : type.slots) {
       starts.push_back(cursor.at());
       origin_->chunk->plans().skip_slot(slot, cursor);
     }
     for (const Step& step : target.steps) {
-      Cursor own(step.from != nullptr
-                     ? starts[static_cast<std::size_t>(step.from - type.slots.data())]
-                     : cursor.at(),
-                 cursor.end());
-      copy(step, own, Unit::none);
+      format::Cursor own(step.from != nullptr
+                             ? starts[static_cast<std::size_t>(step.from - type.slots.data())]
+                             : cursor.at(),
+                         cursor.end());
+      copy(step, own, model::Unit::none);
     }
   }
   --depth_;
@@ -163,12 +164,12 @@ void ValueCopier::structure(const Translation::Target& target, const Layout& typ
 
 // For a value that is null as it was written. reference() sees to a key that leads nowhere.
 bool ValueCopier::needs_stand_in(const Translation::Target& target, const Step& step,
-                                 const Node& owner) const {
+                                 const read::Node& owner) const {
   const auto lacks = [&](const Step& each) {
     if (each.action == Translation::Action::blank || each.from == nullptr) return true;
-    const Node value =
-        field_at(owner, static_cast<std::size_t>(each.from - owner.type->slots.data()));
-    return is_null(value) && (value.key == 0 || value.type->kind == Kind::string);
+    const read::Node value =
+        read::field_at(owner, static_cast<std::size_t>(each.from - owner.type->slots.data()));
+    return read::is_null(value) && (value.key == 0 || value.type->kind == model::Kind::string);
   };
   if (!step.may_be_null) return lacks(step);
   // A loader needs a name or a class.
@@ -177,11 +178,11 @@ bool ValueCopier::needs_stand_in(const Translation::Target& target, const Step& 
          });
 }
 
-void ValueCopier::skip(const Step& step, Cursor& cursor) const {
+void ValueCopier::skip(const Step& step, format::Cursor& cursor) const {
   if (step.from != nullptr) origin_->chunk->plans().skip_slot(*step.from, cursor);
 }
 
-void ValueCopier::copy_step(const Step& step, Cursor& cursor, Unit unit) {
+void ValueCopier::copy_step(const Step& step, format::Cursor& cursor, model::Unit unit) {
   using Action = Translation::Action;
   if (step.is_stack && stack_ != 0) {
     skip(step, cursor);
@@ -190,14 +191,14 @@ void ValueCopier::copy_step(const Step& step, Cursor& cursor, Unit unit) {
   }
   if (step.from == nullptr) {  // a field that was added
     if (step.action == Action::timestamp)
-      out_.encode(wrapping_sub(origin_->chunk->header().start_nanos, origin_nanos_));
+      out_.encode(format::wrapping_sub(origin_->chunk->header().start_nanos, origin_nanos_));
     else
       pools_.make(*step.to, Datum(), out_);
     return;
   }
   switch (step.action) {
     case Action::varint:
-      if (unit == Unit::none)
+      if (unit == model::Unit::none)
         out_.encode_varint(cursor.varint());
       else
         value(*step.from->type, cursor, unit);
@@ -206,7 +207,7 @@ void ValueCopier::copy_step(const Step& step, Cursor& cursor, Unit unit) {
       out_.encode_varint(reference(*step.from->type, cursor.varint(), &step));
       return;
     case Action::general:
-      elements(step, cursor, unit != Unit::none ? unit : step.from->unit);
+      elements(step, cursor, unit != model::Unit::none ? unit : step.from->unit);
       return;
     case Action::timestamp:
     case Action::timespan:
@@ -214,9 +215,9 @@ void ValueCopier::copy_step(const Step& step, Cursor& cursor, Unit unit) {
       time(step, cursor);
       return;
     case Action::type_id: {
-      const TypeId id = cursor.varint();
-      const Layout* named = origin_->chunk->plans().types().find(id);
-      const Layout* renamed = named != nullptr ? translation_.target(*named).type : nullptr;
+      const format::TypeId id = cursor.varint();
+      const model::Layout* named = origin_->chunk->plans().types().find(id);
+      const model::Layout* renamed = named != nullptr ? translation_.target(*named).type : nullptr;
       out_.encode_varint(renamed != nullptr ? renamed->id : id);
       return;
     }
@@ -226,20 +227,22 @@ void ValueCopier::copy_step(const Step& step, Cursor& cursor, Unit unit) {
     case Action::blank:
     case Action::redact: {
       skip(step, cursor);
-      const bool is_text = step.to->type->kind == Kind::string || step.to->type->declared.simple;
+      const bool is_text =
+          step.to->type->kind == model::Kind::string || step.to->type->declared.simple;
       const char* text = step.to->name == "descriptor" ? "()V" : kRedacted.data();
       pools_.make(*step.to, step.action == Action::redact && is_text ? Datum(text) : Datum(), out_);
     }
   }
 }
 
-void ValueCopier::elements(const Step& step, Cursor& cursor, Unit unit) {
-  const Slot& slot = *step.from;
+void ValueCopier::elements(const Step& step, format::Cursor& cursor, model::Unit unit) {
+  const model::Slot& slot = *step.from;
   const std::size_t count = slot.array ? cursor.count() : 1;
   if (slot.array) out_.encode_varint(count);
   const Translation::Target& target = translation_.target(*slot.type);
-  if (!slot.pooled && slot.type->role == Role::stack_frame && target.only_varints &&
-      unit == Unit::none && origin_ == &own_ && frames_.serves(&target, target.steps.size())) {
+  if (!slot.pooled && slot.type->role == model::Role::stack_frame && target.only_varints &&
+      unit == model::Unit::none && origin_ == &own_ &&
+      frames_.serves(&target, target.steps.size())) {
     frames(target, count, cursor);
     return;
   }
@@ -251,11 +254,12 @@ void ValueCopier::elements(const Step& step, Cursor& cursor, Unit unit) {
   }
 }
 
-void ValueCopier::frames(const Translation::Target& target, std::size_t count, Cursor& cursor) {
+void ValueCopier::frames(const Translation::Target& target, std::size_t count,
+                         format::Cursor& cursor) {
   ++depth_;
   const std::size_t varints = target.steps.size();
   while (count > 0 && cursor.ok()) {
-    Cursor in = cursor;  // copies can stay in registers
+    format::Cursor in = cursor;  // copies can stay in registers
     RunCache::Run run;
     std::size_t height = 0;
     const std::size_t max_height = max_depth_ - std::min(depth_, max_depth_);
@@ -279,7 +283,8 @@ void ValueCopier::frames(const Translation::Target& target, std::size_t count, C
   --depth_;
 }
 
-void ValueCopier::new_frame(const Translation::Target& target, RunCache::Run run, Cursor& cursor) {
+void ValueCopier::new_frame(const Translation::Target& target, RunCache::Run run,
+                            format::Cursor& cursor) {
   const std::uint8_t* const begin = cursor.at();
   const std::size_t start = out_.size();
   const std::uint64_t unusual = new_references_;
@@ -290,7 +295,7 @@ void ValueCopier::new_frame(const Translation::Target& target, RunCache::Run run
                            ? number
                            : reference(*step.from->type, number, &step));
   }
-  const Bytes copy = out_.bytes().subspan(start);
+  const base::Bytes copy = out_.bytes().subspan(start);
   if (unusual == new_references_ && cursor.ok() && cursor.at() == begin + run.size &&
       copy.size() <= sizeof(RunCache::Entry::copy)) {
     RunCache::Entry& entry = frames_.entry_for(run);
@@ -304,17 +309,17 @@ void ValueCopier::new_frame(const Translation::Target& target, RunCache::Run run
 }
 
 // Integers that change their unit or their width.
-void ValueCopier::time(const Step& step, Cursor& cursor) {
-  const Chunk& chunk = *origin_->chunk;
-  const Slot& slot = *step.from;
+void ValueCopier::time(const Step& step, format::Cursor& cursor) {
+  const read::Chunk& chunk = *origin_->chunk;
+  const model::Slot& slot = *step.from;
   const std::size_t count = slot.array ? cursor.count() : 1;
   if (slot.array) out_.encode_varint(count);
   for (std::size_t i = 0; i < count; ++i) {
     std::int64_t amount = 0;
-    if (slot.type->kind == Kind::int64) {
+    if (slot.type->kind == model::Kind::int64) {
       amount = static_cast<std::int64_t>(cursor.varint());
     } else {
-      amount = integer_of(node_at(chunk, slot, cursor.at(), false));
+      amount = read::integer_of(read::node_at(chunk, slot, cursor.at(), false));
       chunk.plans().skip_value(*slot.type, cursor);
     }
     const bool timestamp = step.action == Translation::Action::timestamp;
@@ -323,57 +328,60 @@ void ValueCopier::time(const Step& step, Cursor& cursor) {
   }
 }
 
-std::int64_t ValueCopier::ticks(std::int64_t amount, Unit from, bool timestamp) const {
-  if (amount == kUnset || (amount == kForever && !timestamp)) return amount;
-  const TickClock& clock = origin_->chunk->clock();
-  const bool in_ticks =
-      timestamp ? from != Unit::timestamp_millis : from == Unit::ticks || !is_timespan(from);
+std::int64_t ValueCopier::ticks(std::int64_t amount, model::Unit from, bool timestamp) const {
+  if (amount == read::kUnset || (amount == read::kForever && !timestamp)) return amount;
+  const format::TickClock& clock = origin_->chunk->clock();
+  const bool in_ticks = timestamp ? from != model::Unit::timestamp_millis
+                                  : from == model::Unit::ticks || !model::is_timespan(from);
   std::int64_t nanos = 0;
   if (in_ticks)
     nanos = timestamp ? clock.time(amount) : clock.span(amount);
   else
-    nanos = time_of(amount, from, clock).saturated_nanos();
-  return timestamp ? wrapping_sub(nanos, origin_nanos_) : nanos;
+    nanos = read::time_of(amount, from, clock).saturated_nanos();
+  return timestamp ? format::wrapping_sub(nanos, origin_nanos_) : nanos;
 }
 
-void ValueCopier::string(const Layout& type, Cursor& cursor) {
+void ValueCopier::string(const model::Layout& type, format::Cursor& cursor) {
   const std::uint8_t* begin = cursor.at();
-  skip_string(cursor);
-  if (!cursor.ok() || static_cast<StringForm>(*begin) == StringForm::pooled) {
+  format::skip_string(cursor);
+  if (!cursor.ok() || static_cast<wire::StringForm>(*begin) == wire::StringForm::pooled) {
     // Inside a constant, the JDK can overflow its stack on a pooled string.
     if (cursor.ok() && open_constants_ == 0) {
-      const std::uint64_t key = reference(type, Cursor(begin + 1, cursor.at()).varint(), nullptr);
-      out_.encode(static_cast<std::uint8_t>(key != 0 ? StringForm::pooled : StringForm::null));
+      const std::uint64_t key =
+          reference(type, format::Cursor(begin + 1, cursor.at()).varint(), nullptr);
+      out_.encode(
+          static_cast<std::uint8_t>(key != 0 ? wire::StringForm::pooled : wire::StringForm::null));
       if (key != 0) out_.encode_varint(key);
       return;
     }
-    begin = resolve({.chunk = origin_->chunk, .type = &type, .at = begin}).at;
+    begin = read::resolve({.chunk = origin_->chunk, .type = &type, .at = begin}).at;
     if (begin == nullptr || overgrown()) {
       out_.encode(Text());
       return;
     }
-    if (static_cast<StringForm>(*begin) != StringForm::empty)
-      unshared_ += Cursor(begin + 1, origin_->chunk->end()).count();
+    if (static_cast<wire::StringForm>(*begin) != wire::StringForm::empty)
+      unshared_ += format::Cursor(begin + 1, origin_->chunk->end()).count();
   }
-  Cursor stored(begin, origin_->chunk->end());
+  format::Cursor stored(begin, origin_->chunk->end());
   if (redaction_ == nullptr) {
-    skip_string(stored);
-  } else if (redaction_->replace(read_string(stored, scratch_), replaced_)) {
+    format::skip_string(stored);
+  } else if (redaction_->replace(format::read_string(stored, scratch_), replaced_)) {
     out_.encode(Text(replaced_));
     return;
   }
-  out_.append(Bytes(begin, stored.at()));
+  out_.append(base::Bytes(begin, stored.at()));
 }
 
-void ValueCopier::descriptor(const Step& step, Cursor& cursor) {
-  Node node = node_at(*origin_->chunk, *step.from, cursor.at(), false);
+void ValueCopier::descriptor(const Step& step, format::Cursor& cursor) {
+  read::Node node = read::node_at(*origin_->chunk, *step.from, cursor.at(), false);
   // A symbol that its producer did not mark simple is so in the copy.
-  if (is_a(node, Kind::structure) && node.type->slots.size() == 1) node = field_at(node, 0);
+  if (read::is_a(node, model::Kind::structure) && node.type->slots.size() == 1)
+    node = read::field_at(node, 0);
   const auto [sound, added] = descriptors_.try_emplace(node.at, true);
-  if (added && is_a(node, Kind::string)) {
-    std::string_view text = text_of(node, scratch_);
+  if (added && read::is_a(node, model::Kind::string)) {
+    std::string_view text = read::text_of(node, scratch_);
     if (redaction_ != nullptr && redaction_->replace(text, replaced_)) text = replaced_;
-    sound->second = is_method_descriptor(text);
+    sound->second = model::is_method_descriptor(text);
   }
   if (!sound->second) {
     skip(step, cursor);
@@ -381,8 +389,8 @@ void ValueCopier::descriptor(const Step& step, Cursor& cursor) {
   } else if (step.from->pooled) {
     out_.encode_varint(reference(*step.from->type, cursor.varint(), &step));
   } else {
-    value(*step.from->type, cursor, Unit::none);
+    value(*step.from->type, cursor, model::Unit::none);
   }
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::rewrite

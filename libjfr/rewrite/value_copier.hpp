@@ -12,7 +12,7 @@
 #include "rewrite/run_cache.hpp"
 #include "rewrite/translation.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::rewrite {
 
 /// What became of the references that could not be copied as they were.
 struct ReferenceCounts {
@@ -27,11 +27,11 @@ class ValueCopier {
  public:
   /// The output's ticks are nanoseconds since `origin_nanos`. `earlier`, if any, has the same
   /// plans, and lends the constants that `chunk` lacks.
-  ValueCopier(const Chunk& chunk, const Chunk* earlier, const Translation& translation,
+  ValueCopier(const read::Chunk& chunk, const read::Chunk* earlier, const Translation& translation,
               const Redaction* redaction, std::int64_t origin_nanos, OutputPools& pools);
 
   /// The payload of a sound event, valid until the next call. `stack`, unless 0, is its stackTrace.
-  Bytes copy_event(const Node& event, std::uint64_t stack);
+  base::Bytes copy_event(const read::Node& event, std::uint64_t stack);
   /// Whether sharing has been undone to many times the chunk's size. Nothing is sound after that.
   bool overgrown() const { return out_.size() + pools_.size() + unshared_ > max_size_; }
   /// It knows the constants that this has copied.
@@ -46,16 +46,16 @@ class ValueCopier {
     State state = State::new_constant;
   };
   struct Origin {
-    explicit Origin(const Chunk* from);
-    const Chunk* chunk;
-    const PoolIndex* index;
+    explicit Origin(const read::Chunk* from);
+    const read::Chunk* chunk;
+    const read::PoolIndex* index;
     std::vector<Copied> copied;  // by number
   };
   using Step = Translation::Step;
 
-  std::uint64_t reference(const Layout& type, std::uint64_t key, const Step* step) {
+  std::uint64_t reference(const model::Layout& type, std::uint64_t key, const Step* step) {
     const std::uint32_t number = origin_->index->number_of(type, key);
-    if (number != PoolIndex::kNone) {
+    if (number != read::PoolIndex::kNone) {
       const Copied& copied = origin_->copied[number];
       if (copied.state == State::done && depth_ + copied.height <= max_depth_) {
         reached_ = std::max(reached_, depth_ + copied.height);
@@ -64,24 +64,26 @@ class ValueCopier {
     }
     return new_reference(type, key, number, step);
   }
-  std::uint64_t new_reference(const Layout& type, std::uint64_t key, std::uint32_t number,
+  std::uint64_t new_reference(const model::Layout& type, std::uint64_t key, std::uint32_t number,
                               const Step* step);
-  std::uint64_t copy_constant(const Layout& type, std::uint64_t key, Origin& origin,
+  std::uint64_t copy_constant(const model::Layout& type, std::uint64_t key, Origin& origin,
                               std::uint32_t number);
-  std::uint64_t absent(const Layout& type, const Step* step);
+  std::uint64_t absent(const model::Layout& type, const Step* step);
 
-  void value(const Layout& type, Cursor& cursor, Unit unit);
-  void structure(const Translation::Target& target, const Layout& type, Cursor& cursor, Unit unit);
-  bool needs_stand_in(const Translation::Target& target, const Step& step, const Node& owner) const;
-  void copy_step(const Step& step, Cursor& cursor, Unit unit);
-  void elements(const Step& step, Cursor& cursor, Unit unit);
-  void frames(const Translation::Target& target, std::size_t count, Cursor& cursor);
-  void new_frame(const Translation::Target& target, RunCache::Run run, Cursor& cursor);
-  void time(const Step& step, Cursor& cursor);
-  std::int64_t ticks(std::int64_t amount, Unit from, bool timestamp) const;
-  void string(const Layout& type, Cursor& cursor);
-  void descriptor(const Step& step, Cursor& cursor);
-  void skip(const Step& step, Cursor& cursor) const;
+  void value(const model::Layout& type, format::Cursor& cursor, model::Unit unit);
+  void structure(const Translation::Target& target, const model::Layout& type,
+                 format::Cursor& cursor, model::Unit unit);
+  bool needs_stand_in(const Translation::Target& target, const Step& step,
+                      const read::Node& owner) const;
+  void copy_step(const Step& step, format::Cursor& cursor, model::Unit unit);
+  void elements(const Step& step, format::Cursor& cursor, model::Unit unit);
+  void frames(const Translation::Target& target, std::size_t count, format::Cursor& cursor);
+  void new_frame(const Translation::Target& target, RunCache::Run run, format::Cursor& cursor);
+  void time(const Step& step, format::Cursor& cursor);
+  std::int64_t ticks(std::int64_t amount, model::Unit from, bool timestamp) const;
+  void string(const model::Layout& type, format::Cursor& cursor);
+  void descriptor(const Step& step, format::Cursor& cursor);
+  void skip(const Step& step, format::Cursor& cursor) const;
 
   Origin own_;
   Origin earlier_;
@@ -93,7 +95,7 @@ class ValueCopier {
   std::size_t max_depth_;
   std::size_t max_size_;
 
-  Buffer out_;  // an event, and above it each constant that is being copied
+  base::Buffer out_;  // an event, and above it each constant that is being copied
   std::size_t depth_ = 0;
   std::size_t reached_ = 0;  // the greatest depth below the constant that is being copied
   std::size_t open_constants_ = 0;
@@ -109,4 +111,4 @@ class ValueCopier {
   ReferenceCounts counts_;
 };
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::rewrite

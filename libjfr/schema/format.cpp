@@ -12,6 +12,7 @@ namespace jfr {
 namespace {
 
 using namespace detail;
+using namespace detail::schema;
 using OrderedJson = nlohmann::ordered_json;
 
 // False if no shorthand says exactly what the annotation does.
@@ -19,10 +20,10 @@ bool add_shorthand(OrderedJson& object, const Annotation& annotation) {
   const auto add = [&](std::string_view key, OrderedJson value) {
     return object.emplace(std::string(key), std::move(value)).second;
   };
-  if (const UnitName* unit = find_unit(annotation)) {
-    return annotation == annotation_for(unit->unit) && add("unit", unit->in_schema);
+  if (const model::UnitName* unit = model::find_unit(annotation)) {
+    return annotation == model::annotation_for(unit->unit) && add("unit", unit->in_schema);
   }
-  const auto values = values_of(&annotation);
+  const auto values = model::values_of(&annotation);
   for (const auto& [key, type, form] : kShorthands) {
     if (annotation.type != type) continue;
     if (form == Shorthand::Form::flag) return annotation.elements.empty() && add(key, true);

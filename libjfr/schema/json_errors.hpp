@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace jfr::detail {
+namespace jfr::detail::schema {
 
 inline constexpr std::string_view kUtf16Advice = "the file is UTF-16; save it as UTF-8";
 
@@ -20,4 +20,4 @@ inline std::string json_cause(std::string_view message) {
   return std::string(message.substr(0, 200));
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::schema

@@ -15,6 +15,7 @@ namespace jfr {
 namespace {
 
 using namespace detail;
+using namespace detail::schema;
 using Json = nlohmann::json;
 
 constexpr int kMaxDepth = 16;
@@ -139,8 +140,9 @@ std::vector<Annotation> parse_annotations(Object& object) {
   }
   if (const Json* unit = object.find("unit")) {
     std::vector<std::string_view> names;
-    for (const UnitName& name : unit_names()) names.push_back(name.in_schema);
-    annotations.push_back(annotation_for(unit_names()[object.choice("unit", *unit, names)].unit));
+    for (const model::UnitName& name : model::unit_names()) names.push_back(name.in_schema);
+    annotations.push_back(
+        model::annotation_for(model::unit_names()[object.choice("unit", *unit, names)].unit));
   }
   object.each("annotations", [&](Object& item) { annotations.push_back(parse_annotation(item)); });
   return annotations;
@@ -152,7 +154,7 @@ Field parse_field(Object& object, const std::string& owner) {
               .array = object.flag("array"),
               .pooled = object.flag("pooled"),
               .annotations = parse_annotations(object)};
-  if (field.type == "string" || field.type == "String") field.type = kStringType;
+  if (field.type == "string" || field.type == "String") field.type = model::kStringType;
   return field;
 }
 

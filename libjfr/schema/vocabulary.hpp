@@ -7,7 +7,7 @@
 
 #include "model/names.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::schema {
 
 inline constexpr int kSchemaVersion = 1;
 
@@ -21,14 +21,14 @@ struct Shorthand {
 inline constexpr auto kShorthands = std::to_array<Shorthand>({
     {"label", "jdk.jfr.Label", Shorthand::Form::text},
     {"description", "jdk.jfr.Description", Shorthand::Form::text},
-    {"category", kCategory, Shorthand::Form::list},
+    {"category", model::kCategory, Shorthand::Form::list},
     {"experimental", "jdk.jfr.Experimental", Shorthand::Form::flag},
-    {"unsigned", kUnsigned, Shorthand::Form::flag},
-    {"frequency", kFrequency, Shorthand::Form::flag},
+    {"unsigned", model::kUnsigned, Shorthand::Form::flag},
+    {"frequency", model::kFrequency, Shorthand::Form::flag},
 });
 
 /// In the order of TypeKind.
 inline constexpr auto kKindNames =
     std::to_array<std::string_view>({"value", "event", "annotation", "setting"});
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::schema

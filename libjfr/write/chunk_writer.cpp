@@ -9,13 +9,13 @@
 #include "format/tick_clock.hpp"
 #include "model/declare.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::write {
 
 Status check_options(const WriterOptions& options) {
   if (options.clock.ticks_per_second <= 0) {
     return Error{ErrorCode::invalid_argument, "the clock's ticks_per_second must be positive"};
   }
-  if (std::abs(std::int64_t{options.utc_offset_seconds}) > kMaxUtcOffsetSeconds) {
+  if (std::abs(std::int64_t{options.utc_offset_seconds}) > model::kMaxUtcOffsetSeconds) {
     return Error{ErrorCode::invalid_argument, "utc_offset_seconds must be within 18 hours"};
   }
   return {};
@@ -28,12 +28,12 @@ ChunkWriter::ChunkWriter(std::unique_ptr<Sink> sink, WriterOptions options)
 }
 
 Status ChunkWriter::declare(const Schema& schema) {
-  return detail::declare(metadata_.types, schema, builtin_schema());
+  return detail::model::declare(metadata_.types, schema, builtin_schema());
 }
 
-Result<const Layout*> ChunkWriter::layout_of(std::string_view name) {
-  if (const Layout* layout = metadata_.types.find(name)) return layout;
-  const Type* builtin = find_type(builtin_schema(), name);
+Result<const model::Layout*> ChunkWriter::layout_of(std::string_view name) {
+  if (const model::Layout* layout = metadata_.types.find(name)) return layout;
+  const Type* builtin = model::find_type(builtin_schema(), name);
   if (builtin == nullptr) {
     return Error{ErrorCode::invalid_value, std::string(name) + ": no such type is declared"};
   }
@@ -41,16 +41,16 @@ Result<const Layout*> ChunkWriter::layout_of(std::string_view name) {
   return metadata_.types.find(name);
 }
 
-Result<const Layout*> ChunkWriter::layout_of(const wire::GeneratedType& type) {
+Result<const model::Layout*> ChunkWriter::layout_of(const wire::GeneratedType& type) {
   if (const auto found = generated_.find(&type); found != generated_.end()) return found->second;
   // Declaring it again proves that what the table has under that name is what the code encodes.
   Schema schema;
   if (type.schema != nullptr)
     schema = type.schema();
-  else if (const Type* builtin = find_type(builtin_schema(), type.name))
+  else if (const Type* builtin = model::find_type(builtin_schema(), type.name))
     schema = {*builtin};
   if (const Status declared = declare(schema); !declared) return declared.error();
-  Result<const Layout*> layout = layout_of(type.name);
+  Result<const model::Layout*> layout = layout_of(type.name);
   if (layout) generated_.emplace(&type, *layout);
   return layout;
 }
@@ -64,18 +64,20 @@ void ChunkWriter::start_chunk(std::int64_t ticks) {
 }
 
 // Without a running clock, the chunk's span is that of its events.
-void ChunkWriter::cover(const Layout& type, std::int64_t start_ticks, Bytes other_fields) {
+void ChunkWriter::cover(const model::Layout& type, std::int64_t start_ticks,
+                        base::Bytes other_fields) {
   std::int64_t end_ticks = start_ticks;
-  if (type.position_of(kDuration) == 1 && type.slots.size() > 1) {
-    const auto duration = static_cast<std::int64_t>(Cursor(other_fields).varint());
-    if (duration != kMaxLong)
-      end_ticks = std::max(start_ticks, wrapping_add(start_ticks, duration));
+  if (type.position_of(model::kDuration) == 1 && type.slots.size() > 1) {
+    const auto duration = static_cast<std::int64_t>(format::Cursor(other_fields).varint());
+    if (duration != format::kMaxLong)
+      end_ticks = std::max(start_ticks, format::wrapping_add(start_ticks, duration));
   }
   start_ticks_ = has_events_ ? std::min(start_ticks_, start_ticks) : start_ticks;
   end_ticks_ = has_events_ ? std::max(end_ticks_, end_ticks) : end_ticks;
 }
 
-Status ChunkWriter::write_event(const Layout& type, std::int64_t start_ticks, Bytes other_fields) {
+Status ChunkWriter::write_event(const model::Layout& type, std::int64_t start_ticks,
+                                base::Bytes other_fields) {
   if (!status_) return status_;
   if (start_ticks == kNow) {
     if (!options_.clock.now) {
@@ -93,11 +95,11 @@ Status ChunkWriter::write_event(const Layout& type, std::int64_t start_ticks, By
   payload_.clear();
   payload_.encode(start_ticks);
   payload_.append(other_fields);
-  append_record(records_, type.id, payload_.bytes());
+  format::append_record(records_, type.id, payload_.bytes());
   return {};
 }
 
-void ChunkWriter::append_records(Bytes records) {
+void ChunkWriter::append_records(base::Bytes records) {
   records_.append(records);
   has_events_ = true;
 }
@@ -111,23 +113,24 @@ void ChunkWriter::append_metadata() {
   // The JDK reuses the previous chunk's types unless this id differs. Types are only ever added,
   // so their number names the metadata.
   payload_.encode_varint(types_in_chunk_);
-  encode_metadata(metadata_, payload_);
+  model::encode_metadata(metadata_, payload_);
   header_.metadata_offset = chunk_size();
-  append_record(records_, kMetadataRecord, payload_.bytes());
+  format::append_record(records_, format::kMetadataRecord, payload_.bytes());
 }
 
 void ChunkWriter::append_checkpoint() {
   const std::uint64_t offset = chunk_size();
   const std::uint64_t previous = header_.checkpoint_offset;
   payload_.clear();
-  CheckpointHead{.start_ticks = end_ticks_,
-                 .previous = previous == 0 ? 0 : -static_cast<std::int64_t>(offset - previous),
-                 .kind = kFlushCheckpoint,
-                 .pools = pools_.pending_pools()}
+  format::CheckpointHead{
+      .start_ticks = end_ticks_,
+      .previous = previous == 0 ? 0 : -static_cast<std::int64_t>(offset - previous),
+      .kind = format::kFlushCheckpoint,
+      .pools = pools_.pending_pools()}
       .write(payload_);
   pools_.write_pending(payload_);
   header_.checkpoint_offset = offset;
-  append_record(records_, kCheckpointRecord, payload_.bytes());
+  format::append_record(records_, format::kCheckpointRecord, payload_.bytes());
 }
 
 Status ChunkWriter::emit(Ending ending) {
@@ -137,12 +140,12 @@ Status ChunkWriter::emit(Ending ending) {
   append_metadata();
   append_checkpoint();
 
-  const TickClock origin(clock.origin_nanos, clock.origin_ticks, clock.ticks_per_second);
+  const format::TickClock origin(clock.origin_nanos, clock.origin_ticks, clock.ticks_per_second);
   header_.size = chunk_size();
   header_.start_ticks = start_ticks_;
   header_.start_nanos = origin.time(start_ticks_);
-  header_.duration_nanos = wrapping_sub(origin.time(end_ticks_), header_.start_nanos);
-  if (ending == Ending::recording) header_.flags |= ChunkHeader::kLastChunk;
+  header_.duration_nanos = format::wrapping_sub(origin.time(end_ticks_), header_.start_nanos);
+  if (ending == Ending::recording) header_.flags |= format::ChunkHeader::kLastChunk;
   status_ = sink_->write(header_, records_.bytes(), ending != Ending::flush);
   records_.clear();
   if (ending != Ending::flush) start_chunk(end_ticks_);
@@ -164,4 +167,4 @@ Status ChunkWriter::close() {
   return closed;
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::write

@@ -2,13 +2,13 @@
 
 #include "format/strings.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::write {
 namespace {
 
 // An entry, its node in the map and the allocator's own share.
 constexpr std::size_t kEntryOverhead = 128;
 
-Status verdict(const Layout& type, const std::string& cause, const Cursor& cursor) {
+Status verdict(const model::Layout& type, const std::string& cause, const format::Cursor& cursor) {
   if (!cause.empty()) return Error{ErrorCode::invalid_value, type.name() + cause};
   if (cursor.ok() && cursor.remaining() == 0) return {};
   return Error{ErrorCode::invalid_value,
@@ -17,36 +17,36 @@ Status verdict(const Layout& type, const std::string& cause, const Cursor& curso
 
 }  // namespace
 
-ConstantPools::Pool& ConstantPools::pool_of(const Layout& type) {
+ConstantPools::Pool& ConstantPools::pool_of(const model::Layout& type) {
   if (type.index >= pools_.size()) pools_.resize(type.index + 1);
   Pool& pool = pools_[type.index];
   pool.type = &type;
   return pool;
 }
 
-ConstantPools::Entry* ConstantPools::find(const Layout& type, Key key) {
+ConstantPools::Entry* ConstantPools::find(const model::Layout& type, Key key) {
   Pool& pool = pool_of(type);
   const Key position = key - pool.first_key;
   return position < pool.entries.size() ? &pool.entries[position] : nullptr;
 }
 
-std::string ConstantPools::walk_value(const Layout& type, Cursor& cursor) {
+std::string ConstantPools::walk_value(const model::Layout& type, format::Cursor& cursor) {
   switch (type.kind) {
-    case Kind::structure:
+    case model::Kind::structure:
       return walk_fields(type, 0, cursor);
-    case Kind::boolean:
-    case Kind::int8:
+    case model::Kind::boolean:
+    case model::Kind::int8:
       cursor.take(1);
       break;
-    case Kind::float32:
+    case model::Kind::float32:
       cursor.take(4);
       break;
-    case Kind::float64:
+    case model::Kind::float64:
       cursor.take(8);
       break;
-    case Kind::string:
-      if (static_cast<StringForm>(cursor.byte()) == StringForm::utf8 &&
-          !is_valid_utf8(as_text(cursor.take(cursor.count())))) {
+    case model::Kind::string:
+      if (static_cast<wire::StringForm>(cursor.byte()) == wire::StringForm::utf8 &&
+          !format::is_valid_utf8(base::as_text(cursor.take(cursor.count())))) {
         return ": the text is not UTF-8";
       }
       break;
@@ -56,7 +56,7 @@ std::string ConstantPools::walk_value(const Layout& type, Cursor& cursor) {
   return {};
 }
 
-std::string ConstantPools::walk_slot(const Slot& slot, Cursor& cursor) {
+std::string ConstantPools::walk_slot(const model::Slot& slot, format::Cursor& cursor) {
   for (std::size_t left = slot.array ? cursor.count() : 1; left > 0; --left) {
     if (!slot.pooled) {
       if (std::string cause = walk_value(*slot.type, cursor); !cause.empty()) return cause;
@@ -70,8 +70,9 @@ std::string ConstantPools::walk_slot(const Slot& slot, Cursor& cursor) {
   return {};
 }
 
-std::string ConstantPools::walk_fields(const Layout& type, std::size_t first, Cursor& cursor) {
-  for (const Slot& slot : std::span(type.slots).subspan(first)) {
+std::string ConstantPools::walk_fields(const model::Layout& type, std::size_t first,
+                                       format::Cursor& cursor) {
+  for (const model::Slot& slot : std::span(type.slots).subspan(first)) {
     const std::string cause = walk_slot(slot, cursor);
     if (!cause.empty()) return "." + std::string(slot.name) + cause;
   }
@@ -79,43 +80,43 @@ std::string ConstantPools::walk_fields(const Layout& type, std::size_t first, Cu
 }
 
 // The JDK's printer cuts the parameters out between the parentheses, and crashes without them.
-bool ConstantPools::has_sound_descriptor(const Layout& method, Bytes value) {
+bool ConstantPools::has_sound_descriptor(const model::Layout& method, base::Bytes value) {
   const std::size_t position = method.position_of("descriptor");
   if (position == method.slots.size()) return true;
-  Cursor cursor(value);
+  format::Cursor cursor(value);
   for (std::size_t i = 0; i < position; ++i) walk_slot(method.slots[i], cursor);
-  if (const Slot& slot = method.slots[position]; slot.pooled) {
+  if (const model::Slot& slot = method.slots[position]; slot.pooled) {
     const Entry* symbol = find(*slot.type, cursor.varint());
     if (symbol == nullptr) return false;
-    cursor = Cursor(as_bytes(symbol->bytes));
+    cursor = format::Cursor(base::as_bytes(symbol->bytes));
   }
   std::string scratch;
-  const std::string_view descriptor = read_string(cursor, scratch);
+  const std::string_view descriptor = format::read_string(cursor, scratch);
   return descriptor.starts_with('(') && descriptor.find(')') != std::string_view::npos;
 }
 
-Result<Key> ConstantPools::intern(const Layout& type, Bytes value) {
+Result<Key> ConstantPools::intern(const model::Layout& type, base::Bytes value) {
   Pool& pool = pool_of(type);
-  if (const auto found = pool.keys.find(as_text(value)); found != pool.keys.end()) {
+  if (const auto found = pool.keys.find(base::as_text(value)); found != pool.keys.end()) {
     return found->second;
   }
-  Cursor cursor(value);
+  format::Cursor cursor(value);
   references_.clear();
   if (const Status sound = verdict(type, walk_value(type, cursor), cursor); !sound)
     return sound.error();
-  if (type.role == Role::method && !has_sound_descriptor(type, value)) {
+  if (type.role == model::Role::method && !has_sound_descriptor(type, value)) {
     return Error{ErrorCode::invalid_value,
                  type.name() + ".descriptor: it needs both parentheses, as in \"(I)V\""};
   }
   const Key key = pool.first_key + pool.entries.size();
-  pool.entries.push_back({std::string(as_text(value))});
+  pool.entries.push_back({std::string(base::as_text(value))});
   pool.keys.emplace(pool.entries.back().bytes, key);
   memory_ += value.size() + kEntryOverhead;
   return key;
 }
 
-Status ConstantPools::use(const Layout& type, std::size_t first, Bytes fields) {
-  Cursor cursor(fields);
+Status ConstantPools::use(const model::Layout& type, std::size_t first, base::Bytes fields) {
+  format::Cursor cursor(fields);
   references_.clear();
   if (Status sound = verdict(type, walk_fields(type, first, cursor), cursor); !sound) return sound;
   while (!references_.empty()) {
@@ -130,16 +131,16 @@ Status ConstantPools::use(const Layout& type, std::size_t first, Bytes fields) {
     ++pool.pending_count;
     pool.pending.encode_varint(key);
     pool.pending.append(entry.bytes);
-    pending_size_ += varint_size(key) + entry.bytes.size();
+    pending_size_ += format::varint_size(key) + entry.bytes.size();
     if (constant_type->has_references) {
-      Cursor inner(as_bytes(entry.bytes));
+      format::Cursor inner(base::as_bytes(entry.bytes));
       walk_value(*constant_type, inner);
     }
   }
   return {};
 }
 
-void ConstantPools::write_pending(Buffer& out) {
+void ConstantPools::write_pending(base::Buffer& out) {
   for (const Pool* pool : pending_pools_) {
     out.encode_varint(pool->type->id);
     out.encode_varint(pool->pending_count);
@@ -150,7 +151,7 @@ void ConstantPools::write_pending(Buffer& out) {
 
 void ConstantPools::drop_pending() {
   for (Pool* pool : pending_pools_) {
-    pool->pending = Buffer();
+    pool->pending = base::Buffer();
     pool->pending_count = 0;
   }
   pending_pools_.clear();
@@ -171,4 +172,4 @@ void ConstantPools::forget() {
   memory_ = 0;
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::write

@@ -10,11 +10,11 @@
 
 #include <jfr/result.hpp>
 
-#include "format/buffer.hpp"
+#include "base/buffer.hpp"
 #include "format/cursor.hpp"
 #include "model/type_table.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::write {
 
 using Key = std::uint64_t;
 
@@ -23,16 +23,16 @@ using Key = std::uint64_t;
 class ConstantPools {
  public:
   /// Checks an encoded value, and gives the key that all values with these bytes have.
-  Result<Key> intern(const Layout& type, Bytes value);
+  Result<Key> intern(const model::Layout& type, base::Bytes value);
 
   /// Checks an event's fields from position `first` on. If they are sound, the constants that they
   /// use, directly or not, go into the next checkpoint unless this chunk has them already.
-  Status use(const Layout& type, std::size_t first, Bytes fields);
+  Status use(const model::Layout& type, std::size_t first, base::Bytes fields);
 
   std::size_t pending_pools() const { return pending_pools_.size(); }
   std::size_t pending_size() const { return pending_size_; }
   /// Appends the pending pools, none of them empty.
-  void write_pending(Buffer& out);
+  void write_pending(base::Buffer& out);
   /// Drops what is pending; the new chunk lacks everything.
   void start_chunk();
 
@@ -46,27 +46,27 @@ class ConstantPools {
     std::uint64_t chunk = 0;  // the last that got it
   };
   struct Pool {
-    const Layout* type = nullptr;
+    const model::Layout* type = nullptr;
     // The JDK keeps a key's value from the previous chunk, so keys are never reused.
     Key first_key = 1;
     std::deque<Entry> entries;
     std::unordered_map<std::string_view, Key> keys;
-    Buffer pending;
+    base::Buffer pending;
     std::size_t pending_count = 0;
   };
   struct Reference {
-    const Layout* type;
+    const model::Layout* type;
     Key key;
   };
 
   void drop_pending();
-  Pool& pool_of(const Layout& type);
-  Entry* find(const Layout& type, Key key);
+  Pool& pool_of(const model::Layout& type);
+  Entry* find(const model::Layout& type, Key key);
   // These push the references that they pass onto references_, and return a cause or nothing.
-  std::string walk_value(const Layout& type, Cursor& cursor);
-  std::string walk_fields(const Layout& type, std::size_t first, Cursor& cursor);
-  std::string walk_slot(const Slot& slot, Cursor& cursor);
-  bool has_sound_descriptor(const Layout& method, Bytes value);
+  std::string walk_value(const model::Layout& type, format::Cursor& cursor);
+  std::string walk_fields(const model::Layout& type, std::size_t first, format::Cursor& cursor);
+  std::string walk_slot(const model::Slot& slot, format::Cursor& cursor);
+  bool has_sound_descriptor(const model::Layout& method, base::Bytes value);
 
   std::deque<Pool> pools_;  // by Layout::index
   std::vector<Pool*> pending_pools_;
@@ -76,4 +76,4 @@ class ConstantPools {
   std::uint64_t chunk_ = 1;
 };
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::write

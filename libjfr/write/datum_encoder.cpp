@@ -11,7 +11,7 @@
 
 #include "format/strings.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::write {
 namespace {
 
 // What is wrong, as ".FIELD.FIELD: cause", with the path added on the way out; empty if nothing is.
@@ -29,7 +29,7 @@ Cause mismatch(const std::string& wanted, const Datum& datum) {
 }
 
 template <class Integer>
-Cause put_integer(const Layout& type, const Datum& datum, Buffer& out) {
+Cause put_integer(const model::Layout& type, const Datum& datum, base::Buffer& out) {
   const auto put = [&](auto number) -> Cause {
     if (!std::in_range<Integer>(number)) {
       return ": " + std::to_string(number) + " is out of range for " +
@@ -51,13 +51,14 @@ Cause put_integer(const Layout& type, const Datum& datum, Buffer& out) {
 }
 
 template <class Signed>
-Cause put_integer(const Layout& type, bool is_unsigned, const Datum& datum, Buffer& out) {
+Cause put_integer(const model::Layout& type, bool is_unsigned, const Datum& datum,
+                  base::Buffer& out) {
   return is_unsigned ? put_integer<std::make_unsigned_t<Signed>>(type, datum, out)
                      : put_integer<Signed>(type, datum, out);
 }
 
 template <class Floating>
-Cause put_floating(const Datum& datum, Buffer& out) {
+Cause put_floating(const Datum& datum, base::Buffer& out) {
   double value = 0;
   if (const auto* fraction = std::get_if<double>(&datum.value))
     value = *fraction;
@@ -73,33 +74,35 @@ Cause put_floating(const Datum& datum, Buffer& out) {
   return {};
 }
 
-Cause put_character(const Datum& datum, Buffer& out) {
+Cause put_character(const Datum& datum, base::Buffer& out) {
   const auto* given = std::get_if<std::string>(&datum.value);
   if (given == nullptr) return mismatch("a string of one character", datum);
   std::string_view text = *given;
-  const char32_t point = !text.empty() && is_valid_utf8(text) ? take_code_point(text) : 0x10000;
+  const char32_t point =
+      !text.empty() && format::is_valid_utf8(text) ? format::take_code_point(text) : 0x10000;
   if (point > 0xFFFF || !text.empty()) return ": a char is one UTF-16 unit";
   out.encode(static_cast<char16_t>(point));
   return {};
 }
 
-Cause put_primitive(const Layout& type, bool is_unsigned, const Datum& datum, Buffer& out) {
+Cause put_primitive(const model::Layout& type, bool is_unsigned, const Datum& datum,
+                    base::Buffer& out) {
   switch (type.kind) {
-    case Kind::int8:
+    case model::Kind::int8:
       return put_integer<std::int8_t>(type, is_unsigned, datum, out);
-    case Kind::int16:
+    case model::Kind::int16:
       return put_integer<std::int16_t>(type, is_unsigned, datum, out);
-    case Kind::int32:
+    case model::Kind::int32:
       return put_integer<std::int32_t>(type, is_unsigned, datum, out);
-    case Kind::int64:
+    case model::Kind::int64:
       return put_integer<std::int64_t>(type, is_unsigned, datum, out);
-    case Kind::float32:
+    case model::Kind::float32:
       return put_floating<float>(datum, out);
-    case Kind::float64:
+    case model::Kind::float64:
       return put_floating<double>(datum, out);
-    case Kind::character:
+    case model::Kind::character:
       return put_character(datum, out);
-    case Kind::boolean: {
+    case model::Kind::boolean: {
       const auto* truth = std::get_if<bool>(&datum.value);
       if (truth == nullptr) return mismatch("true or false", datum);
       out.encode(*truth);
@@ -108,7 +111,7 @@ Cause put_primitive(const Layout& type, bool is_unsigned, const Datum& datum, Bu
     default: {
       const auto* text = std::get_if<std::string>(&datum.value);
       if (text == nullptr && !is_null(datum)) return mismatch("a string", datum);
-      if (text != nullptr && !is_valid_utf8(*text)) return ": the text is not UTF-8";
+      if (text != nullptr && !format::is_valid_utf8(*text)) return ": the text is not UTF-8";
       out.encode(text != nullptr ? Text(*text) : std::nullopt);
       return {};
     }
@@ -116,13 +119,13 @@ Cause put_primitive(const Layout& type, bool is_unsigned, const Datum& datum, Bu
 }
 
 // Zero, false, null and the empty array are all a zero byte.
-void put_default(const Slot& slot, Buffer& out) {
-  const Kind kind = slot.array || slot.pooled ? Kind::int64 : slot.type->kind;
-  if (kind == Kind::structure) {
-    for (const Slot& inner : slot.type->slots) put_default(inner, out);
-  } else if (kind == Kind::float32) {
+void put_default(const model::Slot& slot, base::Buffer& out) {
+  const model::Kind kind = slot.array || slot.pooled ? model::Kind::int64 : slot.type->kind;
+  if (kind == model::Kind::structure) {
+    for (const model::Slot& inner : slot.type->slots) put_default(inner, out);
+  } else if (kind == model::Kind::float32) {
     out.encode(0.0F);
-  } else if (kind == Kind::float64) {
+  } else if (kind == model::Kind::float64) {
     out.encode(0.0);
   } else {
     out.encode_varint(0);
@@ -133,7 +136,7 @@ class DatumEncoder {
  public:
   explicit DatumEncoder(ConstantPools& pools) : pools_(pools) {}
 
-  Cause fields(const Layout& type, const Fields& given, Buffer& out) {
+  Cause fields(const model::Layout& type, const Fields& given, base::Buffer& out) {
     std::vector<const Datum*> values(type.slots.size());
     for (std::size_t i = 0; i < given.size(); ++i) {
       const auto& [name, value] = given[i];
@@ -156,7 +159,7 @@ class DatumEncoder {
     return {};
   }
 
-  Cause intern(const Layout& type, const Datum& datum, Key& key) {
+  Cause intern(const model::Layout& type, const Datum& datum, Key& key) {
     key = 0;
     if (is_null(datum)) return {};
     if (const auto* constant = std::get_if<Datum::Constant>(&datum.value)) {
@@ -165,7 +168,7 @@ class DatumEncoder {
       if (!type.declared.simple) return ": expected a " + type.name() + ", not a " + constant->type;
     }
     if (depth_ == kMaxDepth) return ": constants are nested too deeply";
-    Buffer encoded;
+    base::Buffer encoded;
     ++depth_;
     Cause cause = value(type, false, datum, encoded);
     --depth_;
@@ -177,15 +180,15 @@ class DatumEncoder {
   }
 
  private:
-  Cause value(const Layout& type, bool is_unsigned, const Datum& datum, Buffer& out) {
-    if (type.kind != Kind::structure) return put_primitive(type, is_unsigned, datum, out);
+  Cause value(const model::Layout& type, bool is_unsigned, const Datum& datum, base::Buffer& out) {
+    if (type.kind != model::Kind::structure) return put_primitive(type, is_unsigned, datum, out);
     if (type.declared.simple) return slot(type.slots[0], datum, out);
     const auto* given = std::get_if<Fields>(&datum.value);
     return given != nullptr ? fields(type, *given, out)
                             : mismatch("the fields of " + type.name(), datum);
   }
 
-  Cause element(const Slot& slot, const Datum& datum, Buffer& out) {
+  Cause element(const model::Slot& slot, const Datum& datum, base::Buffer& out) {
     if (!slot.pooled) return value(*slot.type, slot.is_unsigned, datum, out);
     Key key = 0;
     Cause cause = intern(*slot.type, datum, key);
@@ -193,7 +196,7 @@ class DatumEncoder {
     return cause;
   }
 
-  Cause slot(const Slot& slot, const Datum& datum, Buffer& out) {
+  Cause slot(const model::Slot& slot, const Datum& datum, base::Buffer& out) {
     if (!slot.array) return element(slot, datum, out);
     const auto* elements = std::get_if<List>(&datum.value);
     if (elements == nullptr) return mismatch("an array", datum);
@@ -211,16 +214,16 @@ class DatumEncoder {
 
 }  // namespace
 
-const Layout& shape_for(const Layout& first, const Fields& fields) {
-  const Layout* best = &first;
+const model::Layout& shape_for(const model::Layout& first, const Fields& fields) {
+  const model::Layout* best = &first;
   if (first.namesake == nullptr) return *best;
   int best_fit = 0;
-  for (const Layout* type = &first; type != nullptr; type = type->namesake) {
+  for (const model::Layout* type = &first; type != nullptr; type = type->namesake) {
     const auto has = [&](const auto& field) {
       return type->position_of(field.first) < type->slots.size();
     };
     if (!std::ranges::all_of(fields, has)) continue;
-    if (std::ranges::equal(fields, type->slots, {}, &Fields::value_type::first, &Slot::name))
+    if (std::ranges::equal(fields, type->slots, {}, &Fields::value_type::first, &model::Slot::name))
       return *type;
     const int fit = fields.size() == type->slots.size() ? 2 : 1;
     if (fit > best_fit) best = type;
@@ -229,16 +232,17 @@ const Layout& shape_for(const Layout& first, const Fields& fields) {
   return *best;
 }
 
-Status encode_fields(const Layout& type, const Fields& fields, ConstantPools& pools, Buffer& out) {
+Status encode_fields(const model::Layout& type, const Fields& fields, ConstantPools& pools,
+                     base::Buffer& out) {
   const Cause cause = DatumEncoder(pools).fields(type, fields, out);
   return cause.empty() ? Status() : Error{ErrorCode::invalid_value, type.name() + cause};
 }
 
-Result<Key> intern_datum(const Layout& type, const Datum& value, ConstantPools& pools) {
+Result<Key> intern_datum(const model::Layout& type, const Datum& value, ConstantPools& pools) {
   Key key = 0;
   const Cause cause = DatumEncoder(pools).intern(type, value, key);
   if (!cause.empty()) return Error{ErrorCode::invalid_value, type.name() + cause};
   return key;
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::write

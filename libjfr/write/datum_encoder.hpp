@@ -4,19 +4,20 @@
 #include <jfr/datum.hpp>
 #include <jfr/result.hpp>
 
-#include "format/buffer.hpp"
+#include "base/buffer.hpp"
 #include "model/type_table.hpp"
 #include "write/constant_pools.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::write {
 
 /// Of an event type and its namesakes, the one that has just these fields; else the first that has
 /// them all; else `first`.
-const Layout& shape_for(const Layout& first, const Fields& fields);
+const model::Layout& shape_for(const model::Layout& first, const Fields& fields);
 
 /// Appends all of a type's fields. An event that lacks a startTime gets kNow.
-Status encode_fields(const Layout& type, const Fields& fields, ConstantPools& pools, Buffer& out);
+Status encode_fields(const model::Layout& type, const Fields& fields, ConstantPools& pools,
+                     base::Buffer& out);
 
-Result<Key> intern_datum(const Layout& type, const Datum& value, ConstantPools& pools);
+Result<Key> intern_datum(const model::Layout& type, const Datum& value, ConstantPools& pools);
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::write

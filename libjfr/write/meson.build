@@ -4,5 +4,4 @@ write_sources = files(
   'datum_encoder.cpp',
   'stack_interner.cpp',
   'writer.cpp',
-  'zstd_frame.cpp',
 )

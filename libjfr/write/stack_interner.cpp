@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace jfr::detail {
+namespace jfr::detail::write {
 namespace {
 
 // IntelliJ knows frames by these names. In the order of FrameKind.
@@ -21,7 +21,7 @@ class Interner {
     if (!status_) return {};
     encoded_.clear();
     encoded_.encode(value);
-    const Result<const Layout*> type = writer_.layout_of(Encoding<T>::kType);
+    const Result<const model::Layout*> type = writer_.layout_of(Encoding<T>::kType);
     const Result<Key> key = type ? writer_.pools().intern(**type, encoded_.bytes()) : type.error();
     if (key) return {*key};
     status_ = key.error();
@@ -36,7 +36,7 @@ class Interner {
 
  private:
   ChunkWriter& writer_;
-  Buffer encoded_;
+  base::Buffer encoded_;
   Status status_;
 };
 
@@ -105,4 +105,4 @@ Result<Ref<jdk::Thread>> intern_thread(ChunkWriter& writer, const ThreadInfo& th
                                    .virtual_ = thread.is_virtual});
 }
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::write

@@ -8,7 +8,7 @@
 
 #include "write/chunk_writer.hpp"
 
-namespace jfr::detail {
+namespace jfr::detail::write {
 
 Result<Ref<jdk::Method>> intern_method(ChunkWriter& writer, const FrameInfo& frame);
 Result<Ref<jdk::FrameType>> intern_frame_type(ChunkWriter& writer, FrameKind kind);
@@ -16,4 +16,4 @@ Result<Ref<jdk::StackTrace>> intern_stack_trace(ChunkWriter& writer,
                                                 std::span<const FrameInfo> frames, bool truncated);
 Result<Ref<jdk::Thread>> intern_thread(ChunkWriter& writer, const ThreadInfo& thread);
 
-}  // namespace jfr::detail
+}  // namespace jfr::detail::write

@@ -3,11 +3,11 @@
 
 #include <jfr/writer.hpp>
 
-#include "format/whole_file.hpp"
+#include "base/whole_file.hpp"
+#include "base/zstd_frame.hpp"
 #include "write/chunk_writer.hpp"
 #include "write/datum_encoder.hpp"
 #include "write/stack_interner.hpp"
-#include "write/zstd_frame.hpp"
 
 namespace jfr {
 namespace {
@@ -28,26 +28,28 @@ Clock Clock::system() {
 
 struct Writer::State {
   State(ChunkCallback callback, WriterOptions options)
-      : chunks(std::make_unique<detail::WholeChunkSink>(std::move(callback)), std::move(options)) {}
+      : chunks(std::make_unique<detail::write::WholeChunkSink>(std::move(callback)),
+               std::move(options)) {}
 
-  std::unique_ptr<detail::WholeFile> file;
-  detail::ChunkWriter chunks;
-  detail::Buffer scratch;
+  std::unique_ptr<detail::base::WholeFile> file;
+  detail::write::ChunkWriter chunks;
+  detail::base::Buffer scratch;
 };
 
 Result<Writer> Writer::open(ChunkCallback callback, WriterOptions options) {
   if (!callback) return Error{ErrorCode::invalid_argument, "the chunk callback is empty"};
-  if (const Status checked = detail::check_options(options); !checked) return checked.error();
+  if (const Status checked = detail::write::check_options(options); !checked)
+    return checked.error();
   return Writer(std::make_unique<State>(std::move(callback), std::move(options)));
 }
 
 Result<Writer> Writer::open(const std::string& path, WriterOptions options) {
-  auto file = std::make_unique<detail::WholeFile>();
-  const auto write_chunk = [out = file.get(),
-                            compress = detail::names_zstd_file(path)](detail::Bytes chunk) {
+  auto file = std::make_unique<detail::base::WholeFile>();
+  const auto write_chunk = [out = file.get(), compress = detail::base::names_zstd_file(path)](
+                               detail::base::Bytes chunk) {
     if (!compress) return out->write(chunk);
-    detail::Buffer frame;
-    const Status compressed = detail::compress_frame(chunk, frame);
+    detail::base::Buffer frame;
+    const Status compressed = detail::base::compress_frame(chunk, frame);
     return compressed ? out->write(frame.bytes()) : compressed;
   };
   Result<Writer> writer = open(write_chunk, std::move(options));
@@ -72,13 +74,13 @@ Status Writer::write(std::string_view type, const Fields& fields) {
   if (!(*layout)->is_event()) {
     return Error{ErrorCode::invalid_value, std::string(type) + ": it is not an event type"};
   }
-  const detail::Layout& shape = shape_for(**layout, fields);
-  detail::Buffer& encoded = state_->scratch;
+  const detail::model::Layout& shape = detail::write::shape_for(**layout, fields);
+  detail::base::Buffer& encoded = state_->scratch;
   encoded.clear();
   if (Status valid = encode_fields(shape, fields, state_->chunks.pools(), encoded); !valid) {
     return valid;
   }
-  detail::Cursor cursor(encoded.bytes());
+  detail::format::Cursor cursor(encoded.bytes());
   const auto start_time = static_cast<std::int64_t>(cursor.varint());
   return state_->chunks.write_event(shape, start_time, cursor.take(cursor.remaining()));
 }
@@ -86,7 +88,8 @@ Status Writer::write(std::string_view type, const Fields& fields) {
 Result<Datum> Writer::intern(std::string_view type, const Datum& value) {
   const auto layout = state_->chunks.layout_of(type);
   if (!layout) return layout.error();
-  if ((*layout)->declared.kind != TypeKind::value || (*layout)->kind != detail::Kind::structure) {
+  if ((*layout)->declared.kind != TypeKind::value ||
+      (*layout)->kind != detail::model::Kind::structure) {
     return Error{ErrorCode::invalid_value, std::string(type) + ": it cannot be a constant"};
   }
   const auto key = intern_datum(**layout, value, state_->chunks.pools());

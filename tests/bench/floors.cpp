@@ -16,29 +16,30 @@ namespace {
 
 using namespace jfr::detail;
 
-std::uint64_t hop_over_records(Bytes bytes) {
+std::uint64_t hop_over_records(base::Bytes bytes) {
   std::uint64_t types = 0;
   while (!bytes.empty()) {
-    const std::uint64_t size = ChunkHeader::decode(bytes).size;
-    if (size < ChunkHeader::kSize || size > bytes.size()) throw std::runtime_error("a bad chunk");
+    const std::uint64_t size = format::ChunkHeader::decode(bytes).size;
+    if (size < format::ChunkHeader::kSize || size > bytes.size())
+      throw std::runtime_error("a bad chunk");
     const std::uint8_t* const end = bytes.data() + size;
-    for (auto record = read_record(bytes.data() + ChunkHeader::kSize, end); record;
-         record = read_record(record->end, end))
+    for (auto record = format::read_record(bytes.data() + format::ChunkHeader::kSize, end); record;
+         record = format::read_record(record->end, end))
       types += record->type;
     bytes = bytes.subspan(size);
   }
   return types;
 }
 
-std::uint64_t skip_all_varints(Bytes bytes) {
-  Cursor cursor(bytes);
-  skip_many_varints(cursor, bytes.size());
+std::uint64_t skip_all_varints(base::Bytes bytes) {
+  format::Cursor cursor(bytes);
+  read::skip_many_varints(cursor, bytes.size());
   return cursor.remaining();
 }
 
-std::uint64_t decode_all_varints(Bytes bytes) {
+std::uint64_t decode_all_varints(base::Bytes bytes) {
   std::uint64_t sum = 0;
-  for (Cursor cursor(bytes); cursor.ok();) sum += cursor.varint();
+  for (format::Cursor cursor(bytes); cursor.ok();) sum += cursor.varint();
   return sum;
 }
 
@@ -66,9 +67,9 @@ double time_floor(Floor floor, const std::string& input, const Command& ours, Wo
   for (double& seconds : times) {
     [[maybe_unused]] static volatile std::uint64_t result = 0;
     const auto start = std::chrono::steady_clock::now();
-    if (floor == Floor::hop) result = hop_over_records(as_bytes(bytes));
-    if (floor == Floor::skip) result = skip_all_varints(as_bytes(bytes));
-    if (floor == Floor::decode) result = decode_all_varints(as_bytes(bytes));
+    if (floor == Floor::hop) result = hop_over_records(base::as_bytes(bytes));
+    if (floor == Floor::skip) result = skip_all_varints(base::as_bytes(bytes));
+    if (floor == Floor::decode) result = decode_all_varints(base::as_bytes(bytes));
     if (floor == Floor::copy) result = copy_bytes(output_size);
     seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   }

@@ -13,14 +13,14 @@
 #include <stdexcept>
 #include <thread>
 
+#include "base/file.hpp"
 #include "bench/bench.hpp"
-#include "format/file.hpp"
 #include "support/shell.hpp"
 
 namespace bench {
 namespace {
 
-using jfr::detail::File;
+using jfr::detail::base::File;
 
 pid_t spawn(Command command, const std::array<int, 3>& standard_files) {
   std::vector<char*> arguments;
@@ -41,7 +41,7 @@ pid_t spawn(Command command, const std::array<int, 3>& standard_files) {
 
 File open_file(const std::string& path, int flags) {
   File file(::open(path.c_str(), flags | O_CLOEXEC, 0666));
-  if (!file) throw std::runtime_error(jfr::detail::io_error(path, "open").message);
+  if (!file) throw std::runtime_error(jfr::detail::base::io_error(path, "open").message);
   return file;
 }
 

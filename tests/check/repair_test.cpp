@@ -7,7 +7,7 @@
 namespace test {
 namespace {
 
-using jfr::detail::ChunkHeader;
+using jfr::detail::format::ChunkHeader;
 using testing::Contains;
 using testing::IsEmpty;
 
@@ -81,8 +81,9 @@ Crafted three_requests(std::int64_t start) {
 
 // The bytes of those three.
 std::string event_records(const std::string& chunk) {
-  const ChunkHeader header = ChunkHeader::decode(jfr::detail::as_bytes(chunk));
-  const auto metadata = jfr::detail::Cursor(jfr::detail::as_bytes(chunk).subspan(68)).varint();
+  const ChunkHeader header = ChunkHeader::decode(jfr::detail::base::as_bytes(chunk));
+  const auto metadata =
+      jfr::detail::format::Cursor(jfr::detail::base::as_bytes(chunk).subspan(68)).varint();
   return chunk.substr(68 + metadata, header.checkpoint_offset - 68 - metadata);
 }
 
@@ -103,7 +104,8 @@ TEST(Repair, SavesWholeEventsPastTheLastFlush) {
               ElementsAre("41main", "42main", "43main", "41main", "42main", "43main"));
   EXPECT_THAT(whole.report.changes, Contains("chunk 1: events saved from past the last flush: 3"));
   EXPECT_THAT(whole.report.losses, IsEmpty());
-  EXPECT_EQ(ChunkHeader::decode(jfr::detail::as_bytes(whole.bytes)).duration_nanos, 5'000'000'003);
+  EXPECT_EQ(ChunkHeader::decode(jfr::detail::base::as_bytes(whole.bytes)).duration_nanos,
+            5'000'000'003);
 
   const Repair unknown(flushed + varints({3, 99, 0}) + later);
   EXPECT_EQ(unknown.report.events, 6U);
@@ -116,7 +118,8 @@ TEST(Repair, SavesWholeEventsPastTheLastFlush) {
 
 TEST(Repair, LendsAChunkThatWasNeverFlushedTheTypesOfItsOwnRunOnly) {
   const auto unflushed = [](const Crafted& chunk) {
-    return std::string(jfr::detail::as_text(chunk.header.encode())) + event_records(chunk.bytes());
+    return std::string(jfr::detail::base::as_text(chunk.header.encode())) +
+           event_records(chunk.bytes());
   };
   const std::string first = three_requests(0).bytes();
   Crafted next = three_requests(2'000'000'000);

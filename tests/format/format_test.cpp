@@ -9,9 +9,9 @@
 #include "format/record.hpp"
 #include "format/strings.hpp"
 #include "format/tick_clock.hpp"
+#include "print/times.hpp"
 #include "read/time.hpp"
 #include "read/varint_skip.hpp"
-#include "render/times.hpp"
 
 namespace {
 
@@ -20,15 +20,15 @@ using namespace std::string_literals;
 
 template <class T>
 std::string encoded(const T& value) {
-  Buffer out;
+  base::Buffer out;
   out.encode(value);
   return std::string(out.text());
 }
 
 std::string decoded(const std::string& bytes) {
-  Cursor cursor(as_bytes(bytes));
+  format::Cursor cursor(base::as_bytes(bytes));
   std::string scratch;
-  return std::string(read_string(cursor, scratch));
+  return std::string(format::read_string(cursor, scratch));
 }
 
 // Of every length in bytes.
@@ -50,25 +50,26 @@ TEST(Varint, HasTheFormatsBytes) {
 RC_GTEST_PROP(Varint, ReadsBackAndNoPrefixDoes, ()) {
   const std::uint64_t value = *any_varint();
   const std::string bytes = encoded(value);
-  RC_ASSERT(bytes.size() == varint_size(value));
-  RC_ASSERT(Cursor(as_bytes(bytes)).varint() == value);
-  RC_ASSERT(Cursor(as_bytes(bytes + "123456789")).varint() == value);
-  Cursor cut(as_bytes(bytes).first(bytes.size() - 1));
+  RC_ASSERT(bytes.size() == format::varint_size(value));
+  RC_ASSERT(format::Cursor(base::as_bytes(bytes)).varint() == value);
+  RC_ASSERT(format::Cursor(base::as_bytes(bytes + "123456789")).varint() == value);
+  format::Cursor cut(base::as_bytes(bytes).first(bytes.size() - 1));
   RC_ASSERT(cut.varint() == 0U);
   RC_ASSERT(!cut.ok());
 }
 
 RC_GTEST_PROP(Varint, EveryWayOfSkippingAgreesWithDecoding, ()) {
-  Buffer bytes;
+  base::Buffer bytes;
   const auto values =
       *rc::gen::scale(3, rc::gen::container<std::vector<std::uint64_t>>(any_varint()));
   for (const std::uint64_t value : values) bytes.encode(value);
   const auto count = *rc::gen::resize(100, rc::gen::inRange<std::size_t>(0, values.size() + 3));
-  Cursor expected(bytes.bytes());
+  format::Cursor expected(bytes.bytes());
   for (std::size_t i = 0; i < count; ++i) expected.varint();
-  for (const SkipVarints skip : {&skip_varints_portable, &skip_varints, vector_skip_varints()}) {
+  for (const read::SkipVarints skip :
+       {&read::skip_varints_portable, &read::skip_varints, read::vector_skip_varints()}) {
     if (skip == nullptr) continue;
-    Cursor cursor(bytes.bytes());
+    format::Cursor cursor(bytes.bytes());
     skip(cursor, count);
     RC_ASSERT(cursor.remaining() == expected.remaining());
     RC_ASSERT(cursor.ok() == expected.ok());
@@ -79,16 +80,17 @@ RC_GTEST_PROP(Varint, EveryWayOfSkippingAgreesWithDecoding, ()) {
 TEST(Varint, EveryWayOfSkippingFindsALongOneAnywhere) {
   for (const std::uint64_t odd : {std::uint64_t{1} << 49, std::uint64_t{1} << 56, UINT64_MAX}) {
     for (std::size_t place = 0; place < 130; ++place) {
-      Buffer bytes;
+      base::Buffer bytes;
       std::vector<std::size_t> ends;
       for (std::size_t i = 0; i < 260; ++i) {
         bytes.encode(i == place ? odd : std::uint64_t{i > 130 && i % 3 == 0 ? 70'000U : 1U});
         ends.push_back(bytes.size());
       }
-      for (const SkipVarints skip : {&skip_varints_portable, vector_skip_varints()}) {
+      for (const read::SkipVarints skip :
+           {&read::skip_varints_portable, read::vector_skip_varints()}) {
         for (std::size_t count = 1; skip != nullptr && count <= ends.size();
              count += 1 + place % 4) {
-          Cursor cursor(bytes.bytes());
+          format::Cursor cursor(bytes.bytes());
           skip(cursor, count);
           ASSERT_EQ(bytes.size() - cursor.remaining(), ends[count - 1]) << place << " " << count;
         }
@@ -100,12 +102,13 @@ TEST(Varint, EveryWayOfSkippingFindsALongOneAnywhere) {
 TEST(Record, CountsItsOwnSizeAtEveryBoundary) {
   for (const std::size_t around : {126U, 16'381U, 2'097'148U}) {
     for (std::size_t size = around - 3; size <= around + 3; ++size) {
-      Buffer out;
-      append_record(out, 7, as_bytes(std::string(size, 'x')));
-      const Record record = read_record(out.data(), out.data() + out.size()).value_or(Record{});
+      base::Buffer out;
+      format::append_record(out, 7, base::as_bytes(std::string(size, 'x')));
+      const format::Record record =
+          format::read_record(out.data(), out.data() + out.size()).value_or(format::Record{});
       EXPECT_EQ(record.size(), out.size());
       EXPECT_EQ(record.cursor().remaining(), size);
-      EXPECT_FALSE(read_record(out.data(), out.data() + out.size() - 1));
+      EXPECT_FALSE(format::read_record(out.data(), out.data() + out.size() - 1));
     }
   }
 }
@@ -125,56 +128,56 @@ TEST(Strings, MalformedUtf8BecomesReplacementCharacters) {
 }
 
 RC_GTEST_PROP(Strings, AnyBytesDecodeToValidText, (const std::string& bytes)) {
-  RC_ASSERT(is_valid_utf8(decoded(encoded(jfr::Text(bytes)))));
+  RC_ASSERT(format::is_valid_utf8(decoded(encoded(jfr::Text(bytes)))));
 }
 
 TEST(ChunkHeader, HasTheFormatsLayout) {
-  const ChunkHeader header{
+  const format::ChunkHeader header{
       .size = 0x0102, .metadata_offset = 68, .start_nanos = -2, .state = 3, .flags = 2};
   const auto bytes = header.encode();
-  EXPECT_EQ(as_text(bytes).substr(0, 16), "FLR\0\0\2\0\1\0\0\0\0\0\0\1\2"s);
-  EXPECT_EQ(as_text(bytes).substr(64), "\3\0\0\2"s);
-  EXPECT_EQ(ChunkHeader::decode(bytes).encode(), bytes);
+  EXPECT_EQ(base::as_text(bytes).substr(0, 16), "FLR\0\0\2\0\1\0\0\0\0\0\0\1\2"s);
+  EXPECT_EQ(base::as_text(bytes).substr(64), "\3\0\0\2"s);
+  EXPECT_EQ(format::ChunkHeader::decode(bytes).encode(), bytes);
 }
 
 TEST(TickClock, IsExactOnlyWhereTheJdkIsNotImitated) {
-  const TickClock nanos(100, 10, 1'000'000'000);
+  const format::TickClock nanos(100, 10, 1'000'000'000);
   const std::int64_t far = (std::int64_t{1} << 60) + 1;
   EXPECT_EQ(nanos.time(15), 105);
   EXPECT_EQ(nanos.span(far), far);
   EXPECT_EQ(nanos.as_the_jdk_rounds().span(far), far - 1);
-  EXPECT_EQ(TickClock(0, 0, 2'400'000'000).span(2'400), 1'000);
-  EXPECT_EQ(TickClock(0, 0, 1).span(far), kMaxLong);
+  EXPECT_EQ(format::TickClock(0, 0, 2'400'000'000).span(2'400), 1'000);
+  EXPECT_EQ(format::TickClock(0, 0, 1).span(far), format::kMaxLong);
 }
 
 RC_GTEST_PROP(Time, AnInstantsTextReadsBack, ()) {
   const auto amount = static_cast<std::int64_t>(*any_varint()) ^ -*rc::gen::element(0L, 1L);
   const std::int64_t per_second = *rc::gen::element<std::int64_t>(1'000, 1'000'000'000);
-  const Time time = Time::of(amount, per_second);
+  const read::Time time = read::Time::of(amount, per_second);
   RC_ASSERT(time.exactly(per_second) == amount);
-  Buffer utc;
-  Buffer local;
-  InstantFormatter().utc(utc, time);
-  InstantFormatter().with_offset(local, time, *rc::gen::element(0, 19'800, -3'723));
-  RC_ASSERT(parse_instant(utc.text()) == time);
-  RC_ASSERT(parse_instant(local.text()) == time);
+  base::Buffer utc;
+  base::Buffer local;
+  print::InstantFormatter().utc(utc, time);
+  print::InstantFormatter().with_offset(local, time, *rc::gen::element(0, 19'800, -3'723));
+  RC_ASSERT(read::parse_instant(utc.text()) == time);
+  RC_ASSERT(read::parse_instant(local.text()) == time);
 }
 
 TEST(Time, IsReadAsPeopleTypeIt) {
-  const Time noon{1'767'268'800, 0};
+  const read::Time noon{1'767'268'800, 0};
   for (const char* text : {"2026-01-01T12:00:00Z", " 2026-01-01 12:00z ", "2026-01-01T13:00:00+01",
                            "2026-01-01T06:30:00,000-0530"}) {
-    EXPECT_EQ(parse_instant(text), noon) << text;
+    EXPECT_EQ(read::parse_instant(text), noon) << text;
   }
   for (const char* text :
        {"", "2026-01-01T12:00:00", "2026-02-30T12:00Z", "2026-01-01T24:00Z", "01/02/2026"}) {
-    EXPECT_FALSE(parse_instant(text)) << text;
+    EXPECT_FALSE(read::parse_instant(text)) << text;
   }
-  EXPECT_EQ(parse_timespan("1h30m"), 5'400'000'000'000);
-  EXPECT_EQ(parse_timespan("1.5 MS"), 1'500'000);
-  EXPECT_EQ(parse_timespan("0"), 0);
+  EXPECT_EQ(read::parse_timespan("1h30m"), 5'400'000'000'000);
+  EXPECT_EQ(read::parse_timespan("1.5 MS"), 1'500'000);
+  EXPECT_EQ(read::parse_timespan("0"), 0);
   for (const char* text : {"", "5", "s", "5 parsecs", "999999999999d"})
-    EXPECT_FALSE(parse_timespan(text)) << text;
+    EXPECT_FALSE(read::parse_timespan(text)) << text;
 }
 
 }  // namespace

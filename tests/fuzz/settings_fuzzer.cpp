@@ -2,18 +2,18 @@
 #include <vector>
 
 #include "fuzz/fuzzing.hpp"
-#include "runtime/options.hpp"
+#include "recorder/config/options.hpp"
 
 namespace {
 
 using namespace jfr::detail;
 
-void use(const Settings& settings) {
+void use(const config::Settings& settings) {
   const std::int64_t period = settings.cpu_period();
-  if (period != 0 && period < kShortestPeriod) fuzz::fail("the CPU period is too short");
-  const std::optional<Rate> rate = settings.request_rate();
+  if (period != 0 && period < config::kShortestPeriod) fuzz::fail("the CPU period is too short");
+  const std::optional<config::Rate> rate = settings.request_rate();
   if (!rate) return;
-  Throttle throttle;
+  config::Throttle throttle;
   throttle.limit_to(*rate);
   if (throttle.admit(1) != (rate->count > 0)) fuzz::fail("the first request is decided wrongly");
   throttle.admit(2);
@@ -23,13 +23,14 @@ void use(const Settings& settings) {
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const std::string_view text(reinterpret_cast<const char*>(data), size);
-  if (Settings settings; settings.load_text(text, "fuzz.jfc")) use(settings);
+  if (config::Settings settings; settings.load_text(text, "fuzz.jfc")) use(settings);
 
-  jfr::Result<std::vector<Option>> options = split_options(text);
+  jfr::Result<std::vector<config::Option>> options = config::split_options(text);
   if (!options) return 0;
-  std::erase_if(*options,
-                [](const Option& option) { return option.is("settings"); });  // it names a file
-  if (const jfr::Result<RecorderOptions> parsed = parse_recorder_options(*options))
+  std::erase_if(*options, [](const config::Option& option) {
+    return option.is("settings");
+  });  // it names a file
+  if (const jfr::Result<config::RecorderOptions> parsed = config::parse_recorder_options(*options))
     use(parsed->settings);
   return 0;
 }

@@ -39,11 +39,11 @@ bool expect_stored_output(const Scratch& scratch, const Jdk& jdk, const std::str
 
 std::vector<std::string> split_into_chunks(const Scratch& scratch, const std::string& path) {
   const jfr::Recording recording = must(jfr::Recording::open(path));
-  auto chunks = jfr::detail::RecordingState::of(recording).chunks();
+  auto chunks = jfr::detail::read::RecordingState::of(recording).chunks();
   std::vector<std::string> names;
   while (const auto chunk = chunks.next()) {
     names.push_back("chunk" + std::to_string(names.size() + 1) + ".jfr");
-    scratch.write(names.back(), jfr::detail::as_text({chunk->begin(), chunk->end()}));
+    scratch.write(names.back(), jfr::detail::base::as_text({chunk->begin(), chunk->end()}));
   }
   return names;
 }

@@ -38,7 +38,7 @@ class Docket {
   Group chunks_of(const std::string& path) {
     const jfr::Recording recording = must(jfr::Recording::open(path));
     Group group;
-    auto chunks = jfr::detail::RecordingState::of(recording).chunks();
+    auto chunks = jfr::detail::read::RecordingState::of(recording).chunks();
     while (const auto chunk = chunks.next())
       group.push_back(file(std::string(chunk->begin(), chunk->end()))[0]);
     return group;
@@ -326,13 +326,13 @@ TEST(Rewritten, TheRepositoryOfAKilledJvmIsRepaired) {
 struct Ends {
   explicit Ends(const std::string& bytes) {
     const jfr::Recording recording = open_bytes(bytes);
-    auto chunks = jfr::detail::RecordingState::of(recording).chunks();
+    auto chunks = jfr::detail::read::RecordingState::of(recording).chunks();
     while (const auto chunk = chunks.next()) {
       for (auto record = chunk->record_at(chunk->first_record()); record;
            record = chunk->record_at(record->end)) {
-        if (record->type >= jfr::detail::kFirstTypeId)
+        if (record->type >= jfr::detail::format::kFirstTypeId)
           events.push_back(chunk->offset_of(record->end));
-        if (record->type == jfr::detail::kMetadataRecord)
+        if (record->type == jfr::detail::format::kMetadataRecord)
           metadata = std::min(metadata, chunk->offset_of(record->end));
       }
     }
@@ -350,7 +350,7 @@ TEST(Rewritten, ARecordingCutAnywhereKeepsItsWholeEvents) {
   const std::string bytes = read_file(scratch.path("a_0.jfr"));
   const Ends ends(bytes);
   const std::uint64_t first_size =
-      jfr::detail::ChunkHeader::decode(jfr::detail::as_bytes(bytes)).size;
+      jfr::detail::format::ChunkHeader::decode(jfr::detail::base::as_bytes(bytes)).size;
   Docket docket;
   std::vector<std::tuple<std::size_t, Docket::Group, std::uint64_t>> cuts;
   EXPECT_THAT(Repair(bytes.substr(0, ends.metadata - 1)).refusal,

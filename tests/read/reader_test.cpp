@@ -11,7 +11,7 @@ namespace {
 
 using namespace std::chrono_literals;
 using namespace std::string_literals;
-using jfr::detail::ChunkHeader;
+using jfr::detail::format::ChunkHeader;
 using Kind = jfr::Value::Kind;
 
 class Case : public testing::TestWithParam<std::vector<std::string>> {};
@@ -88,7 +88,7 @@ TEST(Reader, GoesOnAtTheNextChunk) {
 
 TEST(Reader, RefusesWhatItCannotRead) {
   const auto refusal = [](const std::string& bytes) {
-    return error_of(jfr::Recording::from_memory(jfr::detail::as_bytes(bytes), "x"));
+    return error_of(jfr::Recording::from_memory(jfr::detail::base::as_bytes(bytes), "x"));
   };
   EXPECT_THAT(refusal(""), HasSubstr("x: not a JFR recording"));
   EXPECT_THAT(refusal("hello, world"), HasSubstr("x: not a JFR recording"));
@@ -107,7 +107,8 @@ TEST(Reader, RefusesWhatItCannotRead) {
 TEST(Reader, SurvivesAnySingleDefect) {
   const std::string whole = case_bytes("ok-requests");
   const auto read_all = [](const std::string& bytes) {
-    auto recording = jfr::Recording::from_memory(jfr::detail::as_bytes(bytes), "x", {.threads = 1});
+    auto recording =
+        jfr::Recording::from_memory(jfr::detail::base::as_bytes(bytes), "x", {.threads = 1});
     if (!recording) return false;
     for (const auto format : {jfr::PrintFormat::text, jfr::PrintFormat::jdk_json,
                               jfr::PrintFormat::xml, jfr::PrintFormat::json}) {
@@ -133,13 +134,13 @@ TEST(Reader, ReadsPastFourGibibytes) {
   constexpr std::uint64_t kChunkSize = std::uint64_t{64} << 20;
   constexpr std::uint64_t kChunks = 65;
   std::string chunk = case_bytes("ok-padded-varints");
-  jfr::detail::Buffer padding;
+  jfr::detail::base::Buffer padding;
   padding.encode_varint(kChunkSize - chunk.size());
-  padding.encode_varint(jfr::detail::kCheckpointRecord);
+  padding.encode_varint(jfr::detail::format::kCheckpointRecord);
   chunk += padding.text();
-  ChunkHeader header = ChunkHeader::decode(jfr::detail::as_bytes(chunk));
+  ChunkHeader header = ChunkHeader::decode(jfr::detail::base::as_bytes(chunk));
   header.size = kChunkSize;
-  chunk.replace(0, ChunkHeader::kSize, jfr::detail::as_text(header.encode()));
+  chunk.replace(0, ChunkHeader::kSize, jfr::detail::base::as_text(header.encode()));
 
   const Scratch scratch;
   std::ofstream file(scratch.path("large.jfr"), std::ios::binary);

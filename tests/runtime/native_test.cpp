@@ -4,7 +4,7 @@
 
 #include <jfr/native.h>
 
-#include "runtime/registers.hpp"
+#include "os/registers.hpp"
 #include "runtime/rig.hpp"
 
 extern "C" std::uint64_t churn_registers(std::uint64_t seed, int depth);
@@ -87,7 +87,7 @@ TEST(Native, WildRegistersAndCodeWithoutFramePointersDoNoHarm) {
   const auto wild = [&] { return random() % 3 == 0 ? random() : here + random() % 40'000; };
   for (int i = 0; i < 3000; ++i) {
     ucontext_t context{};
-    jfr::detail::set_registers(context, {wild(), i % 2 == 0 ? here : wild(), wild(), wild()});
+    jfr::detail::os::set_registers(context, {wild(), i % 2 == 0 ? here : wild(), wild(), wild()});
     must(producer.request_stack_trace(&context, i));
     churn_registers(random(), 2);
     if (i % 30 == 0) must(rig.recorder.flush());

@@ -6,8 +6,8 @@
 #include <iostream>
 #include <memory>
 
+#include "recorder/threads/request_queue.hpp"
 #include "runtime/interleavings.hpp"
-#include "runtime/request_queue.hpp"
 
 namespace test {
 
@@ -38,8 +38,8 @@ struct SmallCase {
       --writers;
       return std::size_t{2};
     });
-    queued.at(number) =
-        result != jfr::detail::Enqueued::full && result != jfr::detail::Enqueued::busy;
+    queued.at(number) = result != jfr::detail::threads::Enqueued::full &&
+                        result != jfr::detail::threads::Enqueued::busy;
     explorer.observe(static_cast<std::uint64_t>(result));
     queue.leave();
   }
@@ -73,7 +73,7 @@ struct SmallCase {
   }
 
   Explorer& explorer = *Explorer::current;
-  jfr::detail::RequestQueue<Atomic> queue{4};
+  jfr::detail::threads::RequestQueue<Atomic> queue{4};
   std::array<bool, 6> accepted = {};
   std::array<bool, 6> queued = {};
   std::array<int, 6> read = {};

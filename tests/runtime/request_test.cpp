@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <random>
 
+#include "recorder/config/throttle.hpp"
 #include "runtime/rig.hpp"
-#include "runtime/throttle.hpp"
 
 namespace test {
 namespace {
@@ -117,7 +117,7 @@ TEST(Request, IsThrottledBeforeItIsWalked) {
 }
 
 TEST(Request, TheThrottleSpreadsItsBudget) {
-  jfr::detail::Throttle throttle;
+  jfr::detail::config::Throttle throttle;
   throttle.limit_to({.count = 500, .nanos = 1'000'000'000});
   std::vector<int> by_tenth(30);
   for (std::int64_t now = 0; now < 3'000'000'000; now += 10'000)

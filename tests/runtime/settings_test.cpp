@@ -1,13 +1,13 @@
 // Options, .jfc files and the settings that are recorded.
+#include "recorder/threads/shared_state.hpp"
 #include "runtime/rig.hpp"
-#include "runtime/switchboard.hpp"
 
 namespace test {
 namespace {
 
 // "NAME=VALUE" of one event type's jdk.ActiveSetting events, in order.
 std::vector<std::string> settings_of(const Rig& rig, const std::string& type) {
-  const Json id = jfr::detail::id_of(must(rig.recorder.find_type(type)));
+  const Json id = jfr::detail::threads::id_of(must(rig.recorder.find_type(type)));
   std::vector<std::string> found;
   for (const Json& event : rig.events("jdk.ActiveSetting")) {
     if (event["id"] == id)

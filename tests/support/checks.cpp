@@ -4,14 +4,14 @@
 #include <cctype>
 #include <sstream>
 
-#include "format/buffer.hpp"
+#include "base/buffer.hpp"
 
 namespace test {
 
 MemoryWriter::MemoryWriter(jfr::WriterOptions options)
     : writer(must(jfr::Writer::open(
-          [this](jfr::detail::Bytes chunk) {
-            chunks.emplace_back(jfr::detail::as_text(chunk));
+          [this](jfr::detail::base::Bytes chunk) {
+            chunks.emplace_back(jfr::detail::base::as_text(chunk));
             return jfr::Status();
           },
           std::move(options)))) {}
@@ -24,8 +24,8 @@ std::string MemoryWriter::finish() {
 }
 
 jfr::Recording open_bytes(const std::string& bytes, jfr::ReadOptions options) {
-  return must(
-      jfr::Recording::from_memory(jfr::detail::as_bytes(bytes), "recording", std::move(options)));
+  return must(jfr::Recording::from_memory(jfr::detail::base::as_bytes(bytes), "recording",
+                                          std::move(options)));
 }
 
 std::string case_path(const std::string& name) {

@@ -13,16 +13,16 @@ namespace {
 
 using namespace jfr::detail;
 
-std::string framed(TypeId type, std::string_view payload) {
-  Buffer record;
-  append_record(record, type, as_bytes(payload));
+std::string framed(format::TypeId type, std::string_view payload) {
+  base::Buffer record;
+  format::append_record(record, type, base::as_bytes(payload));
   return std::string(record.text());
 }
 
 }  // namespace
 
 std::string varints(const std::vector<std::uint64_t>& values) {
-  Buffer encoded;
+  base::Buffer encoded;
   for (const std::uint64_t value : values) encoded.encode_varint(value);
   return std::string(encoded.text());
 }
@@ -34,18 +34,21 @@ Crafted::Crafted(std::string_view schema_json)
              .duration_nanos = 1'000'000'000,
              .ticks_per_second = 1'000'000'000} {
   jfr::Schema schema = must(jfr::parse_schema("{\"types\": " + std::string(schema_json) + "}"));
-  schema.push_back(*find_type(jfr::builtin_schema(), kRequestType));
-  TypeTable table;
-  must(declare(table, schema, jfr::builtin_schema()));
-  for (const Layout& layout : table.layouts()) types.push_back(layout.declared);
+  schema.push_back(*model::find_type(jfr::builtin_schema(), model::kRequestType));
+  model::TypeTable table;
+  must(model::declare(table, schema, jfr::builtin_schema()));
+  for (const model::Layout& layout : table.layouts()) types.push_back(layout.declared);
 }
 
 std::uint64_t Crafted::id_of(std::string_view type) const {
-  return kFirstTypeId + static_cast<std::uint64_t>(
-                            std::ranges::find(types, type, &jfr::Type::name) - types.begin());
+  return format::kFirstTypeId +
+         static_cast<std::uint64_t>(std::ranges::find(types, type, &jfr::Type::name) -
+                                    types.begin());
 }
 
-jfr::Type& Crafted::type(std::string_view name) { return types.at(id_of(name) - kFirstTypeId); }
+jfr::Type& Crafted::type(std::string_view name) {
+  return types.at(id_of(name) - format::kFirstTypeId);
+}
 
 void Crafted::event(std::string_view type, std::string_view payload) {
   events_ += framed(id_of(type), payload);
@@ -57,27 +60,27 @@ void Crafted::pool(std::string_view type, const std::vector<std::string>& entrie
 }
 
 std::string Crafted::bytes() const {
-  Metadata metadata;
+  model::Metadata metadata;
   for (const jfr::Type& each : types) {
-    std::vector<TypeId> field_types;
+    std::vector<format::TypeId> field_types;
     field_types.reserve(each.fields.size());
     for (const jfr::Field& field : each.fields) field_types.push_back(id_of(field.type));
-    metadata.types.add(each, kFirstTypeId + metadata.types.layouts().size(), field_types);
+    metadata.types.add(each, format::kFirstTypeId + metadata.types.layouts().size(), field_types);
   }
   metadata.types.link();
-  Buffer declarations;
+  base::Buffer declarations;
   declarations.append(varints({0, 0, 1}));
-  encode_metadata(metadata, declarations);
-  std::string body = framed(kMetadataRecord, declarations.text()) + events_;
+  model::encode_metadata(metadata, declarations);
+  std::string body = framed(format::kMetadataRecord, declarations.text()) + events_;
 
-  ChunkHeader whole = header;
-  whole.metadata_offset = ChunkHeader::kSize;
-  whole.checkpoint_offset = ChunkHeader::kSize + body.size();
-  std::string checkpoint = varints({0, 0, 0, kFlushCheckpoint, pools_.size()});
+  format::ChunkHeader whole = header;
+  whole.metadata_offset = format::ChunkHeader::kSize;
+  whole.checkpoint_offset = format::ChunkHeader::kSize + body.size();
+  std::string checkpoint = varints({0, 0, 0, format::kFlushCheckpoint, pools_.size()});
   for (const std::string& pool : pools_) checkpoint += pool;
-  body += framed(kCheckpointRecord, checkpoint);
-  whole.size = ChunkHeader::kSize + body.size();
-  return std::string(as_text(whole.encode())) + body;
+  body += framed(format::kCheckpointRecord, checkpoint);
+  whole.size = format::ChunkHeader::kSize + body.size();
+  return std::string(base::as_text(whole.encode())) + body;
 }
 
 }  // namespace test

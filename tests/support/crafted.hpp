@@ -29,7 +29,7 @@ struct Crafted {
   std::string bytes() const;
 
   jfr::Schema types;  ///< Their ids follow from their positions.
-  jfr::detail::ChunkHeader header;
+  jfr::detail::format::ChunkHeader header;
 
  private:
   std::uint64_t id_of(std::string_view type) const;
@@ -41,10 +41,11 @@ struct Crafted {
 /// `bytes` with the header of the chunk at `offset` changed.
 template <class Change>
 std::string with_header(std::string bytes, Change change, std::size_t offset = 0) {
-  auto header = jfr::detail::ChunkHeader::decode(jfr::detail::as_bytes(bytes).subspan(offset));
+  auto header =
+      jfr::detail::format::ChunkHeader::decode(jfr::detail::base::as_bytes(bytes).subspan(offset));
   change(header);
-  return bytes.replace(offset, jfr::detail::ChunkHeader::kSize,
-                       jfr::detail::as_text(header.encode()));
+  return bytes.replace(offset, jfr::detail::format::ChunkHeader::kSize,
+                       jfr::detail::base::as_text(header.encode()));
 }
 
 }  // namespace test

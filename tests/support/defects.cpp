@@ -8,7 +8,7 @@
 namespace test {
 namespace {
 
-using jfr::detail::ChunkHeader;
+using jfr::detail::format::ChunkHeader;
 
 // One event whose fields are 1 and 7, unless `payload` says otherwise.
 std::string with_types(const std::function<void(Crafted&, jfr::Type&)>& change,
@@ -79,8 +79,9 @@ std::vector<Defect> defects_of_types() {
 std::vector<Defect> defects_of_layout() {
   const std::string one = case_bytes("ok-requests");
   const std::string two = case_bytes("ok-two-chunks");
-  const ChunkHeader first = ChunkHeader::decode(jfr::detail::as_bytes(two));
-  const ChunkHeader second = ChunkHeader::decode(jfr::detail::as_bytes(two).subspan(first.size));
+  const ChunkHeader first = ChunkHeader::decode(jfr::detail::base::as_bytes(two));
+  const ChunkHeader second =
+      ChunkHeader::decode(jfr::detail::base::as_bytes(two).subspan(first.size));
   std::string garbled = two;
   garbled.replace(first.size + second.metadata_offset + 12, 40, 40, '\xff');
   std::string misspelt = with_types([](Crafted&, jfr::Type&) {});

@@ -46,7 +46,7 @@ class Generator {
 
   void add_type(const std::string& name, jfr::TypeKind kind) {
     jfr::Type type{name, kind};
-    const auto primitives = jfr::detail::primitive_names();
+    const auto primitives = jfr::detail::model::primitive_names();
     const std::size_t values = std::min<std::size_t>(schema_.size(), 4);
     for (const std::size_t count = 1 + below(7); type.fields.size() < count;) {
       const std::size_t pick = below(primitives.size() + 2 * values);
@@ -101,8 +101,8 @@ class Generator {
   }
 
   Sample single(const jfr::Field& field) {
-    using jfr::detail::Kind;
-    const Kind kind = jfr::detail::kind_of(field.type);
+    using jfr::detail::model::Kind;
+    const Kind kind = jfr::detail::model::kind_of(field.type);
     if ((field.pooled || kind == Kind::string) && below(6) == 0) return {nullptr, nullptr};
     switch (kind) {
       case Kind::int8:
@@ -120,7 +120,7 @@ class Generator {
       case Kind::boolean:
         return below(2) == 0 ? Sample(true, true) : Sample(false, false);
       case Kind::structure: {
-        auto [datum, json] = fields(*jfr::detail::find_type(schema_, field.type));
+        auto [datum, json] = fields(*jfr::detail::model::find_type(schema_, field.type));
         return {std::move(datum), std::move(json)};
       }
       default: {

@@ -165,7 +165,7 @@ TEST(Writer, ChunksShareOneClockAndNameTheirMetadata) {
   EXPECT_GT(writer.chunks.size(), 2U);
 
   const jfr::Recording recording = open_bytes(bytes);
-  auto chunks = jfr::detail::RecordingState::of(recording).chunks();
+  auto chunks = jfr::detail::read::RecordingState::of(recording).chunks();
   std::set<std::uint64_t> metadata_ids;
   std::int64_t reached = kNewYear + 1'000;
   while (const auto chunk = chunks.next()) {
@@ -175,7 +175,7 @@ TEST(Writer, ChunksShareOneClockAndNameTheirMetadata) {
     EXPECT_TRUE(header.finished());
     EXPECT_EQ(header.flags, chunk->place().number == writer.chunks.size() ? 3 : 1);
     reached += header.duration_nanos;
-    auto metadata = chunk->find_metadata().value_or(jfr::detail::Record{}).cursor();
+    auto metadata = chunk->find_metadata().value_or(jfr::detail::format::Record{}).cursor();
     metadata.varint();
     metadata.varint();
     metadata_ids.insert(metadata.varint());

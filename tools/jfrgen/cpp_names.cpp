@@ -39,7 +39,7 @@ std::string identifier(std::string name) {
 }  // namespace
 
 std::string struct_name(std::string_view type) {
-  return identifier(std::string(jfr::detail::simple_name(type)));
+  return identifier(std::string(jfr::detail::model::simple_name(type)));
 }
 
 std::string member_name(std::string_view field) {

@@ -3,13 +3,13 @@
 
 #include <jfr/schema.hpp>
 
+#include "base/whole_file.hpp"
 #include "builtin_text.hpp"
 #include "cli/command_line.hpp"
 #include "cli/files.hpp"
 #include "cli/messages.hpp"
 #include "cli/standard_output.hpp"
 #include "cpp_names.hpp"
-#include "format/whole_file.hpp"
 #include "generator.hpp"
 
 namespace {
@@ -47,9 +47,9 @@ jfr::Status run(const Options& options) {
   const jfr::Result<std::string> text = generate(options);
   if (!text) return text.error();
   if (options.output == "-") return cli::write_standard_output(*text);
-  jfr::detail::WholeFile file;
+  jfr::detail::base::WholeFile file;
   jfr::Status written = file.open(options.output);
-  if (written) written = file.write(jfr::detail::as_bytes(*text));
+  if (written) written = file.write(jfr::detail::base::as_bytes(*text));
   return written ? file.commit() : written;
 }
 

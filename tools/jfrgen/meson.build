@@ -29,6 +29,7 @@ installed_jfrgen = jfrgen
 if meson.is_cross_build()
   jfrgen = executable(
     'jfrgen-native', jfrgen_sources, cli_sources, schema_sources, model_sources, format_sources,
+    base_sources,
     include_directories: jfrgen_includes,
     dependencies: [
       dependency('fmt', native: true),

@@ -53,6 +53,9 @@ struct Type {
 /// Types that may refer, by name, to each other and to the built-in ones.
 using Schema = std::vector<Type>;
 
+/// The JDK's base types and the events in <jfr/jdk.hpp>. No schema has to repeat them. Thread-safe.
+const Schema& builtin_schema();
+
 /// The first annotation of that type, or null. Thread-safe.
 const Annotation* find_annotation(const std::vector<Annotation>& annotations,
                                   std::string_view type) noexcept;

@@ -16,7 +16,7 @@
 
 namespace jfr {
 
-namespace detail {
+namespace detail::read {
 class RecordingState;
 }
 
@@ -132,10 +132,11 @@ class Recording {
   std::vector<Error> problems() const;
 
  private:
-  friend class detail::RecordingState;
-  explicit Recording(std::shared_ptr<detail::RecordingState> state) : state_(std::move(state)) {}
+  friend class detail::read::RecordingState;
+  explicit Recording(std::shared_ptr<detail::read::RecordingState> state)
+      : state_(std::move(state)) {}
 
-  std::shared_ptr<detail::RecordingState> state_;
+  std::shared_ptr<detail::read::RecordingState> state_;
 };
 
 }  // namespace jfr

@@ -17,24 +17,27 @@
 
 namespace jfr {
 
-namespace detail {
-
-class Chunk;
+namespace detail::model {
 struct Layout;
 struct Slot;
+}  // namespace detail::model
+
+namespace detail::read {
+
+class Chunk;
 
 /// Where a value is, with pool references and simple types already followed. Not for users.
 struct Node {
   const Chunk* chunk = nullptr;
-  const Slot* slot = nullptr;        ///< The field whose annotations apply, if any.
-  const Layout* type = nullptr;      ///< For an array, the type of its elements.
-  const std::uint8_t* at = nullptr;  ///< Null for null.
+  const model::Slot* slot = nullptr;    ///< The field whose annotations apply, if any.
+  const model::Layout* type = nullptr;  ///< For an array, the type of its elements.
+  const std::uint8_t* at = nullptr;     ///< Null for null.
   std::uint64_t key = 0;
   bool array = false;
   bool pooled = false;  ///< It is a constant or, for an array, its elements are references.
 };
 
-}  // namespace detail
+}  // namespace detail::read
 
 using Instant = std::chrono::sys_time<std::chrono::nanoseconds>;
 
@@ -54,7 +57,7 @@ class Value {
   class Iterator;
 
   Value() = default;
-  explicit Value(const detail::Node& node) : node_(node) {}
+  explicit Value(const detail::read::Node& node) : node_(node) {}
 
   /// A char counts as a string.
   Kind kind() const;
@@ -83,7 +86,7 @@ class Value {
   static std::default_sentinel_t end() { return {}; }
 
  private:
-  detail::Node node_;
+  detail::read::Node node_;
 };
 
 class Value::Iterator {
@@ -98,7 +101,7 @@ class Value::Iterator {
 
  private:
   friend class Value;
-  detail::Node parent_;
+  detail::read::Node parent_;
   const std::uint8_t* at_ = nullptr;
   std::size_t left_ = 0;
 };
@@ -136,7 +139,7 @@ struct Thread {
 
 class Event {
  public:
-  explicit Event(const detail::Node& node) : node_(node) {}
+  explicit Event(const detail::read::Node& node) : node_(node) {}
 
   const Type& type() const;
   Instant start_time() const;
@@ -149,7 +152,7 @@ class Event {
   Value operator[](std::string_view field) const { return fields()[field]; }
 
  private:
-  detail::Node node_;
+  detail::read::Node node_;
 };
 
 }  // namespace jfr

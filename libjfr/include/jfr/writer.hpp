@@ -18,9 +18,6 @@
 
 namespace jfr {
 
-/// The JDK's base types and the events in <jfr/jdk.hpp>. No schema has to repeat them. Thread-safe.
-const Schema& builtin_schema();
-
 /// A recording's one time base. Times in events are ticks of it.
 struct Clock {
   std::int64_t origin_nanos = 0;  ///< The time at `origin_ticks`, since the epoch.

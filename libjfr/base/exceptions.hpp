@@ -1,0 +1,22 @@
+// Turns exceptions into errors, for code that must not throw.
+#pragma once
+
+#include <new>
+
+#include <jfr/result.hpp>
+
+namespace jfr::detail::base {
+
+/// Runs `work`, and turns an exception into an Error. Its text needs no memory.
+template <class Work>
+Status without_exceptions(Work&& work) noexcept {
+  try {
+    return work();
+  } catch (const std::bad_alloc&) {
+    return Error{ErrorCode::no_resources, "out of memory"};
+  } catch (...) {
+    return Error{ErrorCode::io, "an exception"};
+  }
+}
+
+}  // namespace jfr::detail::base

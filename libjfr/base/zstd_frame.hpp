@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string_view>
+
+#include <jfr/result.hpp>
+
+#include "base/buffer.hpp"
+
+namespace jfr::detail::base {
+
+inline bool names_zstd_file(std::string_view path) { return path.ends_with(".zst"); }
+
+/// Replaces `frame` with `plain` as one standard frame. Frames that follow each other are one file.
+Status compress_frame(Bytes plain, Buffer& frame);
+
+}  // namespace jfr::detail::base

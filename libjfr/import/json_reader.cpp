@@ -1,0 +1,179 @@
+#include "import/json_reader.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <iterator>
+#include <utility>
+#include <vector>
+
+#include "schema/json_errors.hpp"
+
+namespace jfr::detail::import {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr std::size_t kBlockSize = std::size_t{256} << 10;
+constexpr std::size_t kMaxDepth = 1024;
+constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
+// Builds a Datum, which unlike the library's own tree keeps a key that is given twice.
+class DatumBuilder final : public nlohmann::json_sax<Json> {
+ public:
+  Fields take() { return std::get<Fields>(std::move(root_.value)); }
+  const Error& error() const { return error_; }
+
+  bool null() override { return add({}); }
+  bool boolean(bool value) override { return add(value); }
+  bool number_integer(number_integer_t value) override { return add(value); }
+  bool number_unsigned(number_unsigned_t value) override { return add(value); }
+  bool number_float(number_float_t value, const string_t& /*text*/) override { return add(value); }
+  bool string(string_t& value) override { return add(std::string_view(value)); }
+  bool binary(binary_t& /*value*/) override { return false; }
+  bool start_object(std::size_t /*size*/) override { return open(Fields()); }
+  bool start_array(std::size_t /*size*/) override { return open(List()); }
+  bool end_array() override { return end_object(); }
+  bool end_object() override {
+    open_.pop_back();
+    return true;
+  }
+  bool key(string_t& name) override {
+    std::get<Fields>(open_.back()->value).emplace_back(name, Datum());
+    return true;
+  }
+  bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
+                   const Json::exception& error) override {
+    error_ = {ErrorCode::invalid_value, schema::json_cause(error.what())};
+    return false;
+  }
+
+ private:
+  Datum& next_place() {
+    if (open_.empty()) return root_;
+    if (auto* list = std::get_if<List>(&open_.back()->value)) return list->emplace_back();
+    return std::get<Fields>(open_.back()->value).back().second;
+  }
+  bool add(Datum value) {
+    next_place() = std::move(value);
+    return true;
+  }
+  bool open(Datum container) {
+    if (open_.size() == kMaxDepth) {
+      error_ = {ErrorCode::limit,
+                "the JSON is nested more than " + std::to_string(kMaxDepth) + " deep"};
+      return false;
+    }
+    Datum& place = next_place();
+    place = std::move(container);
+    open_.push_back(&place);
+    return true;
+  }
+
+  Datum root_;
+  std::vector<Datum*> open_;
+  Error error_;
+};
+
+}  // namespace
+
+// The JSON library pulls bytes through this, and stops at an object's closing brace.
+class JsonReader::Iterator {
+ public:
+  using iterator_category = std::input_iterator_tag;
+  using value_type = char;
+  using difference_type = std::ptrdiff_t;
+  using pointer = const char*;
+  using reference = char;
+
+  explicit Iterator(JsonReader& reader) : reader_(&reader) {}
+  char operator*() const { return static_cast<char>(reader_->peek()); }
+  Iterator& operator++() {
+    reader_->advance();
+    return *this;
+  }
+  // Only ever compared with the end.
+  bool operator==(const Iterator& /*end*/) const { return reader_->peek() < 0; }
+
+ private:
+  JsonReader* reader_;
+};
+
+JsonReader::JsonReader(read::Input input, std::string name)
+    : input_(std::move(input)), name_(std::move(name)) {}
+
+Error JsonReader::at_line(std::size_t line, const Error& cause) const {
+  return {cause.code, name_ + ": line " + std::to_string(line) + ": " + cause.message};
+}
+
+Error JsonReader::mistake(const std::string& cause) const {
+  return input_.status() ? at_line(line_, {ErrorCode::invalid_value, cause})
+                         : input_.status().error();
+}
+
+int JsonReader::peek() {
+  if (window_.empty()) {
+    if (input_.offset() > limit_) return -1;
+    window_ = input_.peek(kBlockSize);
+    input_.skip(window_.size());
+    if (window_.empty()) return -1;
+  }
+  return window_.front();
+}
+
+void JsonReader::advance() {
+  if (peek() == '\n') ++line_;
+  if (!window_.empty()) window_ = window_.subspan(1);
+}
+
+// Files that were joined can have a byte-order mark between any two objects.
+int JsonReader::peek_token() {
+  for (;; advance()) {
+    const int next = peek();
+    if (base::as_text(window_).starts_with(kByteOrderMark))
+      window_ = window_.subspan(kByteOrderMark.size() - 1);
+    else if (next != ' ' && next != '\t' && next != '\r' && next != '\n')
+      return next;
+  }
+}
+
+Status JsonReader::move_to_object() {
+  for (;; advance()) {
+    const int token = peek_token();
+    if (token == (in_array_ ? ']' : '[')) {
+      in_array_ = !in_array_;
+      after_element_ = false;
+    } else if (token == ',' && after_element_) {
+      after_element_ = false;
+    } else if (token < 0) {
+      return in_array_ ? mistake("the file ends before the array does") : input_.status();
+    } else if (token != '{') {
+      return mistake(schema::looks_like_utf16(base::as_text(window_))
+                         ? std::string(schema::kUtf16Advice)
+                         : "expected an event, which starts with {");
+    } else {
+      return in_array_ && after_element_ ? mistake("expected a comma before this event") : Status();
+    }
+  }
+}
+
+Result<std::optional<Fields>> JsonReader::next() {
+  limit_ = UINT64_MAX;
+  if (const Status moved = move_to_object(); !moved) return moved.error();
+  if (peek() < 0) return std::optional<Fields>();
+  object_line_ = line_;
+  limit_ = bytes_read() + kMaxObjectSize;
+  after_element_ = true;
+
+  DatumBuilder builder;
+  if (Json::sax_parse(Iterator(*this), Iterator(*this), &builder, Json::input_format_t::json,
+                      false)) {
+    return std::optional(builder.take());
+  }
+  if (!input_.status()) return input_.status().error();
+  if (bytes_read() > limit_) return at_object({ErrorCode::limit, "an event may have up to 64 MiB"});
+  Error error = builder.error();
+  if (line_ != object_line_) error.message += " (seen on line " + std::to_string(line_) + ")";
+  return at_object(error);
+}
+
+}  // namespace jfr::detail::import

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include <jfr/datum.hpp>
+#include <jfr/result.hpp>
+
+#include "read/input.hpp"
+
+namespace jfr::detail::import {
+
+/// Reads JSON objects one at a time: the elements of an array, or objects that follow each other.
+class JsonReader {
+ public:
+  static constexpr std::size_t kMaxObjectSize = std::size_t{64} << 20;
+
+  JsonReader(read::Input input, std::string name);
+
+  /// Nothing at the end.
+  Result<std::optional<Fields>> next();
+
+  /// "NAME: line N: cause", for the line on which the last object began.
+  Error at_object(const Error& cause) const { return at_line(object_line_, cause); }
+  std::uint64_t bytes_read() const { return input_.offset() - window_.size(); }
+
+ private:
+  class Iterator;
+
+  Error at_line(std::size_t line, const Error& cause) const;
+  Error mistake(const std::string& cause) const;
+  // -1 at the end.
+  int peek();
+  void advance();
+  int peek_token();
+  Status move_to_object();
+
+  read::Input input_;
+  std::string name_;
+  base::Bytes window_;
+  std::size_t line_ = 1;
+  std::size_t object_line_ = 1;
+  std::uint64_t limit_ = UINT64_MAX;
+  bool in_array_ = false;
+  bool after_element_ = false;
+};
+
+}  // namespace jfr::detail::import

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+
+#include "os/counter.hpp"
+
+namespace jfr::detail::os {
+
+/// Signal-safe.
+std::int64_t monotonic_nanos() noexcept;
+
+/// Nanoseconds since it was started: from the processor's counter where the kernel trusts that,
+/// and else from the monotonic clock.
+class FastClock {
+ public:
+  /// The first start in a process takes 5 ms, to measure the counter's rate.
+  static FastClock start();
+
+  /// Signal-safe.
+  std::int64_t now() const noexcept {
+    if (has_counter()) return now_by_counter();
+    return monotonic_nanos() - static_cast<std::int64_t>(origin_);
+  }
+  bool has_counter() const noexcept { return scale_ != 0; }
+  std::int64_t now_by_counter() const noexcept {
+    __extension__ using Wide = __int128;
+    return static_cast<std::int64_t>(
+        Wide{static_cast<std::int64_t>(read_counter() - origin_)} * scale_ >> kScaleBits);
+  }
+
+  /// The time of its start, since the epoch.
+  std::int64_t epoch_nanos() const { return epoch_nanos_; }
+
+ private:
+  static constexpr int kScaleBits = 40;
+
+  std::uint64_t origin_ = 0;
+  std::int64_t scale_ = 0;  // nanoseconds for each count, as a fixed-point number
+  std::int64_t epoch_nanos_ = 0;
+};
+
+}  // namespace jfr::detail::os

@@ -1,0 +1,46 @@
+#include "os/process.hpp"
+
+#include <pthread.h>
+
+#include <utility>
+#include <vector>
+
+namespace jfr::detail::os {
+namespace {
+
+struct Process {
+  std::mutex mutex;
+  std::vector<int> descriptors;
+};
+
+Process& this_process() {
+  static Process* const process = [] {
+    auto* const made = new Process;
+    ::pthread_atfork([] { this_process().mutex.lock(); }, [] { this_process().mutex.unlock(); },
+                     [] {
+                       for (const int descriptor : this_process().descriptors) ::close(descriptor);
+                       this_process().descriptors.clear();
+                       this_process().mutex.unlock();
+                     });
+    return made;
+  }();
+  return *process;
+}
+
+}  // namespace
+
+std::mutex& handle_mutex() { return this_process().mutex; }
+
+ParentsFile::ParentsFile(base::File file) : file_(std::move(file)) {
+  if (!file_) return;
+  const std::lock_guard lock(handle_mutex());
+  this_process().descriptors.push_back(file_.descriptor());
+}
+
+ParentsFile::~ParentsFile() {
+  if (!file_) return;
+  const std::lock_guard lock(handle_mutex());
+  std::erase(this_process().descriptors, file_.descriptor());
+}
+
+}  // namespace jfr::detail::os

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+
+namespace jfr::detail::os {
+
+/// Part of a thread's stack. Its members are signal-safe.
+struct StackRange {
+  std::uintptr_t low = 0;
+  std::uintptr_t high = 0;
+
+  bool contains(std::uintptr_t address) const noexcept { return address >= low && address < high; }
+
+  /// What is in use above a stack pointer, and so is mapped. Empty if it points elsewhere.
+  StackRange above(std::uintptr_t sp) const noexcept {
+    return contains(sp) ? StackRange{sp, high} : StackRange{};
+  }
+
+  bool has_words(std::uintptr_t address, std::size_t count) const noexcept {
+    return address % sizeof address == 0 && contains(address) &&
+           count <= (high - address) / sizeof address;
+  }
+};
+
+/// A word that has_words() has vouched for. It is part of another function's frame.
+__attribute__((no_sanitize("address", "thread"))) inline std::uintptr_t stack_word(
+    std::uintptr_t address, std::size_t index = 0) noexcept {
+  return std::bit_cast<const std::uintptr_t*>(address)[index];
+}
+
+/// The calling thread's whole stack; empty if the system does not tell. Not signal-safe.
+StackRange current_stack();
+
+}  // namespace jfr::detail::os

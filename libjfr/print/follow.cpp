@@ -1,0 +1,98 @@
+// `jfrdump tail`.
+#include <filesystem>
+#include <set>
+#include <string>
+#include <utility>
+
+#include <jfr/print.hpp>
+
+#include "print/batches.hpp"
+#include "read/live/live_chunks.hpp"
+#include "read/recording_state.hpp"
+
+namespace jfr {
+namespace {
+
+using namespace detail;
+using namespace detail::print;
+
+class Follower {
+ public:
+  Follower(const std::string& path, const FollowOptions& options)
+      : path_(path), options_(options) {}
+
+  // What comes through a pipe is there chunk by chunk, and ends when its writer does.
+  Status read_stream(const Output& output) {
+    Result<Recording> recording = Recording::open(path_, {.threads = 1, .limits = options_.limits});
+    if (!recording) return recording.error();
+    Status printed = print_events(*recording, options_.print, output);
+    tell(recording->problems());
+    return printed;
+  }
+
+  Status follow(const Output& output) {
+    read::RecordingState nothing({.limits = options_.limits});
+    Result<scan::Selection> selection = scan::Selection::make(options_.print.filter, nothing);
+    if (!selection) return selection.error();
+    const auto notice = [&](const std::string& text) {
+      if (options_.notice) options_.notice(text);
+    };
+    live::LiveChunks chunks(path_, log_, nothing.options().limits,
+                            {notice, [&] { return options_.stop && options_.stop(); }});
+    read::ChunkRest first = chunks.next();
+    // Only now is there a start and an end to count from.
+    if (first.chunk && !(options_.print.filter.from.empty() && options_.print.filter.to.empty())) {
+      const Result<Recording> so_far = Recording::open(path_, {.limits = options_.limits});
+      if (!so_far) return so_far.error();
+      selection = scan::Selection::make(options_.print.filter, read::RecordingState::of(*so_far));
+      if (!selection) return selection.error();
+    }
+    bool ended = !first.chunk;
+    const NextChunk next = [&] {
+      tell_logged();
+      if (first.chunk || ended) return std::exchange(first, {});
+      read::ChunkRest rest = chunks.next();
+      ended = !rest.chunk;
+      return rest;
+    };
+    const bool lines = options_.print.format == PrintFormat::json_lines;
+    Status printed = print_batches(*(lines ? in_file_order : sorted_by_chunk)(next, *selection),
+                                   options_.print, 1, output);
+    tell_logged();
+    return printed;
+  }
+
+ private:
+  // Damage in a growing chunk is found again at each flush.
+  void tell(const std::vector<Error>& problems) {
+    if (told_.size() > read::ProblemLog::kMaxProblems * 10) told_.clear();
+    for (const Error& problem : problems) {
+      if (told_.insert(problem.message).second && options_.problem) options_.problem(problem);
+    }
+  }
+  void tell_logged() {
+    tell(log_->list());
+    log_->clear();
+  }
+
+  const std::string& path_;
+  const FollowOptions& options_;
+  std::shared_ptr<read::ProblemLog> log_ = std::make_shared<read::ProblemLog>();
+  std::set<std::string> told_;
+};
+
+}  // namespace
+
+Status follow_events(const std::string& path, const FollowOptions& options, const Output& output) {
+  const PrintFormat format = options.print.format;
+  if (format != PrintFormat::text && format != PrintFormat::exact_text &&
+      format != PrintFormat::json_lines)
+    return Error{ErrorCode::invalid_argument, "only text and JSON Lines can be followed"};
+  std::error_code missing;
+  const std::filesystem::file_status status = std::filesystem::status(path, missing);
+  const bool on_disk = path != "-" && (is_regular_file(status) || is_directory(status));
+  Follower follower(path, options);
+  return on_disk ? follower.follow(output) : follower.read_stream(output);
+}
+
+}  // namespace jfr

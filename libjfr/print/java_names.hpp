@@ -1,0 +1,15 @@
+// JVM descriptors as Java source spells them.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace jfr::detail::print {
+
+/// "[[I" gives "int[][]", or "int[7][]" with the length "7". A name that is no array's stays.
+std::string source_type_name(std::string_view name, std::string_view length = "");
+
+/// "(Ljava/lang/String;[I)V" gives "String, int[]".
+std::string parameter_list(std::string_view descriptor);
+
+}  // namespace jfr::detail::print

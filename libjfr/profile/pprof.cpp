@@ -1,0 +1,216 @@
+// `jfrdump convert --format pprof`. The field numbers are those of pprof's profile.proto.
+#include <archive.h>
+#include <archive_entry.h>
+#include <protozero/pbf_writer.hpp>
+
+#include <array>
+#include <map>
+#include <memory>
+#include <new>
+#include <string>
+#include <utility>
+
+#include "format/tick_clock.hpp"
+#include "profile/profile.hpp"
+#include "profile/profile_text.hpp"
+#include "profile/sample_types.hpp"
+
+namespace jfr {
+namespace {
+
+using namespace detail;
+using namespace detail::profile;
+using protozero::pbf_writer;
+
+// libarchive's "raw" format is the filter's stream and nothing else.
+class GzipStream {
+ public:
+  GzipStream() {
+    if (!archive_) throw std::bad_alloc();
+    const std::unique_ptr<archive_entry, decltype(&archive_entry_free)> entry(archive_entry_new(),
+                                                                              archive_entry_free);
+    if (!entry) throw std::bad_alloc();
+    archive_entry_set_filetype(entry.get(), AE_IFREG);
+    archive* const writer = archive_.get();
+    good_ = archive_write_add_filter_gzip(writer) == ARCHIVE_OK &&
+            archive_write_set_format_raw(writer) == ARCHIVE_OK &&
+            archive_write_set_options(writer, "gzip:!timestamp,gzip:compression-level=1") ==
+                ARCHIVE_OK &&
+            archive_write_set_bytes_per_block(writer, 0) == ARCHIVE_OK &&
+            archive_write_open(writer, &compressed_, nullptr, collect, nullptr) == ARCHIVE_OK &&
+            archive_write_header(writer, entry.get()) == ARCHIVE_OK;
+  }
+
+  Status write(std::string_view bytes, const Output& output) {
+    good_ = good_ && archive_write_data(archive_.get(), bytes.data(), bytes.size()) >= 0;
+    return hand_on(output);
+  }
+  Status close(const Output& output) {
+    good_ = good_ && archive_write_close(archive_.get()) == ARCHIVE_OK;
+    return hand_on(output);
+  }
+
+ private:
+  static la_ssize_t collect(archive* /*writer*/, void* into, const void* data,
+                            std::size_t size) noexcept {
+    try {
+      static_cast<std::string*>(into)->append(static_cast<const char*>(data), size);
+      return static_cast<la_ssize_t>(size);
+    } catch (const std::bad_alloc&) {
+      return -1;
+    }
+  }
+
+  Status hand_on(const Output& output) {
+    if (good_) return compressed_.empty() ? Status() : output(std::exchange(compressed_, {}));
+    const char* cause = archive_error_string(archive_.get());
+    return Error{ErrorCode::io,
+                 std::string("cannot compress: ") + (cause != nullptr ? cause : "out of memory")};
+  }
+
+  std::string compressed_;
+  std::unique_ptr<archive, decltype(&archive_write_free)> archive_{archive_write_new(),
+                                                                   archive_write_free};
+  bool good_ = false;
+};
+
+// A message's fields may come in any order, so each string is written when it is first used.
+class PprofEncoder {
+ public:
+  PprofEncoder(const Profile& profile, ProfileOutput& output)
+      : profile_(profile), output_(output) {}
+
+  void run() {
+    string_number("");
+    heading();
+    for (std::size_t i = 0; i < profile_.frames.size() && output_.proceed(); ++i) location(i);
+    for (std::size_t i = 0; i < profile_.samples.size() && output_.proceed(); ++i)
+      sample(profile_.samples[i]);
+  }
+
+ private:
+  enum ProfileField : std::uint8_t {
+    kSampleType = 1,
+    kSample = 2,
+    kMapping = 3,
+    kLocation = 4,
+    kFunction = 5,
+    kString = 6,
+    kTimeNanos = 9,
+    kDurationNanos = 10,
+    kComment = 13,
+  };
+
+  template <class Fill>
+  void add(Fill fill) {
+    std::string encoded;
+    pbf_writer writer(encoded);
+    fill(writer);
+    output_.out().append(encoded);
+  }
+  template <class Fill>
+  void add_message(ProfileField number, Fill fill) {
+    add([&](pbf_writer& parent) {
+      pbf_writer message(parent, number);
+      fill(message);
+    });
+  }
+
+  std::int64_t string_number(std::string_view text) {
+    if (const auto found = strings_.find(text); found != strings_.end()) return found->second;
+    add([&](pbf_writer& writer) { writer.add_string(kString, text.data(), text.size()); });
+    return strings_.emplace(text, std::ssize(strings_)).first->second;
+  }
+
+  void sample_type(std::string_view type, std::string_view unit) {
+    add_message(kSampleType, [&](pbf_writer& message) {
+      message.add_int64(1, string_number(type));
+      message.add_int64(2, string_number(unit));
+    });
+  }
+
+  bool weighted() const { return profile_.totals.unit != ProfileUnit::samples; }
+
+  void heading() {
+    const ProfileTotals& totals = profile_.totals;
+    sample_type("samples", "count");
+    // The last type is the one that tools show.
+    if (weighted()) sample_type(name_of(totals.kind), name_of(totals.unit));
+    add([&](pbf_writer& writer) {
+      writer.add_int64(kTimeNanos, profile_.start_nanos);
+      writer.add_int64(kDurationNanos,
+                       format::wrapping_sub(profile_.end_nanos, profile_.start_nanos));
+      writer.add_int64(kComment, string_number(describe_profile(totals)));
+    });
+    // Without a mapping that has its functions, pprof looks for a program to take names from.
+    add_message(kMapping, [](pbf_writer& message) {
+      message.add_uint64(1, 1);   // id
+      message.add_bool(7, true);  // has_functions
+      message.add_bool(9, true);  // has_line_numbers
+    });
+  }
+
+  void location(std::size_t position) {
+    const ProfileFrame& frame = profile_.frames[position];
+    if (position == 0 || frame.name != profile_.frames[position - 1].name) {
+      // A system name that differs keeps pprof from cutting "<init>" as if it were a template.
+      add_message(kFunction, [&](pbf_writer& message) {
+        message.add_uint64(1, ++functions_);              // id
+        message.add_int64(2, string_number(frame.name));  // name
+      });
+    }
+    add_message(kLocation, [&](pbf_writer& message) {
+      message.add_uint64(1, position + 1);  // id
+      message.add_uint64(2, 1);             // mapping_id
+      pbf_writer line(message, 4);
+      line.add_uint64(1, functions_);
+      line.add_int64(2, frame.line);
+    });
+  }
+
+  void label(pbf_writer& sample, std::string_view key, std::string_view text) {
+    pbf_writer message(sample, 3);
+    message.add_int64(1, string_number(key));
+    message.add_int64(2, string_number(text));
+  }
+
+  void sample(const Profile::Sample& sample) {
+    const ProfileStack& stack = profile_.stacks[sample.key.stack];
+    locations_.assign(stack.rbegin(), stack.rend());
+    for (std::uint32_t& id : locations_) ++id;
+    const std::array values = {sample.amount.samples, sample.amount.weight};
+    add_message(kSample, [&](pbf_writer& message) {
+      message.add_packed_uint32(1, locations_.begin(), locations_.end());
+      message.add_packed_uint64(2, values.begin(), values.begin() + (weighted() ? 2 : 1));
+      label(message, "thread", profile_.threads[sample.key.thread]);
+      // As text, since pprof drops a number that is 0 and scales the others.
+      if (profile_.totals.kind == ProfileKind::request)
+        label(message, "userData", std::to_string(sample.key.user_data));
+    });
+  }
+
+  const Profile& profile_;
+  ProfileOutput& output_;
+  std::map<std::string, std::int64_t, std::less<>> strings_;
+  std::uint64_t functions_ = 0;
+  std::vector<std::uint32_t> locations_;
+};
+
+}  // namespace
+
+Result<ProfileTotals> write_pprof(Recording& recording, const ProfileOptions& profile,
+                                  const Output& output) {
+  const Result<Profile> read =
+      read_profile(recording, profile, {.lines = true, .threads = true, .user_data = true});
+  if (!read) return read.error();
+  GzipStream gzip;
+  const Output compress = [&](std::string_view bytes) { return gzip.write(bytes, output); };
+  ProfileOutput encoded(compress, recording, read->bytes_read);
+  PprofEncoder(*read, encoded).run();
+  Result<ProfileTotals> totals = encoded.finish(read->totals);
+  if (!totals) return totals;
+  if (const Status closed = gzip.close(output); !closed) return closed.error();
+  return totals;
+}
+
+}  // namespace jfr

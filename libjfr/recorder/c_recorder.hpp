@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string_view>
+
+#include "recorder/recorder_state.hpp"
+
+namespace jfr::detail::recorder {
+
+/// `callback` may be empty. `recorder` is set only on success.
+Status open_recorder(std::string_view text, Writer::ChunkCallback callback,
+                     jfr_recorder*& recorder);
+
+}  // namespace jfr::detail::recorder

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <jfr/result.hpp>
+
+#include "os/cpu_timer.hpp"
+#include "os/system.hpp"
+#include "recorder/config/option_text.hpp"
+#include "recorder/config/settings.hpp"
+
+namespace jfr::detail::config {
+
+/// Times are nanoseconds, and 0 is no limit.
+struct RecorderOptions {
+  std::string filename;
+  std::string repository;
+  std::uint64_t max_size = 0;
+  std::int64_t max_age = 0;
+  std::uint64_t max_chunk_size = std::uint64_t{12} << 20;
+  std::int64_t max_chunk_age = -1;  ///< Negative until the output is known.
+  std::int64_t flush_interval = 1'000'000'000;
+  std::size_t constants_memory = std::size_t{16} << 20;
+  std::size_t thread_buffer_size = std::size_t{256} << 10;
+  std::size_t max_threads = 8192;
+  std::uint32_t stack_depth = 256;
+  std::uint32_t skip_frames = 0;
+  int signal = os::default_sample_signal();
+  os::CpuTimerKind cpu_timer = os::CpuTimerKind::automatic;
+  Settings settings;
+};
+
+/// `callers_keys` are options that the caller has taken out, to be listed beside ours.
+Result<RecorderOptions> parse_recorder_options(const std::vector<Option>& options,
+                                               std::span<const std::string_view> callers_keys = {});
+
+/// Applies the options that can change while recording.
+Status change_settings(Settings& settings, const std::vector<Option>& options);
+
+/// The local time as the JDK has it in file names: 2026_01_31_23_59_59.
+std::string file_name_time();
+
+}  // namespace jfr::detail::config

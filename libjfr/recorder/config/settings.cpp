@@ -1,0 +1,182 @@
+#include "recorder/config/settings.hpp"
+
+#include <pugixml.hpp>
+
+#include <algorithm>
+#include <charconv>
+#include <thread>
+
+#include <jfr/model.hpp>
+
+#include "base/file.hpp"
+#include "model/declare.hpp"
+#include "recorder/config/presets.hpp"
+
+namespace jfr::detail::config {
+namespace {
+
+constexpr std::size_t kMaxSettingsFile = std::size_t{4} << 20;
+constexpr std::int64_t kDefaultCpuPeriod = 10'000'000;
+
+bool has_throttle(std::string_view event) {
+  return event == kRequestEvent || event == kCpuTimeEvent;
+}
+
+// "100/s", or "100/10s".
+std::optional<Rate> parse_rate(std::string_view text) {
+  const std::size_t slash = text.find('/');
+  if (slash == std::string_view::npos) return std::nullopt;
+  const std::string_view count = trimmed(text.substr(0, slash));
+  const std::string window(trimmed(text.substr(slash + 1)));
+  Rate rate;
+  const auto [rest, error] = std::from_chars(count.data(), count.data() + count.size(), rate.count);
+  std::optional<std::int64_t> nanos = parse_nanos(window);
+  if (!nanos) nanos = parse_nanos(std::string("1").append(window));
+  if (error != std::errc() || rest != count.data() + count.size() || rate.count < 0 ||
+      nanos.value_or(0) == 0) {
+    return std::nullopt;
+  }
+  rate.nanos = nanos.value_or(0);
+  return rate;
+}
+
+Status check_throttle(std::string_view event, const Option& setting) {
+  if (lower_case(setting.value) == "off" || parse_rate(setting.value)) return {};
+  if (event != kCpuTimeEvent) return setting.invalid("expected off, or a rate such as 100/s");
+  if (parse_nanos(setting.value).value_or(0) >= kShortestPeriod) return {};
+  return setting.invalid("expected a period of 100us or more, or a rate such as 500/s");
+}
+
+// A built-in event in any letter case, and with or without its package; else the name itself.
+std::string full_event_name(std::string_view name) {
+  const std::string wanted = lower_case(name);
+  for (const Type& type : builtin_schema()) {
+    if (type.kind == TypeKind::event &&
+        (lower_case(type.name) == wanted || lower_case(model::simple_name(type.name)) == wanted)) {
+      return type.name;
+    }
+  }
+  return std::string(name);
+}
+
+std::string builtin_events() {
+  std::string names;
+  for (const Type& type : builtin_schema()) {
+    if (!type.settings.empty()) names.append(names.empty() ? "" : ", ").append(type.name);
+  }
+  return names;
+}
+
+bool is_named(const pugi::xml_node& node, std::string_view name) {
+  return lower_case(node.name()) == name;
+}
+
+std::string name_attribute(const pugi::xml_node& node) {
+  for (const pugi::xml_attribute& attribute : node.attributes()) {
+    if (lower_case(attribute.name()) == "name") return std::string(trimmed(attribute.value()));
+  }
+  return {};
+}
+
+}  // namespace
+
+Status Settings::load(const std::string& name) {
+  const std::string preset = lower_case(name);
+  // As in the JDK, a file of that name in the working folder comes before "profile.jfc" the preset.
+  const auto names = [&](const std::string& word) {
+    return preset == word || (preset == word + ".jfc" && ::access(name.c_str(), F_OK) != 0);
+  };
+  if (preset == "none") return {};
+  if (names("default")) return load_text(kDefaultPreset, name);
+  if (names("profile")) return load_text(kProfilePreset, name);
+  base::Buffer text;
+  const Status read = base::read_whole_file(name, kMaxSettingsFile, text);
+  return read ? load_text(text.text(), name) : read;
+}
+
+Status Settings::load_text(std::string_view text, const std::string& name) {
+  const auto refuse = [&](const std::string& cause) {
+    return Error{ErrorCode::invalid_argument, name + ": " + cause};
+  };
+  pugi::xml_document document;
+  if (const auto parsed = document.load_buffer(text.data(), text.size()); !parsed) {
+    return refuse(std::string("not a .jfc file: ") + parsed.description() + " at byte " +
+                  std::to_string(parsed.offset));
+  }
+  const pugi::xml_node root = document.document_element();
+  if (!is_named(root, "configuration")) return refuse("not a .jfc file: it has no <configuration>");
+
+  for (const pugi::xml_node& event : root.children()) {
+    if (!is_named(event, "event")) continue;
+    const std::string event_name = full_event_name(name_attribute(event));
+    if (event_name.empty()) return refuse("an <event> has no name");
+    for (const pugi::xml_node& node : event.children()) {
+      const Option setting{name_attribute(node), std::string(trimmed(node.text().get()))};
+      const bool ours =
+          setting.is("enabled") || (setting.is("throttle") && has_throttle(event_name));
+      if (!is_named(node, "setting") || !ours) continue;
+      if (const Status stored = store(event_name, setting); !stored)
+        return refuse(stored.error().message);
+    }
+  }
+  return {};
+}
+
+Status Settings::set(const Option& option) {
+  // The JDK's tools want a + before an event that their own files lack.
+  const bool added = option.key.starts_with('+');
+  const std::string_view key = std::string_view(option.key).substr(added ? 1 : 0);
+  const std::string event = full_event_name(trimmed(key.substr(0, key.find('#'))));
+  const Option setting{std::string(trimmed(key.substr(key.find('#') + 1))), option.value};
+
+  const Type* const builtin = model::find_type(builtin_schema(), event);
+  const bool looks_builtin = event.starts_with("jdk.") || event.find('.') == std::string::npos;
+  if (builtin != nullptr ? builtin->settings.empty() : looks_builtin && !added) {
+    return option.invalid("unknown event; the built-in ones are " + builtin_events() +
+                          ", and a + goes before one of your own");
+  }
+  if (!setting.is("enabled") && !(setting.is("throttle") && has_throttle(event))) {
+    return option.invalid(has_throttle(event) ? "unknown setting; it has enabled and throttle"
+                                              : "unknown setting; it has only enabled");
+  }
+  return store(event, setting);
+}
+
+Status Settings::store(const std::string& event, const Option& setting) {
+  const Option named{event + "#" + setting.key, setting.value};
+  if (setting.is("enabled")) return assign(named.flag(), events_[event].enabled);
+  Status checked = check_throttle(event, named);
+  if (checked) events_[event].throttle = setting.value;
+  return checked;
+}
+
+bool Settings::enabled(const Type& event) const {
+  const auto declared = std::ranges::find(event.settings, "enabled", &Setting::name);
+  const bool by_default = declared == event.settings.end() || declared->default_value != "false";
+  const auto found = events_.find(event.name);
+  return found == events_.end() ? by_default : found->second.enabled.value_or(by_default);
+}
+
+bool Settings::enabled(std::string_view builtin_event) const {
+  return enabled(*model::find_type(builtin_schema(), builtin_event));
+}
+
+std::string Settings::throttle(std::string_view event) const {
+  const auto found = events_.find(event);
+  return found == events_.end() ? "off" : found->second.throttle;
+}
+
+std::optional<Rate> Settings::request_rate() const { return parse_rate(throttle(kRequestEvent)); }
+
+std::int64_t Settings::cpu_period() const {
+  const std::string text = throttle(kCpuTimeEvent);
+  const std::optional<Rate> rate = parse_rate(text);
+  if (!rate) return parse_nanos(text).value_or(kDefaultCpuPeriod);
+  if (rate->count == 0) return 0;
+  // A rate is that of the whole process with every core busy.
+  const double period = static_cast<double>(rate->nanos) / static_cast<double>(rate->count) *
+                        std::max(1U, std::thread::hardware_concurrency());
+  return static_cast<std::int64_t>(std::clamp(period, double{kShortestPeriod}, 0x1p60));
+}
+
+}  // namespace jfr::detail::config

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cstdint>
+
+namespace jfr::detail::config {
+
+/// So many in so many nanoseconds.
+struct Rate {
+  std::int64_t count = 0;
+  std::int64_t nanos = 1;
+  friend bool operator==(Rate, Rate) = default;
+};
+
+/// Admits requests at an even pace. A tenth of the budget may come as one burst, so that requests
+/// which arrive together are not all refused, and no burst uses up the window.
+class Throttle {
+ public:
+  void turn_off() { interval_ = kOff; }
+  void limit_to(Rate rate) {
+    const std::int64_t interval =
+        rate.count == 0 ? kNone : std::max<std::int64_t>(1, rate.nanos / rate.count);
+    if (interval != interval_) next_ = 0;
+    lead_ = std::max<std::int64_t>(0, rate.count / 10 - 1) * interval;
+    interval_ = interval;
+  }
+
+  /// Signal-safe.
+  bool admit(std::int64_t now) noexcept {
+    const std::int64_t interval = interval_.load(std::memory_order_relaxed);
+    if (interval <= 0) return interval == kOff;
+    const std::int64_t latest = now + lead_.load(std::memory_order_relaxed);
+    std::int64_t next = next_.load(std::memory_order_relaxed);
+    while (next <= latest) {
+      if (next_.compare_exchange_weak(next, std::max(next, now) + interval,
+                                      std::memory_order_relaxed)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+ private:
+  static constexpr std::int64_t kOff = 0;
+  static constexpr std::int64_t kNone = -1;
+
+  std::atomic<std::int64_t> interval_ = kOff;
+  std::atomic<std::int64_t> lead_ = 0;
+  std::atomic<std::int64_t> next_ = 0;  // when the even pace would admit the next
+};
+
+}  // namespace jfr::detail::config

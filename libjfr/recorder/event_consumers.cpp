@@ -1,0 +1,131 @@
+#include "recorder/event_consumers.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <limits>
+
+namespace jfr::detail::recorder {
+namespace {
+
+constexpr wire::Carrier kEncodedAlready = {
+    [](const void* buffer) noexcept { return static_cast<const base::Buffer*>(buffer)->size(); },
+    [](std::uint8_t* out, const void* buffer) noexcept {
+      return std::ranges::copy(static_cast<const base::Buffer*>(buffer)->bytes(), out).out;
+    }};
+
+// The events count in an int.
+template <class Write>
+void in_portions(std::uint64_t count, Write write) {
+  while (count > 0) {
+    const auto portion = std::min<std::uint64_t>(count, std::numeric_limits<std::int32_t>::max());
+    write(static_cast<std::int32_t>(portion));
+    count -= portion;
+  }
+}
+
+bool is_biased(std::uint32_t flags) { return (flags & JFR_STACK_BIASED) != 0; }
+
+}  // namespace
+
+Status EventConsumers::declare_types(Journal& journal) {
+  stack_.room(kMaxStackSize + Encoding<StackInfo>::kEndSize);  // so that no callback allocates
+  Status status;
+  const auto declare = [&]<class Event>(EventType<Event>& type) {
+    if (status) status = config::assign(journal.event_type(Encoding<Event>::kType), type.id);
+  };
+  declare(request_);
+  declare(requests_lost_);
+  declare(cpu_sample_);
+  declare(cpu_samples_lost_);
+  declare(execution_sample_);
+  return status;
+}
+
+jfr_consumer EventConsumers::collecting() {
+  jfr_consumer consumer{};
+  consumer.context = this;
+  consumer.begin = [](void* self, const jfr_request*) {
+    of(self).stack_.clear();
+    of(self).overflowed_ = false;
+  };
+  consumer.frame = [](void* context, const jfr_frame* named) {
+    EventConsumers& self = of(context);
+    const FrameInfo frame = threads::to_cpp(*named);
+    self.overflowed_ |= self.stack_.size() + wire::max_size(frame) > kMaxStackSize;
+    if (!self.overflowed_) self.stack_.encode(frame);
+  };
+  return consumer;
+}
+
+Ref<jdk::StackTrace> EventConsumers::finish_stack(std::uint32_t flags) {
+  stack_.commit(Encoding<StackInfo>::put_end(stack_.room(Encoding<StackInfo>::kEndSize),
+                                             overflowed_ || (flags & JFR_STACK_TRUNCATED) != 0));
+  return {wire::kCarriedStack, &stack_, &kEncodedAlready};
+}
+
+void EventConsumers::write_request(const jfr_request& request, Ref<jdk::StackTrace> stack,
+                                   bool biased) const {
+  emit_blocking(request.output, request_,
+                {.start_time = request.time,
+                 .stack_trace = stack,
+                 .event_thread = carry(threads::to_cpp(*request.thread)),
+                 .user_data = request.user_data,
+                 .failed = stack.key == 0,
+                 .biased = biased});
+}
+
+void EventConsumers::write_sample(const jfr_request& request, Ref<jdk::StackTrace> stack,
+                                  bool biased) const {
+  const ThreadInfo thread = threads::to_cpp(*request.thread);
+  emit_blocking(request.output, cpu_sample_,
+                {.start_time = request.time,
+                 .stack_trace = stack,
+                 .event_thread = carry(thread),
+                 .failed = stack.key == 0,
+                 .sampling_period = static_cast<std::uint64_t>(request.user_data),
+                 .biased = biased});
+  if (stack.key == 0) return;
+  emit_blocking(request.output, execution_sample_,
+                {.start_time = request.time,
+                 .sampled_thread = carry(thread),
+                 .stack_trace = stack,
+                 .state = carry(jdk::ThreadState{"STATE_RUNNABLE"})});
+}
+
+jfr_consumer EventConsumers::for_requests() {
+  jfr_consumer consumer = collecting();
+  consumer.end = [](void* self, const jfr_request* request, std::uint32_t flags) {
+    of(self).write_request(*request, of(self).finish_stack(flags), is_biased(flags));
+  };
+  consumer.failure = [](void* self, const jfr_request* request) {
+    of(self).write_request(*request, {}, false);
+  };
+  consumer.lost = [](void* self, const jfr_request* request, std::uint64_t count) {
+    in_portions(count, [&](std::int32_t portion) {
+      emit_blocking(
+          request->output, of(self).requests_lost_,
+          {.event_thread = carry(threads::to_cpp(*request->thread)), .lost_requests = portion});
+    });
+  };
+  return consumer;
+}
+
+jfr_consumer EventConsumers::for_cpu_time() {
+  jfr_consumer consumer = collecting();
+  consumer.end = [](void* self, const jfr_request* request, std::uint32_t flags) {
+    of(self).write_sample(*request, of(self).finish_stack(flags), is_biased(flags));
+  };
+  consumer.failure = [](void* self, const jfr_request* request) {
+    of(self).write_sample(*request, {}, false);
+  };
+  consumer.lost = [](void* self, const jfr_request* request, std::uint64_t count) {
+    in_portions(count, [&](std::int32_t portion) {
+      emit_blocking(
+          request->output, of(self).cpu_samples_lost_,
+          {.lost_samples = portion, .event_thread = carry(threads::to_cpp(*request->thread))});
+    });
+  };
+  return consumer;
+}
+
+}  // namespace jfr::detail::recorder

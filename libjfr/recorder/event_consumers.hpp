@@ -1,0 +1,39 @@
+#pragma once
+
+#include <jfr/recorder.hpp>
+#include <jfr/walker.h>
+
+#include "base/buffer.hpp"
+#include "recorder/journal.hpp"
+
+namespace jfr::detail::recorder {
+
+/// The two consumers that write the built-in events. They emit as any producer does.
+class EventConsumers {
+ public:
+  /// The walker thread's buffer, and the part of it that one stack's names may take.
+  static constexpr std::size_t kBufferSize = std::size_t{2} << 20;
+  static constexpr std::size_t kMaxStackSize = std::size_t{960} << 10;
+
+  Status declare_types(Journal& journal);
+  jfr_consumer for_requests();
+  jfr_consumer for_cpu_time();
+
+ private:
+  static EventConsumers& of(void* context) { return *static_cast<EventConsumers*>(context); }
+  jfr_consumer collecting();
+  Ref<jdk::StackTrace> finish_stack(std::uint32_t flags);
+  void write_request(const jfr_request& request, Ref<jdk::StackTrace> stack, bool biased) const;
+  void write_sample(const jfr_request& request, Ref<jdk::StackTrace> stack, bool biased) const;
+
+  base::Buffer stack_;  // as <jfr/carry.hpp> encodes it
+  bool overflowed_ = false;
+
+  EventType<jdk::StackTraceRequest> request_;
+  EventType<jdk::StackTraceRequestsLost> requests_lost_;
+  EventType<jdk::CPUTimeSample> cpu_sample_;
+  EventType<jdk::CPUTimeSamplesLost> cpu_samples_lost_;
+  EventType<jdk::ExecutionSample> execution_sample_;
+};
+
+}  // namespace jfr::detail::recorder

@@ -1,0 +1,21 @@
+#include "recorder/failure.hpp"
+
+#include <array>
+
+namespace jfr::detail::recorder {
+namespace {
+
+// Plain bytes, since a destructor would have to run in threads that are not ours.
+thread_local std::array<char, 1024> last_message;
+
+}  // namespace
+
+jfr_status report(const Status& status) noexcept {
+  if (status) return JFR_OK;
+  last_message[status.error().message.copy(last_message.data(), last_message.size() - 1)] = '\0';
+  return static_cast<jfr_status>(status.error().code);
+}
+
+}  // namespace jfr::detail::recorder
+
+const char* jfr_last_error() { return jfr::detail::recorder::last_message.data(); }

@@ -1,0 +1,45 @@
+#include "recorder/flusher.hpp"
+
+#include <utility>
+
+#include "recorder/failure.hpp"
+
+namespace jfr::detail::recorder {
+
+void release_walker_data(jfr_thread& thread, const threads::SharedState& shared) noexcept {
+  if (std::exchange(thread.has_walker_data, false) && shared.walker.release != nullptr)
+    shared.walker.release(shared.walker.context, thread.walker_data);
+}
+
+Status Flusher::start(std::unique_ptr<Journal> journal) {
+  journal_ = std::move(journal);
+  return thread_.start("jfr-flusher", {.round = [this] { round(); },
+                                       .timeout = [this] { return journal_->time_until_due(); }});
+}
+
+void Flusher::stop() {
+  thread_.stop();
+  journal_.reset();
+}
+
+void Flusher::round() noexcept {
+  // Without memory for the whole list, the rest has its turn in the next round.
+  static_cast<void>(
+      base::without_exceptions([&] { return threads_.with_events(visits_), Status(); }));
+  for (const threads::ThreadList::Visit& visit : visits_) {
+    for (const auto& lane : visit.thread->lanes) {
+      const std::uint64_t head = lane->head();
+      for (base::Bytes records = lane->peek(head); !records.empty(); records = lane->peek(head)) {
+        lane->consume(journal_->take(records, visit.identity));
+        journal_->write_if_large();
+      }
+    }
+    if (!visit.last) continue;
+    release_walker_data(*visit.thread, shared_);
+    threads_.remove(*visit.thread);
+  }
+  visits_.clear();
+  journal_->write_if_due();
+}
+
+}  // namespace jfr::detail::recorder

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "os/service_thread.hpp"
+#include "recorder/journal.hpp"
+#include "recorder/threads/thread_list.hpp"
+
+namespace jfr::detail::recorder {
+
+/// The thread that empties the rings into the journal. No other thread touches the journal, so all
+/// output happens here.
+class Flusher {
+ public:
+  Flusher(threads::ThreadList& threads, threads::SharedState& shared)
+      : threads_(threads), shared_(shared), thread_(shared.flusher_wakeup) {}
+
+  Status start(std::unique_ptr<Journal> journal);
+  /// Destroys the journal too.
+  void stop();
+
+  /// Runs `task` once all earlier events are in the journal. Thread-safe.
+  Status run(const std::function<Status(Journal&)>& task) {
+    return thread_.run([this, &task] { return task(*journal_); });
+  }
+  Status finish_round() { return thread_.finish_round(); }
+  bool is_current() const { return thread_.is_current(); }
+
+ private:
+  void round() noexcept;
+
+  threads::ThreadList& threads_;
+  threads::SharedState& shared_;
+  std::unique_ptr<Journal> journal_;
+  std::vector<threads::ThreadList::Visit> visits_;
+  os::ServiceThread thread_;
+};
+
+/// Gives the thread's data back to the walker, if it has any.
+void release_walker_data(jfr_thread& thread, const threads::SharedState& shared) noexcept;
+
+}  // namespace jfr::detail::recorder

@@ -1,0 +1,268 @@
+#include "recorder/journal.hpp"
+
+#include <algorithm>
+#include <ctime>
+#include <limits>
+#include <utility>
+
+#include "format/tick_clock.hpp"
+#include "recorder/failure.hpp"
+
+namespace jfr::detail::recorder {
+namespace {
+
+// Small enough to stay in the cache between the copy and the write.
+constexpr std::size_t kFlushSize = std::size_t{256} << 10;
+
+// In the order of jfr_loss. The queues' losses have their consumers' own events.
+constexpr auto kRecordedCauses =
+    std::to_array<std::string_view>({"buffer full", "too large", "nested too deeply",
+                                     "invalid value", "write failed", "throttled"});
+
+WriterOptions writer_options(const os::FastClock& clock) {
+  const std::time_t now = std::time(nullptr);
+  std::tm local{};
+  static_cast<void>(::localtime_r(&now, &local));
+  return {.clock = {.origin_nanos = clock.epoch_nanos(), .now = [&clock] { return clock.now(); }},
+          .max_chunk_size = std::numeric_limits<std::size_t>::max(),
+          .utc_offset_seconds = static_cast<std::int32_t>(std::clamp<std::int64_t>(
+              local.tm_gmtoff, -model::kMaxUtcOffsetSeconds, model::kMaxUtcOffsetSeconds))};
+}
+
+jfr_type next_type_base() {
+  static std::atomic<jfr_type> recorders = 0;
+  return recorders++ * jfr_type{threads::kMaxRecorderTypes};
+}
+
+bool needs_no_look(const model::Layout& type) {
+  if (type.kind != model::Kind::structure) return type.kind != model::Kind::string;
+  return std::ranges::all_of(type.slots, [](const model::Slot& slot) {
+    return !slot.pooled && needs_no_look(*slot.type);
+  });
+}
+
+}  // namespace
+
+Journal::Journal(output::Destination destination, const config::RecorderOptions& options,
+                 const os::FastClock& clock, threads::SharedState& shared)
+    : clock_(clock),
+      shared_(shared),
+      sink_(*destination.sink),
+      publish_(std::move(destination.publish)),
+      takes_flushes_(destination.takes_flushes),
+      max_chunk_size_(options.max_chunk_size),
+      max_chunk_age_(options.max_chunk_age),
+      flush_interval_(takes_flushes_ ? options.flush_interval : 0),
+      constants_memory_(options.constants_memory),
+      expires_chunks_(options.max_age != 0),
+      type_base_(next_type_base()),
+      writer_(std::move(destination.sink), writer_options(clock)),
+      resolver_(writer_) {
+  // Where only sealed chunks arrive, a chunk's age is what a kill can cost.
+  if (max_chunk_age_ < 0) max_chunk_age_ = (takes_flushes_ ? 3600 : 60) * base::kNanosPerSecond;
+  // A repository's limits can only be kept in whole chunks.
+  if (options.max_size != 0)
+    max_chunk_size_ =
+        std::min(max_chunk_size_, std::max<std::uint64_t>(options.max_size / 4, 16384));
+  if (expires_chunks_) {
+    const std::int64_t quarter = std::max<std::int64_t>(options.max_age / 4, 10'000'000);
+    max_chunk_age_ = max_chunk_age_ == 0 ? quarter : std::min(max_chunk_age_, quarter);
+  }
+}
+
+Status Journal::declare(const Schema& schema) { return writer_.declare(schema); }
+
+Result<jfr_type> Journal::event_type(std::string_view name) {
+  return admit(writer_.layout_of(name));
+}
+
+Result<jfr_type> Journal::event_type(const wire::GeneratedType& type) {
+  return admit(writer_.layout_of(type));
+}
+
+Result<jfr_type> Journal::admit(const Result<const model::Layout*>& type) {
+  if (!type) return type.error();
+  const model::Layout& layout = **type;
+  if (!layout.is_event())
+    return Error{ErrorCode::invalid_argument, layout.name() + ": it is not an event type"};
+  if (layout.id >= threads::kMaxRecorderTypes)
+    return Error{ErrorCode::limit, layout.name() + ": a recorder has up to 4096 types"};
+  if (shared_.layouts[layout.id].load() == nullptr) {
+    verbatim_[layout.id] = needs_no_look(layout);
+    shared_.layouts[layout.id] = &layout;
+    switch_type(layout);
+  }
+  return type_base_ + static_cast<jfr_type>(layout.id);
+}
+
+void Journal::switch_type(const model::Layout& type) {
+  const jfr_type handle = type_base_ + static_cast<jfr_type>(type.id);
+  shared_.enabled[type.id] = settings_.enabled(type.declared) ? handle : 0;
+  if (!settings_owed_) attempt([&] { return record_settings(type), Status(); });
+}
+
+void Journal::apply(config::Settings settings) {
+  settings_ = std::move(settings);
+  for (const auto& layout : shared_.layouts) {
+    if (const model::Layout* type = layout.load()) switch_type(*type);
+  }
+}
+
+template <class Event>
+void Journal::record(const Event& event) {
+  scratch_.clear();
+  scratch_.encode(event);
+  // The type is built in, and the text is ours or has been checked.
+  if (const Result<const model::Layout*> type = writer_.layout_of(Encoding<Event>::kType))
+    static_cast<void>(writer_.write_event(**type, kNow, scratch_.bytes()));
+}
+
+void Journal::record_settings(const model::Layout& type) {
+  if (!settings_.enabled(Encoding<jdk::ActiveSetting>::kType.name)) return;
+  const auto id = static_cast<std::int64_t>(type.id);
+  record(jdk::ActiveSetting{
+      .id = id, .name = "enabled", .value = settings_.enabled(type.declared) ? "true" : "false"});
+  if (type.name() == config::kRequestEvent || type.name() == config::kCpuTimeEvent)
+    record(
+        jdk::ActiveSetting{.id = id, .name = "throttle", .value = settings_.throttle(type.name())});
+}
+
+void Journal::record_losses() {
+  for (std::size_t cause = 0; cause < kRecordedCauses.size(); ++cause) {
+    const std::uint64_t total = shared_.lost[cause].load();
+    if (const std::uint64_t count = total - std::exchange(losses_recorded_[cause], total)) {
+      record(jdk::EventsLost{.cause = kRecordedCauses[cause],
+                             .lost_events = static_cast<std::int64_t>(count)});
+    }
+  }
+}
+
+bool Journal::has_news() const {
+  for (std::size_t cause = 0; cause < kRecordedCauses.size(); ++cause) {
+    if (shared_.lost[cause].load() != losses_written_[cause]) return true;
+  }
+  return writer_.unflushed() > 0 || events_at_risk_ > 0;
+}
+
+template <class Step>
+bool Journal::attempt(Step step) noexcept {
+  Status status = base::without_exceptions(step);
+  if (status) return true;
+  shared_.count_lost(JFR_LOSS_WRITE_FAILED, std::exchange(events_at_risk_, 0));
+  losses_recorded_ = losses_written_;
+  last_failure_ = std::move(status);
+  failed_since_flush_ = true;
+  static_cast<void>(base::without_exceptions([&] {
+    resolver_.forget();  // an exception may have left the pools half changed
+    writer_.start_over();
+    return Status();
+  }));
+  start_chunk();
+  return false;
+}
+
+void Journal::start_chunk() noexcept {
+  chunk_start_ = clock_.now();
+  chunk_has_events_ = false;
+  settings_owed_ = true;
+}
+
+std::size_t Journal::take(base::Bytes records,
+                          const std::shared_ptr<const threads::ThreadIdentity>& emitter) noexcept {
+  chunk_has_events_ = true;
+  const std::uint8_t* const begin = records.data();
+  const std::uint8_t* const limit =
+      begin + std::min<std::size_t>({records.size(), kFlushSize, max_chunk_size_ / 4});
+  const std::uint8_t* end = begin;
+  std::uint64_t count = 0;
+  // A size of one byte, then an id of one or two.
+  for (; end < limit && static_cast<std::int8_t>(end[0]) > 0; end += end[0], ++count) {
+    if (!verbatim_[end[1] < 0x80 ? end[1] : (end[1] & 0x7fU) | unsigned{end[2]} << 7]) break;
+  }
+  if (count > 0) {
+    events_at_risk_ += count;
+    attempt([&] { return writer_.append_records({begin, end}), Status(); });
+    return static_cast<std::size_t>(end - begin);
+  }
+  const base::Bytes record = records.first(format::Cursor(records).varint());
+  ++events_at_risk_;
+  attempt([&] { return take_one(record, emitter), Status(); });
+  return record.size();
+}
+
+void Journal::take_one(base::Bytes record,
+                       const std::shared_ptr<const threads::ThreadIdentity>& emitter) {
+  if (resolver_.memory() > constants_memory_) resolver_.forget();
+  format::Cursor cursor(record);
+  cursor.varint();
+  const model::Layout& type = *shared_.layouts[cursor.varint()].load(std::memory_order_relaxed);
+  const auto start_time = static_cast<std::int64_t>(cursor.varint());
+  const std::optional<base::Bytes> fields = resolver_.resolve(type, cursor, emitter);
+  if (fields && writer_.write_event(type, start_time, *fields)) return;
+  --events_at_risk_;
+  shared_.count_lost(JFR_LOSS_INVALID_VALUE);
+}
+
+void Journal::write(Write kind) noexcept {
+  last_flush_ = clock_.now();
+  const bool written = attempt([&] {
+    if (std::exchange(settings_owed_, false)) {
+      for (const auto& layout : shared_.layouts) {
+        if (const model::Layout* type = layout.load()) record_settings(*type);
+      }
+    }
+    record_losses();
+    return kind == Write::flush  ? writer_.flush()
+           : kind == Write::seal ? writer_.seal()
+                                 : writer_.close();
+  });
+  if (!written || (kind == Write::flush && !takes_flushes_)) return;
+  events_at_risk_ = 0;
+  losses_written_ = losses_recorded_;
+  if (kind == Write::seal) start_chunk();
+}
+
+void Journal::write_if_large() noexcept {
+  if (writer_.size() >= max_chunk_size_)
+    write(Write::seal);
+  else if (writer_.unflushed() >= kFlushSize)
+    write(Write::flush);
+}
+
+void Journal::write_if_due() noexcept {
+  const std::int64_t now = clock_.now();
+  if (max_chunk_age_ != 0 && now - chunk_start_ >= max_chunk_age_) {
+    if (chunk_has_events_ || expires_chunks_ || has_news())
+      write(Write::seal);
+    else
+      chunk_start_ = now;
+  }
+  if (flush_interval_ == 0 || now - last_flush_ < flush_interval_) return;
+  last_flush_ = now;
+  if (has_news()) write(Write::flush);
+}
+
+std::int64_t Journal::time_until_due() const {
+  std::int64_t due = format::kMaxLong;
+  if (max_chunk_age_ != 0) due = chunk_start_ + max_chunk_age_;
+  if (flush_interval_ != 0) due = std::min(due, last_flush_ + flush_interval_);
+  return due == format::kMaxLong ? os::kForever : std::max<std::int64_t>(0, due - clock_.now());
+}
+
+Status Journal::publish() {
+  write(Write::flush);
+  return last_failure_ ? publish_() : last_failure_;
+}
+
+Status Journal::flush() {
+  if (has_news()) write(takes_flushes_ ? Write::flush : Write::seal);
+  return std::exchange(failed_since_flush_, false) ? last_failure_ : Status();
+}
+
+Status Journal::close() {
+  write(Write::close);
+  const Status finished = sink_.finish();
+  return last_failure_ ? finished : last_failure_;
+}
+
+}  // namespace jfr::detail::recorder

@@ -1,0 +1,22 @@
+recorder_sources = files(
+  'attachment.cpp',
+  'c_declare.cpp',
+  'c_recorder.cpp',
+  'config/option_text.cpp',
+  'config/options.cpp',
+  'config/settings.cpp',
+  'constant_resolver.cpp',
+  'emit.cpp',
+  'emit_values.cpp',
+  'event_consumers.cpp',
+  'failure.cpp',
+  'flusher.cpp',
+  'journal.cpp',
+  'output/destination.cpp',
+  'output/live_file.cpp',
+  'output/repository.cpp',
+  'recorder.cpp',
+  'recorder_state.cpp',
+  'threads/thread_list.cpp',
+)
+subdir('config')

@@ -1,0 +1,107 @@
+#include "recorder/output/destination.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <optional>
+#include <utility>
+
+#include "base/zstd_frame.hpp"
+#include "recorder/output/live_file.hpp"
+
+namespace jfr::detail::output {
+namespace {
+
+// Between flushes the file is a finished recording, so the JDK opens it after a kill.
+class PlainFileSink final : public write::Sink {
+ public:
+  explicit PlainFileSink(std::unique_ptr<LiveFile> file) : file_(std::move(file)) {}
+
+  Status write(const format::ChunkHeader& header, base::Bytes records, bool sealed) override {
+    const bool first = chunk_start_ == good_size_;
+    Status written = first ? file_->append(header.encode()) : Status();
+    if (written) written = file_->append(records);
+    if (written && !first) written = file_->overwrite(chunk_start_, header.encode());
+    if (!written) return written;
+    good_size_ = file_->size();
+    good_header_ = header;
+    if (sealed) chunk_start_ = good_size_;
+    return {};
+  }
+
+  void abandon() override {
+    file_->cut_to(good_size_);
+    // The write that failed may have been the header's.
+    if (chunk_start_ != good_size_)
+      static_cast<void>(file_->overwrite(chunk_start_, good_header_.encode()));
+    chunk_start_ = good_size_;
+  }
+
+ private:
+  std::unique_ptr<LiveFile> file_;
+  std::uint64_t chunk_start_ = 0;
+  std::uint64_t good_size_ = 0;
+  format::ChunkHeader good_header_;
+};
+
+Destination whole_chunks(bool compress, Writer::ChunkCallback deliver) {
+  if (compress) {
+    deliver = [next = std::move(deliver)](base::Bytes chunk) {
+      base::Buffer frame;
+      const Status compressed = base::compress_frame(chunk, frame);
+      return compressed ? next(frame.bytes()) : compressed;
+    };
+  }
+  return {.sink = std::make_unique<write::WholeChunkSink>(std::move(deliver))};
+}
+
+// A pipe or a device. Opening a pipe that nobody reads fails, and does not wait.
+Result<Destination> open_stream(const std::string& path) {
+  base::File file(::open(path.c_str(), O_WRONLY | O_CLOEXEC | O_NONBLOCK));
+  if (!file || ::fcntl(file.descriptor(), F_SETFL, 0) != 0) return base::io_error(path, "write");
+  return whole_chunks(
+      base::names_zstd_file(path),
+      [path, out = std::make_shared<os::ParentsFile>(std::move(file))](base::Bytes chunk) {
+        return base::write_all(out->descriptor(), chunk) ? Status() : base::io_error(path, "write");
+      });
+}
+
+Result<Destination> open_regular_file(const std::string& path) {
+  Result<std::unique_ptr<LiveFile>> created = LiveFile::create(path);
+  if (!created) return created.error();
+  LiveFile* const file = created->get();
+  Destination destination;
+  if (base::names_zstd_file(path)) {
+    destination =
+        whole_chunks(true, [out = std::shared_ptr(*std::move(created))](base::Bytes frame) {
+          Status written = out->append(frame);
+          if (!written) out->cut_to(out->size());
+          return written;
+        });
+  } else {
+    destination.sink = std::make_unique<PlainFileSink>(*std::move(created));
+    destination.takes_flushes = true;
+  }
+  destination.publish = [file] { return file->publish(); };
+  return destination;
+}
+
+}  // namespace
+
+Result<Destination> open_destination(const config::RecorderOptions& options,
+                                     Writer::ChunkCallback callback) {
+  const bool has_path = !options.filename.empty() || !options.repository.empty();
+  if (has_path == static_cast<bool>(callback)) {
+    return Error{ErrorCode::invalid_argument,
+                 has_path ? "a callback takes the place of filename and repository"
+                          : "the options need a filename or a repository"};
+  }
+  if (callback) return whole_chunks(false, std::move(callback));
+  if (!options.repository.empty()) return open_repository(options);
+  struct stat existing{};
+  if (::stat(options.filename.c_str(), &existing) == 0 && !S_ISREG(existing.st_mode))
+    return open_stream(options.filename);
+  return open_regular_file(options.filename);
+}
+
+}  // namespace jfr::detail::output

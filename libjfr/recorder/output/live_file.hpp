@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include <jfr/result.hpp>
+
+#include "base/buffer.hpp"
+#include "format/chunk_header.hpp"
+#include "os/process.hpp"
+
+namespace jfr::detail::output {
+
+/// A regular file that grows while others may read it, with an advisory lock to show that it
+/// does. It has a hidden name until it is published, and is removed if that never happens.
+class LiveFile {
+ public:
+  /// Refuses a path that another recorder is writing.
+  static Result<std::unique_ptr<LiveFile>> create(const std::string& path);
+  LiveFile(const LiveFile&) = delete;
+  LiveFile& operator=(const LiveFile&) = delete;
+  LiveFile(LiveFile&&) = delete;
+  LiveFile& operator=(LiveFile&&) = delete;
+  ~LiveFile();
+
+  /// Gives it its name, in place of any file that had it.
+  Status publish();
+
+  std::uint64_t size() const { return size_; }
+  Status append(base::Bytes bytes);
+  Status overwrite(std::uint64_t offset, base::Bytes bytes);
+  /// Takes back what a failed step has appended.
+  void cut_to(std::uint64_t size) noexcept;
+
+ private:
+  explicit LiveFile(std::string path) : path_(std::move(path)) {}
+
+  std::string path_;
+  std::string target_;     // path_ with its links followed
+  std::string temporary_;  // empty once it is published
+  os::ParentsFile file_;
+  std::uint64_t size_ = 0;
+};
+
+/// Takes the lock that marks a file or a folder as being recorded into.
+Status lock_for_recording(int descriptor, const std::string& path);
+
+}  // namespace jfr::detail::output

@@ -1,0 +1,221 @@
+#include "recorder/recorder_state.hpp"
+
+#include <unistd.h>
+
+#include <utility>
+
+#include "recorder/failure.hpp"
+
+namespace jfr::detail::recorder {
+namespace {
+
+constexpr std::uint32_t bit_of(std::uint32_t consumer) { return 1U << consumer; }
+
+// Hidden frames are known only after the capture, so that takes more than can be shown.
+constexpr std::uint32_t kRoomForHiddenFrames = 128;
+
+Error has_ended() { return {ErrorCode::invalid_argument, "the recording has ended"}; }
+
+}  // namespace
+
+RecorderState::RecorderState(config::RecorderOptions options)
+    : options_(std::move(options)),
+      process_(::getpid()),
+      clock_(os::FastClock::start()),
+      flusher_(threads_, shared_),
+      sampler_(threads_, options_),
+      walker_thread_(threads_, shared_, sampler_, options_) {
+  shared_.capture_capacity =
+      2 * (options_.stack_depth + options_.skip_frames) + kRoomForHiddenFrames;
+  walker_thread_.set_consumer(threads::kRequestConsumer, event_consumers_.for_requests());
+  walker_thread_.set_consumer(threads::kCpuTimeConsumer, event_consumers_.for_cpu_time());
+}
+
+Result<std::shared_ptr<RecorderState>> RecorderState::start(config::RecorderOptions options,
+                                                            Writer::ChunkCallback callback) {
+  os::handle_mutex();  // stop() needs it, and must not have to allocate it
+  auto state = std::make_shared<RecorderState>(std::move(options));
+  const Status started =
+      base::without_exceptions([&] { return state->start_parts(std::move(callback)); });
+  if (started) return state;
+  static_cast<void>(state->stop());
+  return started.error();
+}
+
+Status RecorderState::start_parts(Writer::ChunkCallback callback) {
+  Result<output::Destination> destination = output::open_destination(options_, std::move(callback));
+  if (!destination) return destination.error();
+  auto journal = std::make_unique<Journal>(*std::move(destination), options_, clock_, shared_);
+  Status status = event_consumers_.declare_types(*journal);
+  if (status) status = flusher_.start(std::move(journal));
+  const std::lock_guard lock(control_);
+  return status ? apply(options_.settings) : status;
+}
+
+Status RecorderState::publish() {
+  const std::lock_guard lock(control_);
+  Status status = flusher_.run(&Journal::publish);
+  published_ = static_cast<bool>(status);
+  return status;
+}
+
+Status RecorderState::in_parent() const {
+  if (::getpid() == process_) return {};
+  return Error{ErrorCode::invalid_argument, "a forked child cannot use its parent's recorder"};
+}
+
+Status RecorderState::may_control() const {
+  if (Status parent = in_parent(); !parent) return parent;
+  if (!flusher_.is_current() && !walker_thread_.is_current()) return {};
+  return Error{ErrorCode::invalid_argument, "a callback cannot make this call"};
+}
+
+// The machinery starts before an event is switched on, and stops after it is switched off.
+Status RecorderState::apply(const config::Settings& settings) {
+  const bool requests = !held_ && settings.enabled(config::kRequestEvent);
+  const std::int64_t cpu_period =
+      !held_ && settings.enabled(config::kCpuTimeEvent) ? settings.cpu_period() : 0;
+  const std::int64_t wall_period = requests ? settings.wall_period : 0;
+  const std::uint32_t consumers = (requests ? bit_of(threads::kRequestConsumer) : 0) |
+                                  (cpu_period != 0 ? bit_of(threads::kCpuTimeConsumer) : 0) |
+                                  (bit_of(next_consumer_) - bit_of(threads::kFirstOwnConsumer));
+
+  Status status = consumers != 0 ? start_walker_thread() : Status();
+  if (status) {
+    const std::lock_guard lock(membership_);
+    status = sampler_.configure(cpu_period, wall_period != 0);
+  }
+  if (!status) return status;
+  walker_thread_.set_wall_period(wall_period);
+  narrow_to(open_consumers_ & consumers);
+
+  status = flusher_.run([&](Journal& journal) { return journal.apply(settings), Status(); });
+  if (!status) return status;
+  if (const std::optional<config::Rate> rate = settings.request_rate())
+    shared_.throttle.limit_to(*rate);
+  else
+    shared_.throttle.turn_off();
+  threads_.open_to(open_consumers_ = consumers);
+  if (consumers == 0) walker_thread_.stop();
+  if (&settings != &settings_) settings_ = settings;
+  return {};
+}
+
+// What the other consumers have accepted is written while their events are still on.
+void RecorderState::narrow_to(std::uint32_t consumers) noexcept {
+  if (consumers == open_consumers_) return;
+  threads_.open_to(open_consumers_ = consumers);
+  static_cast<void>(base::without_exceptions([&] { return walker_thread_.finish_round(); }));
+}
+
+Status RecorderState::apply_or_undo(const config::Settings& settings) {
+  Status applied = base::without_exceptions([&] { return apply(settings); });
+  if (!applied) static_cast<void>(apply(settings_));
+  return applied;
+}
+
+Status RecorderState::start_walker_thread() {
+  if (walker_output_ == nullptr) {
+    jfr_thread_info info{};
+    info.os_name = "jfr-walker";
+    const std::shared_ptr<jfr_thread> output = make_thread(info, EventConsumers::kBufferSize);
+    output->leaving = true;
+    threads_.add(output);
+    walker_output_ = output.get();
+  }
+  return walker_thread_.start(*walker_output_);
+}
+
+Status RecorderState::configure(std::string_view options) {
+  if (Status allowed = may_control(); !allowed) return allowed;
+  const Result<std::vector<config::Option>> split = config::split_options(options);
+  if (!split) return split.error();
+  const std::lock_guard lock(control_);
+  if (outcome_) return has_ended();
+  config::Settings settings = settings_;
+  const Status changed = config::change_settings(settings, *split);
+  return changed ? apply_or_undo(settings) : changed;
+}
+
+Status RecorderState::hold_back(bool held) {
+  const std::lock_guard lock(control_);
+  if (outcome_) return has_ended();
+  held_ = held;
+  return base::without_exceptions([&] { return apply(settings_); });
+}
+
+Status RecorderState::set_walker(const jfr_walker& walker,
+                                 std::function<bool(void*)> may_interrupt) {
+  if (Status allowed = may_control(); !allowed) return allowed;
+  if (walker.capture == nullptr || walker.resolve == nullptr)
+    return Error{ErrorCode::invalid_argument, "a walker needs capture and resolve"};
+  const std::lock_guard control(control_);
+  if (outcome_) return has_ended();
+  const std::lock_guard membership(membership_);
+  if (ever_attached_ || shared_.walker.capture != nullptr)
+    return Error{ErrorCode::invalid_argument,
+                 "a walker is set once, before any thread is attached"};
+  // With no threads, the walker thread is in no callback that could want the locks.
+  walker_thread_.stop();
+  shared_.walker = walker;
+  sampler_.may_interrupt = std::move(may_interrupt);
+  Status started = base::without_exceptions(
+      [&] { return open_consumers_ != 0 ? start_walker_thread() : Status(); });
+  if (started) return started;
+  shared_.walker = {};
+  threads_.open_to(open_consumers_ = 0);
+  return started;
+}
+
+Status RecorderState::add_consumer(const jfr_consumer& consumer, std::uint32_t& id) {
+  if (Status allowed = may_control(); !allowed) return allowed;
+  const std::lock_guard lock(control_);
+  if (outcome_) return has_ended();
+  if (next_consumer_ == threads::kMaxConsumers)
+    return Error{ErrorCode::limit, "a recorder takes up to six more consumers"};
+  if (Status started = start_walker_thread(); !started) return started;
+  id = next_consumer_++;
+  walker_thread_.set_consumer(id, consumer);
+  threads_.open_to(open_consumers_ |= bit_of(id));
+  return {};
+}
+
+Status RecorderState::with_journal(const std::function<Status(Journal&)>& task) {
+  const Status parent = in_parent();
+  return parent ? flusher_.run(task) : parent;
+}
+
+Status RecorderState::flush() {
+  // The walker thread may itself be waiting for the flusher, or be the caller, or not be running.
+  if (in_parent() && !flusher_.is_current()) static_cast<void>(walker_thread_.finish_round());
+  return with_journal(&Journal::flush);
+}
+
+bool RecorderState::wait_for_flusher() noexcept {
+  return static_cast<bool>(base::without_exceptions([&] { return flusher_.finish_round(); }));
+}
+
+Status RecorderState::stop(Status cause) noexcept {
+  if (Status allowed = base::without_exceptions([&] { return may_control(); }); !allowed)
+    return allowed;
+  const std::lock_guard control(control_);
+  if (!outcome_) {
+    {
+      const std::lock_guard membership(membership_);
+      stopping_ = true;
+      sampler_.stop();
+    }
+    threads_.open_to(0);
+    walker_thread_.stop();
+    threads_.close_to_emits();
+    outcome_ = base::without_exceptions(
+        [&] { return published_ ? flusher_.run(&Journal::close) : Status(); });
+    if (!cause) outcome_ = std::move(cause);
+    flusher_.stop();
+    free_threads();
+    if (shared_.walker.destroy != nullptr) shared_.walker.destroy(shared_.walker.context);
+  }
+  return base::without_exceptions([&] { return *outcome_; });
+}
+
+}  // namespace jfr::detail::recorder

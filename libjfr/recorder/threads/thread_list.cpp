@@ -1,0 +1,141 @@
+#include "recorder/threads/thread_list.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace jfr::detail::threads {
+
+std::size_t ThreadList::size() const {
+  const std::lock_guard lock(mutex_);
+  return threads_.size();
+}
+
+std::size_t ThreadList::producers() const {
+  const std::lock_guard lock(mutex_);
+  return threads_.size() - own_;
+}
+
+void ThreadList::set_gate(jfr_thread& thread) const {
+  thread.queue.open_to(thread.excluded || thread.leaving ? 0 : consumers_);
+}
+
+void ThreadList::add(std::shared_ptr<jfr_thread> thread) {
+  const std::lock_guard lock(mutex_);
+  threads_.push_back(std::move(thread));
+  set_gate(*threads_.back());
+  if (threads_.back()->leaving) ++own_;
+}
+
+void ThreadList::remove(const jfr_thread& thread) {
+  const std::lock_guard lock(mutex_);
+  std::erase_if(threads_, [&](const auto& each) { return each.get() == &thread; });
+}
+
+void ThreadList::describe(jfr_thread& thread, const jfr_thread_info& info) {
+  auto identity = std::make_shared<const ThreadIdentity>(info);
+  const std::lock_guard lock(mutex_);
+  thread.identity = std::move(identity);
+}
+
+void ThreadList::exclude(jfr_thread& thread, bool excluded) {
+  const std::lock_guard lock(mutex_);
+  thread.excluded = excluded;
+  set_gate(thread);
+}
+
+void ThreadList::detach(jfr_thread& thread) {
+  std::unique_lock lock(mutex_);
+  thread.leaving = true;
+  set_gate(thread);
+  lock.unlock();
+  os::wait_until([&] { return thread.queue.quiet(); });
+  lock.lock();
+  thread.detached = true;
+}
+
+// Each thread has to meet the condition once, not all at the same moment. Going from the end, a
+// removal meanwhile can only make it look at one twice.
+template <class Condition>
+void ThreadList::wait_for_each(Condition done) const noexcept {
+  std::size_t left = size();
+  os::wait_until([&] {
+    const std::lock_guard lock(mutex_);
+    left = std::min(left, threads_.size());
+    while (left > 0 && done(*threads_[left - 1])) --left;
+    return left == 0;
+  });
+}
+
+void ThreadList::open_to(std::uint32_t consumers) noexcept {
+  {
+    const std::lock_guard lock(mutex_);
+    const bool narrows = (consumers_ & ~consumers) != 0;
+    consumers_ = consumers;
+    for (const auto& thread : threads_) set_gate(*thread);
+    if (!narrows) return;
+  }
+  wait_for_each([](const jfr_thread& thread) { return thread.queue.quiet(); });
+}
+
+void ThreadList::close_to_emits() noexcept {
+  {
+    const std::lock_guard lock(mutex_);
+    for (const auto& thread : threads_) thread->shared = nullptr;
+  }
+  os::fence_all_threads();
+  wait_for_each([](const jfr_thread& thread) { return thread.depth.load() == 0; });
+}
+
+void ThreadList::set_walking(bool walking) {
+  const std::lock_guard lock(mutex_);
+  walking_ = walking;
+}
+
+void ThreadList::mark_walked(jfr_thread& thread) {
+  const std::lock_guard lock(mutex_);
+  thread.walked = true;
+}
+
+template <class Wanted, class Last>
+void ThreadList::collect(std::vector<Visit>& visits, Wanted wanted, Last last) const {
+  visits.clear();
+  const std::lock_guard lock(mutex_);
+  for (const auto& thread : threads_) {
+    if (last(*thread) || wanted(*thread))
+      visits.push_back({thread, thread->identity, last(*thread)});
+  }
+}
+
+void ThreadList::all(std::vector<Visit>& visits) const {
+  collect(
+      visits, [](jfr_thread& thread) { return !thread.leaving; },
+      [](jfr_thread&) { return false; });
+}
+
+void ThreadList::open_to_requests(std::vector<Visit>& visits) const {
+  collect(
+      visits, [](jfr_thread& thread) { return thread.queue.looks_open(kRequestConsumer); },
+      [](jfr_thread&) { return false; });
+}
+
+void ThreadList::with_events(std::vector<Visit>& visits) const {
+  collect(
+      visits,
+      [](jfr_thread& thread) {
+        return std::ranges::any_of(thread.lanes, [](const auto& lane) { return !lane->empty(); });
+      },
+      [&](jfr_thread& thread) { return thread.detached && (thread.walked || !walking_); });
+}
+
+void ThreadList::with_requests(std::vector<Visit>& visits) const {
+  collect(
+      visits, [](jfr_thread& thread) { return thread.queue.has_work(); },
+      [](jfr_thread& thread) { return thread.detached && !thread.walked; });
+}
+
+std::vector<std::shared_ptr<jfr_thread>> ThreadList::take_all() noexcept {
+  const std::lock_guard lock(mutex_);
+  return std::exchange(threads_, {});
+}
+
+}  // namespace jfr::detail::threads

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include <jfr/recorder.h>
+#include <jfr/stack.hpp>
+
+#include "os/fast_clock.hpp"
+#include "recorder/threads/request_queue.hpp"
+#include "recorder/threads/ring.hpp"
+#include "recorder/threads/shared_state.hpp"
+
+namespace jfr::detail::recorder {
+class RecorderState;
+}
+
+namespace jfr::detail::threads {
+
+/// A jfr_thread_info that owns its strings.
+class ThreadIdentity {
+ public:
+  explicit ThreadIdentity(const jfr_thread_info& info) : info_(info) {
+    auto* storage = storage_.data();
+    for (const char** text : {&info_.os_name, &info_.java_name, &info_.group}) {
+      if (*text != nullptr) *text = storage->assign(*text).c_str();
+      ++storage;
+    }
+  }
+  ThreadIdentity(const ThreadIdentity&) = delete;
+  ThreadIdentity& operator=(const ThreadIdentity&) = delete;
+  ThreadIdentity(ThreadIdentity&&) = delete;
+  ThreadIdentity& operator=(ThreadIdentity&&) = delete;
+  ~ThreadIdentity() = default;
+
+  const jfr_thread_info& info() const { return info_; }
+
+ private:
+  jfr_thread_info info_;
+  std::array<std::string, 3> storage_;
+};
+
+/// Signal-safe, as is the next.
+inline ThreadInfo to_cpp(const jfr_thread_info& thread) noexcept {
+  const auto text = [](const char* value) { return value == nullptr ? Text() : Text(value); };
+  return {text(thread.os_name), thread.os_id,       text(thread.java_name),
+          thread.java_id,       text(thread.group), thread.is_virtual};
+}
+
+inline FrameInfo to_cpp(const jfr_frame& frame) noexcept {
+  const auto text = [](const char* value) { return value == nullptr ? "" : value; };
+  return {.class_name = text(frame.class_name),
+          .method = text(frame.method),
+          .descriptor = frame.descriptor == nullptr ? "()V" : frame.descriptor,
+          .line = frame.line,
+          .bytecode_index = frame.bytecode_index,
+          .kind = static_cast<FrameKind>(frame.kind),
+          .modifiers = frame.modifiers,
+          .class_loader = text(frame.class_loader)};
+}
+
+/// An emit that interrupts another goes to the next lane, so each ring has one producer at a time.
+inline constexpr std::uint32_t kLanes = 3;
+
+struct ThreadSizes {
+  std::size_t buffer = 0;
+  std::size_t queue = 0;
+};
+
+}  // namespace jfr::detail::threads
+
+/// It outlives its recorder if its owner has not detached it, but then without its buffers.
+struct jfr_thread {
+  jfr_thread(jfr::detail::threads::SharedState& shared_state,
+             const jfr::detail::os::FastClock& time, jfr::detail::threads::ThreadSizes sizes)
+      : shared(&shared_state), clock(time), queue(sizes.queue) {
+    for (std::size_t lane = 0; lane < lanes.size(); ++lane)
+      lanes[lane] =
+          std::make_unique<jfr::detail::threads::Ring<>>(sizes.buffer / (lane == 0 ? 1 : 4));
+  }
+
+  /// Null once the recording has ended. An emit reads it after it has raised `depth`.
+  std::atomic<jfr::detail::threads::SharedState*> shared;
+  /// How many emits are under way. Only the thread itself writes it.
+  std::atomic<std::uint32_t> depth = 0;
+  jfr::detail::os::FastClock clock;
+  std::array<std::unique_ptr<jfr::detail::threads::Ring<>>, jfr::detail::threads::kLanes> lanes;
+
+  jfr::detail::threads::RequestQueue<> queue;
+  void* walker_data = nullptr;
+  bool has_walker_data = false;
+  std::int32_t os_id = 0;
+
+  /// Guarded by handle_mutex(). Null once the recorder has stopped.
+  std::shared_ptr<jfr::detail::recorder::RecorderState> recorder;
+
+  // Guarded by the ThreadList's mutex.
+  std::shared_ptr<const jfr::detail::threads::ThreadIdentity> identity;
+  bool excluded = false;
+  bool leaving = false;   ///< It takes no more requests.
+  bool detached = false;  ///< Nothing more comes.
+  bool walked = false;    ///< The walker thread has drained it since.
+};

@@ -1,0 +1,6 @@
+sampling_sources = files(
+  'request.cpp',
+  'sampler.cpp',
+  'walk.cpp',
+  'walker_thread.cpp',
+)

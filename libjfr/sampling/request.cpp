@@ -1,0 +1,80 @@
+#include "sampling/request.hpp"
+
+#include <cerrno>
+#include <new>
+
+namespace jfr::detail::sampling {
+namespace {
+
+void enqueue_request(jfr_thread& thread, threads::SharedState& shared, QueuedRequest request,
+                     const jfr_origin& origin) noexcept {
+  const auto write = [&](std::uint8_t* entry) {
+    jfr_capture capture{};
+    capture.frames = reinterpret_cast<jfr_raw_frame*>(entry + sizeof request);
+    capture.capacity = shared.capture_capacity;
+    if (shared.walker.capture != nullptr)
+      shared.walker.capture(shared.walker.context, thread.walker_data, &origin, &capture);
+    request.flags = static_cast<std::uint16_t>(capture.flags);
+    request.frames = std::min(capture.count, shared.capture_capacity);
+    request.note = capture.note;
+    new (entry) QueuedRequest(request);
+    return queued_size(request.frames);
+  };
+  const threads::Enqueued result =
+      thread.queue.enqueue(request.consumer, queued_size(shared.capture_capacity), write);
+  if (result == threads::Enqueued::full) shared.count_lost(JFR_LOSS_QUEUE_FULL);
+  if (result == threads::Enqueued::busy) shared.count_lost(JFR_LOSS_QUEUE_BUSY);
+  // A busy walker thread looks again soon by itself, which spares most requests a system call.
+  if (result != threads::Enqueued::yes || (request.flags & JFR_STACK_BIASED) != 0 ||
+      shared.walker_idle.load())
+    shared.walker_wakeup.post();
+}
+
+[[gnu::always_inline]] inline jfr_status request_from_caller(jfr_thread* thread,
+                                                             std::uint32_t consumer, void* ucontext,
+                                                             std::int64_t user_data) noexcept {
+  if (thread == nullptr) return JFR_INVALID_THREAD;
+  if (!thread->queue.looks_open(consumer)) return JFR_NOT_AVAILABLE;
+  const jfr_origin origin{.ucontext = ucontext,
+                          .caller_pc = __builtin_return_address(0),
+                          .caller_fp = *static_cast<void**>(__builtin_frame_address(0))};
+  return submit_request(*thread, consumer, origin, user_data);
+}
+
+}  // namespace
+
+[[gnu::noinline]] jfr_status submit_request(jfr_thread& thread, std::uint32_t consumer,
+                                            const jfr_origin& origin,
+                                            std::int64_t user_data) noexcept {
+  if (!thread.queue.enter(consumer)) return JFR_NOT_AVAILABLE;
+  const int saved = errno;
+  threads::SharedState& shared = *thread.shared.load(std::memory_order_relaxed);
+  const std::int64_t now = thread.clock.now();
+  if (consumer == threads::kRequestConsumer && !shared.throttle.admit(now)) {
+    shared.count_lost(JFR_LOSS_THROTTLED);
+  } else {
+    enqueue_request(
+        thread, shared,
+        {.consumer = static_cast<std::uint8_t>(consumer), .time = now, .user_data = user_data},
+        origin);
+  }
+  errno = saved;
+  thread.queue.leave();
+  return JFR_OK;
+}
+
+}  // namespace jfr::detail::sampling
+
+[[gnu::noinline]] jfr_status jfr_request_stack_trace(jfr_thread* thread, void* ucontext,
+                                                     std::int64_t user_data) {
+  return jfr::detail::sampling::request_from_caller(thread, jfr::detail::threads::kRequestConsumer,
+                                                    ucontext, user_data);
+}
+
+[[gnu::noinline]] jfr_status jfr_request_for(jfr_thread* thread, std::uint32_t consumer,
+                                             void* ucontext, std::int64_t user_data) {
+  if (consumer < jfr::detail::threads::kFirstOwnConsumer ||
+      consumer >= jfr::detail::threads::kMaxConsumers)
+    return JFR_NOT_AVAILABLE;
+  return jfr::detail::sampling::request_from_caller(thread, consumer, ucontext, user_data);
+}

@@ -1,0 +1,41 @@
+// A request, as it lies in a queue.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+
+#include <jfr/walker.h>
+
+#include "recorder/threads/thread_state.hpp"
+
+namespace jfr::detail::sampling {
+
+/// Its raw frames follow it.
+struct QueuedRequest {
+  std::uint8_t present = 1;  // a ring's entry never starts with 0
+  std::uint8_t consumer = 0;
+  std::uint16_t flags = 0;
+  std::uint32_t frames = 0;
+  std::int64_t time = 0;
+  std::int64_t user_data = 0;  ///< For a CPU-time sample, its period.
+  std::uint64_t note = 0;
+};
+
+constexpr std::size_t queued_size(std::size_t frames) {
+  return sizeof(QueuedRequest) + frames * sizeof(jfr_raw_frame);
+}
+
+/// Room for a burst of 32 requests of 64 frames, of which the last must find room for the deepest
+/// stack, and as much again for the end of a lap.
+constexpr std::size_t first_queue_size(std::size_t capture_capacity) {
+  return std::bit_ceil(32 * queued_size(64) + 2 * queued_size(capture_capacity));
+}
+inline constexpr std::size_t kMaxQueueGrowth = 8;
+
+/// Signal-safe, and keeps errno.
+jfr_status submit_request(jfr_thread& thread, std::uint32_t consumer, const jfr_origin& origin,
+                          std::int64_t user_data) noexcept;
+
+}  // namespace jfr::detail::sampling

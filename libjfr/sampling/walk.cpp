@@ -1,0 +1,38 @@
+#include "sampling/walk.hpp"
+
+#include "base/exceptions.hpp"
+
+bool jfr_walk::add(const jfr_frame& frame, bool hidden) {
+  if (hidden) return !cut_;
+  if (to_skip_ > 0) {
+    --to_skip_;
+    return true;
+  }
+  // Only a visible frame past the limit shows that the stack is cut.
+  cut_ = shown_ == depth_;
+  if (cut_) return false;
+  if (shown_++ == 0 && consumer_.begin != nullptr) consumer_.begin(consumer_.context, &request_);
+  if (consumer_.frame != nullptr) consumer_.frame(consumer_.context, &frame);
+  return true;
+}
+
+void jfr_walk::set_thread(const jfr_thread_info& thread) noexcept {
+  if (shown_ > 0 || thread_) return;
+  // Without memory, the request keeps the attached thread's name.
+  static_cast<void>(jfr::detail::base::without_exceptions([&] {
+    request_.thread = &thread_.emplace(thread).info();
+    return jfr::Status();
+  }));
+}
+
+void jfr_walk::finish(std::uint32_t flags) const {
+  flags = (flags & (JFR_STACK_TRUNCATED | JFR_STACK_BIASED)) | (cut_ ? JFR_STACK_TRUNCATED : 0);
+  if (shown_ > 0 && consumer_.end != nullptr) consumer_.end(consumer_.context, &request_, flags);
+  if (shown_ == 0 && consumer_.failure != nullptr) consumer_.failure(consumer_.context, &request_);
+}
+
+bool jfr_walk_frame(jfr_walk* walk, const jfr_frame* frame, bool hidden) {
+  return walk->add(*frame, hidden);
+}
+
+void jfr_walk_thread(jfr_walk* walk, const jfr_thread_info* thread) { walk->set_thread(*thread); }

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include <jfr/walker.h>
+
+#include "recorder/threads/thread_state.hpp"
+
+/// One request on its way from the walker to its consumer: it decides which frames are shown.
+struct jfr_walk {
+  jfr_walk(const jfr_consumer& consumer, const jfr_request& request, std::uint32_t skip,
+           std::uint32_t depth)
+      : consumer_(consumer), request_(request), to_skip_(skip), depth_(depth) {}
+
+  bool add(const jfr_frame& frame, bool hidden);
+  void set_thread(const jfr_thread_info& thread) noexcept;
+  /// Tells the consumer how it ended.
+  void finish(std::uint32_t flags) const;
+
+ private:
+  const jfr_consumer& consumer_;
+  jfr_request request_;
+  std::optional<jfr::detail::threads::ThreadIdentity> thread_;
+  std::uint32_t to_skip_;
+  std::uint32_t depth_;
+  std::uint32_t shown_ = 0;
+  bool cut_ = false;
+};

@@ -1,0 +1,118 @@
+#include "sampling/walker_thread.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/exceptions.hpp"
+#include "sampling/request.hpp"
+#include "sampling/walk.hpp"
+
+namespace jfr::detail::sampling {
+namespace {
+
+// While requests keep coming it looks this often, so that they need not wake it.
+constexpr std::int64_t kPollInterval = 10'000'000;
+constexpr int kRoundsBeforeSleep = 5;
+
+}  // namespace
+
+Status WalkerThread::start(jfr_thread& output) {
+  if (output_ != nullptr) return {};
+  const auto leave = [this] {
+    if (std::exchange(entered_, false) && shared_.walker.leave != nullptr)
+      shared_.walker.leave(shared_.walker.context);
+  };
+  output_ = &output;
+  Status started = thread_.start(
+      "jfr-walker",
+      {.round = [this] { round(); }, .timeout = [this] { return timeout(); }, .leave = leave});
+  if (!started) output_ = nullptr;
+  threads_.set_walking(output_ != nullptr);
+  return started;
+}
+
+void WalkerThread::stop() {
+  thread_.stop();
+  output_ = nullptr;
+  threads_.set_walking(false);
+}
+
+void WalkerThread::set_wall_period(std::int64_t period) {
+  wall_period_ = period;
+  shared_.walker_wakeup.post();
+}
+
+void WalkerThread::round() noexcept {
+  if (!std::exchange(entered_, true) && shared_.walker.enter != nullptr)
+    shared_.walker.enter(shared_.walker.context);
+  shared_.walker_idle = false;
+  // Without memory for a whole list, the rest has its turn in the next round.
+  static_cast<void>(base::without_exceptions([&] { return sample_wall_clock(), Status(); }));
+  static_cast<void>(
+      base::without_exceptions([&] { return threads_.with_requests(visits_), Status(); }));
+  quiet_rounds_ = visits_.empty() ? std::min(quiet_rounds_ + 1, kRoundsBeforeSleep) : 0;
+  for (const threads::ThreadList::Visit& visit : visits_) drain(visit);
+  visits_.clear();
+}
+
+std::int64_t WalkerThread::timeout() noexcept {
+  std::int64_t nanos = kPollInterval;
+  if (quiet_rounds_ == kRoundsBeforeSleep) {
+    // A request that comes too late for this look finds the flag.
+    shared_.walker_idle = true;
+    const Status looked =
+        base::without_exceptions([&] { return threads_.with_requests(visits_), Status(); });
+    nanos = looked && visits_.empty() ? os::kForever : 0;
+    visits_.clear();
+  }
+  if (wall_period_ == 0) return nanos;
+  const std::int64_t until_beat = std::max<std::int64_t>(0, next_beat_ - os::monotonic_nanos());
+  return nanos == os::kForever ? until_beat : std::min(nanos, until_beat);
+}
+
+void WalkerThread::drain(const threads::ThreadList::Visit& visit) {
+  jfr_thread& thread = *visit.thread;
+  thread.queue.drain(kMaxQueueGrowth * first_queue_size(shared_.capture_capacity),
+                     [&](std::uint8_t* entry) { return process(visit, entry); });
+  for (std::uint32_t id = 0; id < threads::kMaxConsumers; ++id) {
+    const std::uint64_t lost = thread.queue.take_lost(id);
+    if (lost == 0 || consumers_[id].lost == nullptr) continue;
+    const jfr_request request{thread.clock.now(), 0, &visit.identity->info(), output_};
+    consumers_[id].lost(consumers_[id].context, &request, lost);
+  }
+  if (!visit.last) return;
+  threads_.mark_walked(thread);
+  shared_.flusher_wakeup.post();
+}
+
+std::size_t WalkerThread::process(const threads::ThreadList::Visit& visit, std::uint8_t* entry) {
+  const QueuedRequest queued = *reinterpret_cast<QueuedRequest*>(entry);
+  jfr_walk walk(consumers_[queued.consumer],
+                {queued.time, queued.user_data, &visit.identity->info(), output_},
+                options_.skip_frames, options_.stack_depth);
+  jfr_capture capture{.frames = reinterpret_cast<jfr_raw_frame*>(entry + sizeof queued),
+                      .capacity = shared_.capture_capacity,
+                      .count = queued.frames,
+                      .flags = queued.flags,
+                      .note = queued.note};
+  if (shared_.walker.resolve != nullptr)
+    shared_.walker.resolve(shared_.walker.context, visit.thread->walker_data, &capture, &walk);
+  walk.finish(capture.flags);
+  return queued_size(queued.frames);
+}
+
+void WalkerThread::sample_wall_clock() {
+  const std::int64_t period = wall_period_;
+  const std::int64_t now = os::monotonic_nanos();
+  next_beat_ = std::min(next_beat_, now + period);  // the period may have become shorter
+  if (period == 0 || now < next_beat_) return;
+  next_beat_ = next_beat_ + period > now ? next_beat_ + period : now + period;
+
+  threads_.open_to_requests(visits_);
+  // A throttle would otherwise always favour the same threads.
+  ++beats_;
+  for (std::size_t i = 0; i < visits_.size(); ++i)
+    sampler_.sample_now(*visits_[(i + beats_) % visits_.size()].thread);
+}
+
+}  // namespace jfr::detail::sampling

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <vector>
+
+#include <jfr/walker.h>
+
+#include "os/service_thread.hpp"
+#include "recorder/config/options.hpp"
+#include "recorder/threads/thread_list.hpp"
+#include "sampling/sampler.hpp"
+
+namespace jfr::detail::sampling {
+
+/// The thread that drains the request queues, has each stack named, and hands it to its consumer.
+/// It also keeps the beat of wall-clock sampling, so that cannot outrun it.
+class WalkerThread {
+ public:
+  WalkerThread(threads::ThreadList& threads, threads::SharedState& shared, Sampler& sampler,
+               const config::RecorderOptions& options)
+      : threads_(threads),
+        shared_(shared),
+        sampler_(sampler),
+        options_(options),
+        thread_(shared.walker_wakeup) {}
+
+  /// Before any queue is open to it.
+  void set_consumer(std::uint32_t id, const jfr_consumer& consumer) {
+    consumers_.at(id) = consumer;
+  }
+
+  /// Does nothing if it is running. Consumers emit through `output`.
+  Status start(jfr_thread& output);
+  /// The queues are closed and quiet. It drains them once more.
+  void stop();
+  /// 0 is off. Thread-safe.
+  void set_wall_period(std::int64_t period);
+
+  Status finish_round() { return thread_.finish_round(); }
+  bool is_current() const { return thread_.is_current(); }
+
+ private:
+  void round() noexcept;
+  std::int64_t timeout() noexcept;
+  void drain(const threads::ThreadList::Visit& visit);
+  std::size_t process(const threads::ThreadList::Visit& visit, std::uint8_t* entry);
+  void sample_wall_clock();
+
+  threads::ThreadList& threads_;
+  threads::SharedState& shared_;
+  Sampler& sampler_;
+  const config::RecorderOptions& options_;
+  std::array<jfr_consumer, threads::kMaxConsumers> consumers_ = {};
+  std::atomic<std::int64_t> wall_period_ = 0;
+  jfr_thread* output_ = nullptr;  // null unless it is running
+
+  // The thread's own.
+  std::vector<threads::ThreadList::Visit> visits_;
+  bool entered_ = false;
+  int quiet_rounds_ = 0;
+  std::int64_t next_beat_ = 0;
+  std::size_t beats_ = 0;
+
+  os::ServiceThread thread_;
+};
+
+}  // namespace jfr::detail::sampling

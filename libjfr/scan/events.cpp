@@ -1,0 +1,58 @@
+#include <optional>
+#include <utility>
+
+#include <jfr/reader.hpp>
+
+#include "read/recording_state.hpp"
+#include "scan/event_cursor.hpp"
+
+namespace jfr {
+
+struct Events::State {
+  detail::scan::Selection selection;
+  detail::read::ChunkStream chunks;
+  detail::read::ChunkPtr chunk = nullptr;
+  std::optional<detail::scan::EventCursor> cursor = std::nullopt;
+  std::optional<Event> event = std::nullopt;
+};
+
+Events::Events(std::unique_ptr<State> state) : state_(std::move(state)) {}
+Events::Events(Events&& other) noexcept = default;
+Events& Events::operator=(Events&& other) noexcept = default;
+Events::~Events() = default;
+
+Events::Iterator Events::begin() {
+  if (current_ == nullptr) advance();
+  Iterator first;
+  first.events_ = this;
+  return first;
+}
+
+void Events::advance() {
+  current_ = nullptr;
+  while (state_) {
+    auto& cursor = state_->cursor;
+    if (const auto node = cursor ? cursor->next() : std::nullopt) {
+      current_ = &state_->event.emplace(*node);
+      return;
+    }
+    state_->chunk.reset();
+    state_->chunk = state_->chunks.next();
+    if (state_->chunk)
+      cursor.emplace(*state_->chunk, state_->selection);
+    else
+      state_.reset();
+  }
+}
+
+Events Recording::events(const Filter& filter) {
+  Result<detail::scan::Selection> selection = detail::scan::Selection::make(filter, *state_);
+  if (!selection) {
+    state_->log().add(0, selection.error());
+    return Events(nullptr);
+  }
+  return Events(
+      std::make_unique<Events::State>(Events::State{*std::move(selection), state_->chunks()}));
+}
+
+}  // namespace jfr

@@ -1,0 +1,4 @@
+unwind_sources = files(
+  'frame_pointers.cpp',
+  'symbols.cpp',
+)
