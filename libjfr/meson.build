@@ -28,7 +28,7 @@ builtin_source = custom_target(
 )
 jfr_static = static_library(
   'jfr', compression_sources, os_sources, write_sources, recorder_sources, sampling_sources,
-  builtin_source, jdk_header,
+  unwind_sources, builtin_source, jdk_header,
   objects: base_objects.extract_all_objects(recursive: false),
   dependencies: jfr_needs,
   kwargs: static_options,
@@ -55,7 +55,7 @@ meson.override_dependency('jfr', jfr_dep)
 libdw = dependency('libdw', required: get_option('native'), include_type: 'system')
 if libdw.found()
   jfr_native_static = static_library(
-    'jfr-native', unwind_sources, native_sources, jdk_header,
+    'jfr-native', symbol_sources, native_sources, jdk_header,
     dependencies: libdw,
     kwargs: static_options,
   )

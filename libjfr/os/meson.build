@@ -1,6 +1,8 @@
 os_sources = files(
   'cpu_timer_linux.cpp',
   'fast_clock.cpp',
+  'fault_handler_linux.cpp',
+  'kernel_copy_linux.cpp',
   'process.cpp',
   'service_thread.cpp',
   'system_linux.cpp',

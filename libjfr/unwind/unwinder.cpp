@@ -1,0 +1,98 @@
+#include "unwind/unwinder.hpp"
+
+#include "unwind/instructions.hpp"
+
+namespace jfr::detail::unwind {
+namespace {
+
+std::uintptr_t offset_from(std::uintptr_t base, std::int32_t offset) noexcept {
+  return base + static_cast<std::uintptr_t>(offset);
+}
+
+Step leave_signal_frame(Memory& memory, NativeFrame& frame) noexcept {
+  const std::uintptr_t context = frame.registers.sp + os::kContextInSignalFrame;
+  const os::Registers saved = {
+      .pc = memory.word(context + os::kOffsetsInContext.pc),
+      .sp = memory.word(context + os::kOffsetsInContext.sp),
+      .fp = memory.word(context + os::kOffsetsInContext.fp),
+      .link = os::kHasLinkRegister ? memory.word(context + os::kOffsetsInContext.link) : 0};
+  if (saved.pc == 0 || saved.sp == 0) return Step::failed;
+  frame = {.registers = saved, .interrupted = true};
+  return Step::caller;
+}
+
+// This and the next give 0 for what cannot be found.
+std::uintptr_t cfa_of(const FrameRule& rule, Memory& memory, const os::Registers& at) noexcept {
+  switch (rule.cfa) {
+    case FrameRule::Cfa::from_sp:
+      return offset_from(at.sp, rule.cfa_offset);
+    case FrameRule::Cfa::from_fp:
+      return offset_from(at.fp, rule.cfa_offset);
+    case FrameRule::Cfa::stored_at_sp:
+      return memory.word(offset_from(at.sp, rule.cfa_offset)) + rule.cfa_addend;
+    case FrameRule::Cfa::stored_at_fp:
+      return memory.word(offset_from(at.fp, rule.cfa_offset)) + rule.cfa_addend;
+    default:
+      return 0;
+  }
+}
+
+Step apply_rule(const FrameRule& rule, Memory& memory, NativeFrame& frame) noexcept {
+  if (rule.cfa == FrameRule::Cfa::signal_frame) return leave_signal_frame(memory, frame);
+  if (rule.return_address == FrameRule::Saved::undefined) return Step::root;
+  const os::Registers& at = frame.registers;
+  const std::uintptr_t cfa = cfa_of(rule, memory, at);
+  // Only a function whose return address is still in the link register can do without a frame.
+  const bool is_frameless = rule.return_address == FrameRule::Saved::unchanged;
+  if (cfa < at.sp || (cfa == at.sp && !is_frameless) || cfa % sizeof cfa != 0) return Step::failed;
+
+  const auto restored = [&](FrameRule::Saved how, std::int32_t offset, std::uintptr_t now) {
+    if (how == FrameRule::Saved::at_cfa) return memory.word(offset_from(cfa, offset));
+    if (how == FrameRule::Saved::at_fp) return memory.word(offset_from(at.fp, offset));
+    return how == FrameRule::Saved::unchanged ? now : 0;
+  };
+  const std::uintptr_t pc =
+      os::code_address(restored(rule.return_address, rule.return_offset, at.link));
+  if (pc == 0) return Step::failed;
+  frame = {.registers = {.pc = pc, .sp = cfa, .fp = restored(rule.fp, rule.fp_offset, at.fp)}};
+  return Step::caller;
+}
+
+// It is kept out of line so that a step with a cached rule needs little stack.
+[[gnu::noinline]] bool work_out_rule(const Libraries& libraries, Memory& memory,
+                                     const NativeFrame& frame, std::uint64_t key,
+                                     FrameRule& rule) noexcept {
+  FdeIndex index;
+  const bool in_library = libraries.find(frame.code_address(), index);
+  const Lookup lookup =
+      in_library ? find_rule(memory, index, frame.code_address(), rule) : Lookup::not_covered;
+  if (lookup == Lookup::unreadable) return false;
+  if (lookup == Lookup::not_covered) {
+    // An emulator keeps the return from signal handlers outside any library.
+    if (is_signal_return(memory, frame.registers.pc))
+      rule = {.cfa = FrameRule::Cfa::signal_frame};
+    else if (in_library)
+      rule = frame_pointer_rule(memory, frame.registers.pc, frame.interrupted);
+    else
+      return false;
+  }
+  if (in_library) libraries.rules().store(key, rule);
+  return true;
+}
+
+}  // namespace
+
+Step unwind_frame(const Libraries& libraries, Memory& memory, NativeFrame& frame) noexcept {
+  const std::uint64_t key = libraries.rules().key_of(frame.registers.pc, frame.interrupted);
+  FrameRule rule;
+  if (!libraries.rules().find(key, rule) && !work_out_rule(libraries, memory, frame, key, rule))
+    return Step::failed;
+  return apply_rule(rule, memory, frame);
+}
+
+Step unwind_by_frame_pointer(Memory& memory, NativeFrame& frame) noexcept {
+  return apply_rule(frame_pointer_rule(memory, frame.registers.pc, frame.interrupted), memory,
+                    frame);
+}
+
+}  // namespace jfr::detail::unwind
