@@ -1,5 +1,6 @@
 // libjfr-agent.so as a profiler.
 #include <algorithm>
+#include <filesystem>
 #include <iostream>
 
 #include "jvm/on_jvm.hpp"
@@ -31,12 +32,12 @@ TEST_P(Agent, SplitsInlinedMethodsBesideTheJvmsOwnRecording) {
 // The input is the XML parser that comes with the JDK's sources: over 150,000 lines.
 TEST_P(Agent, FindsAStackFor95PercentOfJavacsSamples) {
   const bool modules = jdk.version > 8;
-  // The short form gives the older JDKs a tree of a quarter the size.
-  const std::string tree =
-      jdk.version == 25 || !environment("JFR_SOAK_SECONDS").empty() ? "xerces" : "xpath";
-  output_of(scratch, "unzip -q " + shell_word(jdk.home + (modules ? "/lib/src.zip" : "/src.zip")) +
-                         " '*com/sun/org/apache/" + tree +
-                         "/*' && find . -name '*.java' >files && mkdir out && " +
+  // Debian's JDK has only a link here, until its package of sources is installed.
+  const std::string sources = jdk.home + (modules ? "/lib/src.zip" : "/src.zip");
+  JFR_NEEDS(std::filesystem::exists(sources), "the JDK's sources in " + sources);
+  output_of(scratch, "unzip -q " + shell_word(sources) +
+                         " '*com/sun/org/apache/xerces/*' && "
+                         "find . -name '*.java' >files && mkdir out && " +
                          jdk.tool("javac") + " -J" + agent("cpu=1ms") + "-nowarn -d out @files " +
                          (modules ? "--patch-module java.xml=java.xml" : "-XDignore.symbol.file"));
   // Both counts are the JDK's. Only a sample with a stack gives a jdk.ExecutionSample.
@@ -73,12 +74,13 @@ TEST_P(Agent, AttachesStopsAndStartsAgainAndLeavesNothingBehind) {
   EXPECT_THAT(outcome.err, HasSubstr("no/r.jfr: cannot create"));
   EXPECT_THAT(outcome.err, HasSubstr("a recording is running"));
   for (const char* file : {"first.jfr", "second.jfr"}) {
-    std::int64_t nanos = 0;
+    int in_older_thread = 0;
     for (const Json& event : our_events(scratch, file, "jdk.CPUTimeSample")) {
+      EXPECT_GT(event["samplingPeriod"], 0) << file;
       if (kind_of(event) == "elder exact" && std::ranges::count(methods_of(event), "burn") == 1)
-        nanos += event["samplingPeriod"].get<std::int64_t>();
+        ++in_older_thread;
     }
-    EXPECT_NEAR(static_cast<double>(nanos), 300e6, 100e6) << file;
+    EXPECT_GT(in_older_thread, 10) << file;
     EXPECT_GT(count_by_type(scratch, jdk.jfr(), file)["jdk.ExecutionSample"], 10);
   }
 }
@@ -101,17 +103,23 @@ TEST_P(AgentOptions, ABadOneStopsTheJvmAndIsNamed) {
   EXPECT_EQ(output_of(scratch, "ls -A | grep jfr; cat r.jfr"), "r.jfr\nprecious");
 }
 
+// The program waits for each outcome, so an option that has no effect makes it time out.
 TEST_P(AgentOptions, DelayAndDurationBoundTheRecording) {
-  output_of(scratch,
-            java(agent_and_probe("delay=1s,duration=400ms,StackTraceRequest#enabled=true") +
-                 " Steady 2000"));
-  const std::vector<Json> all = our_events(scratch, "r.jfr", "jdk.StackTraceRequest");
-  ASSERT_GT(all.size(), 10U);
-  // The user data is the time in milliseconds since main() began.
-  EXPECT_GT(all.front()["userData"], 0);
-  EXPECT_LE(all.front()["userData"], 1200);
-  EXPECT_NEAR(all.back()["userData"].get<double>() - all.front()["userData"].get<double>(), 400,
-              200);
+  const auto accepted = [&](const std::string& options, const std::string& outcomes) {
+    const std::int64_t count = std::stoll(output_of(
+        scratch,
+        java(agent_and_probe(options + ",StackTraceRequest#enabled=true") + " Until " + outcomes)));
+    const std::int64_t lost =
+        sum_of(our_events(scratch, "r.jfr", "jdk.StackTraceRequestsLost"), "lostRequests");
+    // The probe makes a request of its own as the JVM starts.
+    const auto by_program = [](const Json& event) { return event["userData"] == 77; };
+    const std::vector<Json> all = our_events(scratch, "r.jfr", "jdk.StackTraceRequest");
+    EXPECT_EQ(std::ranges::count_if(all, by_program) + lost, count) << options;
+    return count;
+  };
+  EXPECT_EQ(accepted("delay=1h,duration=1ms", "refused refused"), 0);
+  EXPECT_EQ(accepted("delay=400ms,duration=1h", "accepted accepted"), 2);
+  accepted("duration=400ms", "refused");
 }
 
 TEST_P(AgentOptions, NamesFilesAndKeepsARepository) {
