@@ -33,6 +33,7 @@ endforeach
 
 # jfrgen is built before the libraries, since the writer needs its output. They share these objects.
 base_objects = static_library('base-objects', base_sources, format_sources, model_sources, pic: true,
+                              gnu_symbol_visibility: 'inlineshidden',
                               include_directories: [public_includes, library_includes])
 if get_option('jfrgen') == '' or get_option('tools').allowed()
   subdir('tools/cli')

@@ -1,18 +1,21 @@
 # Each library is compiled once, as a static PIC archive, and the shared one is linked from that.
 static_options = {
   'include_directories': [public_includes, library_includes],
-  'cpp_args': cpp.get_supported_arguments('-fvisibility-inlines-hidden'),
+  # Only the functions marked JFR_API or JFR_INTERNAL_API are exported.
+  'gnu_symbol_visibility': 'inlineshidden',
   'pic': true,
   'install': true,
 }
+exports_map = configure_file(input: 'exports.map.in', output: 'exports.map',
+                             configuration: {'VERSION': meson.project_version()})
 shared_options = {
   'link_args': cpp.get_supported_link_arguments(
-    '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
+    '-Wl,--version-script=' + meson.current_build_dir() / 'exports.map',
     # A signal handler must not be the one to make the dynamic linker bind a call.
     '-Wl,-z,now', '-Wl,-Bsymbolic-functions',
     # The JVM unloads an agent whose start fails, and we have left a fork handler.
     '-Wl,-z,nodelete'),
-  'link_depends': files('exports.map'),
+  'link_depends': exports_map,
   'version': meson.project_version(),
   'install': true,
 }

@@ -57,6 +57,12 @@ suites = {
     'write/writer_test.cpp',
     everything,
   ],
+  'api': [
+    'api/last_error_test.cpp',
+    'api/linking_test.cpp',
+    'base/quantities_test.cpp',
+    'base/whole_file_test.cpp',
+  ],
   'check': [
     'check/commands_test.cpp',
     'check/limits_test.cpp',

@@ -11,6 +11,8 @@
 
 #include <jfr/encoding.hpp>
 
+#include "base/internal_api.hpp"
+
 namespace jfr::detail::base {
 
 using Bytes = std::span<const std::uint8_t>;
@@ -80,7 +82,7 @@ class Buffer {
     void operator()(std::uint8_t* data) const { std::free(data); }
   };
 
-  void grow(std::size_t count);
+  JFR_INTERNAL_API void grow(std::size_t count);
 
   std::unique_ptr<std::uint8_t, Free> data_;
   std::size_t size_ = 0;

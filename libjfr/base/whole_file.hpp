@@ -1,3 +1,4 @@
+// Files that are written under a temporary name and then renamed, so that they appear whole.
 #pragma once
 
 #include <string>
@@ -6,11 +7,36 @@
 
 #include "base/buffer.hpp"
 #include "base/file.hpp"
+#include "base/internal_api.hpp"
 
 namespace jfr::detail::base {
 
-/// A file that appears whole or not at all. A pipe, a device or standard output ("-") is written
-/// directly.
+/// The hidden name that a new file has until it replaces its target. The owner of this object
+/// holds the descriptor, so it can go on writing after the rename.
+class TemporaryName {
+ public:
+  TemporaryName() = default;
+  TemporaryName(const TemporaryName&) = delete;
+  TemporaryName& operator=(const TemporaryName&) = delete;
+  TemporaryName(TemporaryName&&) = delete;
+  TemporaryName& operator=(TemporaryName&&) = delete;
+  /// Removes the file unless it was renamed.
+  ~TemporaryName();
+
+  /// Creates an empty file in the folder of `path`, or of the file that `path` links to. If that
+  /// file exists, the new one has no more permissions than it.
+  Result<File> create(const std::string& path);
+  /// Renames the file to its target. It does nothing if there is no file to rename.
+  Status publish();
+
+ private:
+  std::string path_;       // as the caller gave it, for messages
+  std::string target_;     // path_ with its symbolic links resolved
+  std::string temporary_;  // empty before create() and after publish()
+};
+
+/// An output file that appears whole or not at all. A pipe, a device or standard output ("-")
+/// cannot be renamed, so it is written directly.
 class WholeFile {
  public:
   WholeFile() = default;
@@ -18,17 +44,17 @@ class WholeFile {
   WholeFile& operator=(const WholeFile&) = delete;
   WholeFile(WholeFile&&) = delete;
   WholeFile& operator=(WholeFile&&) = delete;
-  /// Removes what was not committed.
-  ~WholeFile();
+  /// Removes the file unless commit() has succeeded.
+  JFR_INTERNAL_API ~WholeFile();
 
-  Status open(const std::string& path);
-  Status write(Bytes bytes);
-  Status commit();
+  JFR_INTERNAL_API Status open(const std::string& path);
+  JFR_INTERNAL_API Status write(Bytes bytes);
+  /// Closes the file and gives it its name.
+  JFR_INTERNAL_API Status commit();
 
  private:
   std::string path_;
-  std::string target_;     // path_ with its links followed
-  std::string temporary_;  // empty when writing directly
+  TemporaryName name_;
   File file_;
 };
 

@@ -5,12 +5,13 @@
 #include <jfr/result.hpp>
 
 #include "base/buffer.hpp"
+#include "base/internal_api.hpp"
 
 namespace jfr::detail::base {
 
 inline bool names_zstd_file(std::string_view path) { return path.ends_with(".zst"); }
 
 /// Replaces `frame` with `plain` as one standard frame. Frames that follow each other are one file.
-Status compress_frame(Bytes plain, Buffer& frame);
+JFR_INTERNAL_API Status compress_frame(Bytes plain, Buffer& frame);
 
 }  // namespace jfr::detail::base

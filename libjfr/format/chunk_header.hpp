@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "base/buffer.hpp"
+#include "base/internal_api.hpp"
 
 namespace jfr::detail::format {
 
@@ -35,8 +36,8 @@ struct ChunkHeader {
   std::uint8_t flags = kCompressedIntegers;
 
   /// Fields that `bytes` is too short for are zero.
-  static ChunkHeader decode(base::Bytes bytes);
-  std::array<std::uint8_t, kSize> encode() const;
+  JFR_INTERNAL_API static ChunkHeader decode(base::Bytes bytes);
+  JFR_INTERNAL_API std::array<std::uint8_t, kSize> encode() const;
 
   bool finished() const { return state == kFinished; }
   bool readable_version() const { return major == 1 || major == 2; }

@@ -10,6 +10,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/internal_api.hpp"
 #include "format/cursor.hpp"
 
 namespace jfr::detail::format {
@@ -18,20 +19,20 @@ inline constexpr char32_t kReplacementCharacter = 0xFFFD;
 
 constexpr bool is_surrogate(char32_t point) { return point >= 0xD800 && point <= 0xDFFF; }
 
-bool is_ascii(std::string_view text);
-bool is_valid_utf8(std::string_view text);
-void append_code_point(std::string& out, char32_t point);
+JFR_INTERNAL_API bool is_ascii(std::string_view text);
+JFR_INTERNAL_API bool is_valid_utf8(std::string_view text);
+JFR_INTERNAL_API void append_code_point(std::string& out, char32_t point);
 
 /// Removes the first code point from `text`, which is not empty. Malformed bytes give U+FFFD.
-char32_t take_code_point(std::string_view& text);
+JFR_INTERNAL_API char32_t take_code_point(std::string_view& text);
 
 /// `text` with `replacement` for each lone surrogate: `text` itself, or a view of `scratch`.
-std::string_view without_surrogates(std::string_view text, char32_t replacement,
-                                    std::string& scratch);
+JFR_INTERNAL_API std::string_view without_surrogates(std::string_view text, char32_t replacement,
+                                                     std::string& scratch);
 
 /// Reads a string that is stored in place; null and pooled ones give empty text.
 /// The result is a view of the cursor's bytes where it can be, else of `scratch`.
-std::string_view read_string(Cursor& cursor, std::string& scratch);
+JFR_INTERNAL_API std::string_view read_string(Cursor& cursor, std::string& scratch);
 
 inline void skip_string(Cursor& cursor) {
   switch (static_cast<wire::StringForm>(cursor.byte())) {

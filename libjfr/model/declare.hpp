@@ -6,6 +6,7 @@
 #include <jfr/model.hpp>
 #include <jfr/result.hpp>
 
+#include "base/internal_api.hpp"
 #include "model/type_table.hpp"
 
 namespace jfr::detail::model {
@@ -16,11 +17,11 @@ namespace jfr::detail::model {
 /// It supplies what follows from the format: an event's startTime, the units of startTime and
 /// duration, and `pooled` on fields whose type is one of the JDK's constant types. A pooled string
 /// becomes a jdk.types.Symbol.
-Status declare(TypeTable& table, const Schema& schema, const Schema& builtin);
+JFR_INTERNAL_API Status declare(TypeTable& table, const Schema& schema, const Schema& builtin);
 
 /// Whether a value of one is encoded, and means, the same as a value of the other.
-bool same_encoding(const Type& one, const Type& other);
+JFR_INTERNAL_API bool same_encoding(const Type& one, const Type& other);
 
-const Type* find_type(const Schema& schema, std::string_view name);
+JFR_INTERNAL_API const Type* find_type(const Schema& schema, std::string_view name);
 
 }  // namespace jfr::detail::model

@@ -7,6 +7,7 @@
 #include <jfr/result.hpp>
 
 #include "base/buffer.hpp"
+#include "base/internal_api.hpp"
 #include "model/type_table.hpp"
 
 namespace jfr::detail::model {
@@ -25,9 +26,9 @@ struct Metadata {
 
 /// Decodes what follows a metadata record's start, duration and id.
 /// An error's message completes the sentence "the metadata ...".
-Result<Metadata> decode_metadata(base::Bytes body);
+JFR_INTERNAL_API Result<Metadata> decode_metadata(base::Bytes body);
 
 /// The reverse, for types whose annotations and settings are of types in the table.
-void encode_metadata(const Metadata& metadata, base::Buffer& out);
+JFR_INTERNAL_API void encode_metadata(const Metadata& metadata, base::Buffer& out);
 
 }  // namespace jfr::detail::model

@@ -9,6 +9,8 @@
 
 #include <jfr/model.hpp>
 
+#include "base/internal_api.hpp"
+
 namespace jfr::detail::model {
 
 /// How a value is encoded.
@@ -86,24 +88,24 @@ inline constexpr std::string_view kEventThread = "eventThread";
 inline constexpr std::string_view kStackTrace = "stackTrace";
 
 /// The names of the primitives and of String, in the order of Kind.
-std::span<const std::string_view> primitive_names();
-Kind kind_of(std::string_view type_name);
+JFR_INTERNAL_API std::span<const std::string_view> primitive_names();
+JFR_INTERNAL_API Kind kind_of(std::string_view type_name);
 
 /// Knows the names of format 1.0 too.
-Role role_of(std::string_view type_name);
+JFR_INTERNAL_API Role role_of(std::string_view type_name);
 /// A base type's name in format 2.
-std::string_view name_of(Role role);
+JFR_INTERNAL_API std::string_view name_of(Role role);
 
-std::span<const UnitName> unit_names();
+JFR_INTERNAL_API std::span<const UnitName> unit_names();
 /// The unit that an annotation stands for, or null.
-const UnitName* find_unit(const Annotation& annotation);
-Unit unit_of(const std::vector<Annotation>& annotations);
-Annotation annotation_for(Unit unit);
+JFR_INTERNAL_API const UnitName* find_unit(const Annotation& annotation);
+JFR_INTERNAL_API Unit unit_of(const std::vector<Annotation>& annotations);
+JFR_INTERNAL_API Annotation annotation_for(Unit unit);
 
 /// The values of an annotation's element "value".
-std::span<const std::string> values_of(const Annotation* annotation);
+JFR_INTERNAL_API std::span<const std::string> values_of(const Annotation* annotation);
 
-std::string_view super_type_of(TypeKind kind);
+JFR_INTERNAL_API std::string_view super_type_of(TypeKind kind);
 TypeKind kind_with_super_type(std::string_view super_type);
 
 /// The JDK's printer cuts the parameters out between the parentheses, and crashes without them.
@@ -112,6 +114,6 @@ constexpr bool is_method_descriptor(std::string_view text) {
 }
 
 /// What follows the last dot.
-std::string_view simple_name(std::string_view name);
+JFR_INTERNAL_API std::string_view simple_name(std::string_view name);
 
 }  // namespace jfr::detail::model

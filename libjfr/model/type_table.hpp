@@ -10,6 +10,7 @@
 
 #include <jfr/model.hpp>
 
+#include "base/internal_api.hpp"
 #include "format/record.hpp"
 #include "model/names.hpp"
 
@@ -59,7 +60,7 @@ struct Layout {
   const std::string& name() const { return declared.name; }
   bool is_event() const { return declared.kind == TypeKind::event; }
   /// The position of the first field of that name; slots.size() if there is none.
-  std::size_t position_of(std::string_view field) const;
+  JFR_INTERNAL_API std::size_t position_of(std::string_view field) const;
 };
 
 /// The types of one chunk or one writer. Layouts keep their addresses.
@@ -74,12 +75,13 @@ class TypeTable {
 
   /// `field_types` has the id of each field's type. Where ids or names repeat, look-ups give the
   /// first.
-  void add(Type type, format::TypeId id, const std::vector<format::TypeId>& field_types);
+  JFR_INTERNAL_API void add(Type type, format::TypeId id,
+                            const std::vector<format::TypeId>& field_types);
   /// Links the types added since the last call, and finds their defects.
-  void link();
+  JFR_INTERNAL_API void link();
 
   const std::deque<Layout>& layouts() const { return layouts_; }
-  const Layout* find(std::string_view name) const;
+  JFR_INTERNAL_API const Layout* find(std::string_view name) const;
   const Layout* find(format::TypeId id) const {
     return id < by_small_id_.size() ? by_small_id_[id] : find_large(id);
   }
@@ -91,7 +93,7 @@ class TypeTable {
     bool open = false;
   };
 
-  const Layout* find_large(format::TypeId id) const;
+  JFR_INTERNAL_API const Layout* find_large(format::TypeId id) const;
   void measure(Layout& layout, std::size_t nesting);
 
   std::deque<Layout> layouts_;

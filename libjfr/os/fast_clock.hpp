@@ -2,12 +2,13 @@
 
 #include <cstdint>
 
+#include "base/internal_api.hpp"
 #include "os/counter.hpp"
 
 namespace jfr::detail::os {
 
 /// Signal-safe.
-std::int64_t monotonic_nanos() noexcept;
+JFR_INTERNAL_API std::int64_t monotonic_nanos() noexcept;
 
 /// Nanoseconds since it was started: from the processor's counter where the kernel trusts that,
 /// and else from the monotonic clock.

@@ -9,13 +9,14 @@
 
 #include <jfr/result.hpp>
 
+#include "base/internal_api.hpp"
 #include "os/wakeup.hpp"
 
 namespace jfr::detail::os {
 
 /// The thread blocks asynchronous signals, so it takes none of the host's, and the SIGPIPE or
 /// SIGXFSZ of a failed write goes nowhere.
-Status start_own_thread(pthread_t& thread, void* (*body)(void*), void* argument);
+JFR_INTERNAL_API Status start_own_thread(pthread_t& thread, void* (*body)(void*), void* argument);
 
 /// A thread of ours that works in rounds.
 class ServiceThread {

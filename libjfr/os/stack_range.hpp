@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "base/internal_api.hpp"
+
 namespace jfr::detail::os {
 
 /// Part of a thread's stack. Its members are signal-safe.
@@ -31,6 +33,6 @@ __attribute__((no_sanitize("address", "thread"))) inline std::uintptr_t stack_wo
 }
 
 /// The calling thread's whole stack; empty if the system does not tell. Not signal-safe.
-StackRange current_stack();
+JFR_INTERNAL_API StackRange current_stack();
 
 }  // namespace jfr::detail::os

@@ -1,10 +1,8 @@
 #include "read/time.hpp"
 
 #include <algorithm>
-#include <array>
 #include <chrono>
 #include <string>
-#include <utility>
 
 #include "format/tick_clock.hpp"
 
@@ -133,40 +131,6 @@ std::optional<Time> parse_instant(std::string_view text) {
   }
   time.seconds -= scan_zone(scanner);
   return scanner.ok() && scanner.done() ? std::optional(time) : std::nullopt;
-}
-
-std::optional<std::int64_t> parse_timespan(std::string_view text) {
-  static constexpr auto kUnits = std::to_array<std::pair<std::string_view, std::int64_t>>({
-      {"ns", 1},
-      {"us", 1'000},
-      {"ms", 1'000'000},
-      {"s", base::kNanosPerSecond},
-      {"min", 60 * base::kNanosPerSecond},
-      {"m", 60 * base::kNanosPerSecond},
-      {"h", 3600 * base::kNanosPerSecond},
-      {"d", kSecondsPerDay * base::kNanosPerSecond},
-  });
-  Scanner scanner(text);
-  if (Scanner zero(text); zero.take("0") && zero.done()) return 0;
-  std::int64_t total = 0;
-  for (bool more = true; more; more = scanner.ok() && !scanner.done()) {
-    const std::int64_t whole = scanner.number(1, 18);
-    const std::int64_t billionths = scanner.fraction();
-    scanner.take(" ");
-    const auto* unit =
-        std::ranges::find_if(kUnits, [&](const auto& each) { return scanner.take(each.first); });
-    if (unit == kUnits.end()) return std::nullopt;
-    scanner.take(" ");
-    const std::int64_t nanos = unit->second;
-    const std::int64_t part = nanos >= base::kNanosPerSecond
-                                  ? billionths * (nanos / base::kNanosPerSecond)
-                                  : billionths * nanos / base::kNanosPerSecond;
-    std::int64_t amount = 0;
-    scanner.require(!__builtin_mul_overflow(whole, nanos, &amount) &&
-                    !__builtin_add_overflow(total, amount, &total) &&
-                    !__builtin_add_overflow(total, part, &total));
-  }
-  return scanner.ok() ? std::optional(total) : std::nullopt;
 }
 
 }  // namespace jfr::detail::read

@@ -40,7 +40,4 @@ DateTime to_date_time(std::int64_t epoch_seconds);
 /// for the T, or without seconds. A time with no zone is ambiguous, and is refused.
 std::optional<Time> parse_instant(std::string_view text);
 
-/// "30s", "1.5 h" or "1h30m", in nanoseconds. The units are ns, us, ms, s, m, h and d.
-std::optional<std::int64_t> parse_timespan(std::string_view text);
-
 }  // namespace jfr::detail::read

@@ -30,11 +30,11 @@ namespace {
 
 template <class Work>
 jfr_status on_recorder_of(jfr_thread* thread, Work work) noexcept {
-  if (thread == nullptr) return JFR_INVALID_THREAD;
-  jfr_status status = JFR_NOT_AVAILABLE;
-  if (const std::shared_ptr<RecorderState> state = RecorderState::of(*thread))
-    status = for_c([&] { return work(state->threads()), Status(); });
-  return status;
+  if (thread == nullptr) return fail(JFR_INVALID_THREAD, "the thread's handle is null");
+  const std::shared_ptr<RecorderState> state = RecorderState::of(*thread);
+  if (!state)
+    return fail(JFR_NOT_AVAILABLE, "the recording has ended, or belongs to the parent process");
+  return for_c([&] { return work(state->threads()), Status(); });
 }
 
 }  // namespace

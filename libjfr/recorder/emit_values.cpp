@@ -7,6 +7,7 @@
 #include <jfr/recorder.hpp>
 
 #include "recorder/emit.hpp"
+#include "recorder/failure.hpp"
 
 namespace jfr::detail::recorder {
 namespace {
@@ -180,6 +181,21 @@ jfr_status emit_values(jfr_thread* thread, jfr_type type, std::int64_t start_tim
   return JFR_OK;
 }
 
+std::string_view why_emit_failed(jfr_status status) noexcept {
+  switch (status) {
+    case JFR_INVALID_THREAD:
+      return "the thread's handle is null";
+    case JFR_NOT_AVAILABLE:
+      return "the event type is disabled or is not this recorder's, or the recording has ended";
+    case JFR_INVALID_VALUE:
+      return "the values do not match the fields of the event type in number, kind or range";
+    case JFR_LIMIT:
+      return "the event is larger than half of the thread's buffer; raise threadbuffersize";
+    default:
+      return "the thread's buffer is full, and this thread cannot wait for the flusher thread";
+  }
+}
+
 }  // namespace
 }  // namespace jfr::detail::recorder
 
@@ -191,6 +207,8 @@ jfr_status jfr_emit(jfr_thread* thread, jfr_type type, std::int64_t start_time,
 
 jfr_status jfr_emit_blocking(jfr_thread* thread, jfr_type type, std::int64_t start_time,
                              const jfr_value* values, std::size_t count) {
-  return jfr::detail::recorder::emit_values<jfr::wire::begin_event_blocking>(
+  namespace recorder = jfr::detail::recorder;
+  const jfr_status status = recorder::emit_values<jfr::wire::begin_event_blocking>(
       thread, type, start_time, values, count);
+  return status == JFR_OK ? status : recorder::fail(status, recorder::why_emit_failed(status));
 }

@@ -10,10 +10,14 @@ thread_local std::array<char, 1024> last_message;
 
 }  // namespace
 
+jfr_status fail(jfr_status status, std::string_view message) noexcept {
+  last_message[message.copy(last_message.data(), last_message.size() - 1)] = '\0';
+  return status;
+}
+
 jfr_status report(const Status& status) noexcept {
   if (status) return JFR_OK;
-  last_message[status.error().message.copy(last_message.data(), last_message.size() - 1)] = '\0';
-  return static_cast<jfr_status>(status.error().code);
+  return fail(static_cast<jfr_status>(status.error().code), status.error().message);
 }
 
 }  // namespace jfr::detail::recorder

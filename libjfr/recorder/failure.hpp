@@ -1,15 +1,21 @@
 // Turns errors into the statuses and the message of the C API.
 #pragma once
 
+#include <string_view>
+
 #include <jfr/recorder.h>
 #include <jfr/result.hpp>
 
 #include "base/exceptions.hpp"
+#include "base/internal_api.hpp"
 
 namespace jfr::detail::recorder {
 
-/// Keeps the message for jfr_last_error().
-jfr_status report(const Status& status) noexcept;
+/// Stores `message` for jfr_last_error(), and returns `status`.
+jfr_status fail(jfr_status status, std::string_view message) noexcept;
+
+/// Converts a Status to its C form. The message of an error is stored for jfr_last_error().
+JFR_INTERNAL_API jfr_status report(const Status& status) noexcept;
 
 /// The body of a C function.
 template <class Work>

@@ -10,6 +10,7 @@
 
 #include <jfr/walker.h>
 
+#include "base/internal_api.hpp"
 #include "recorder/config/options.hpp"
 #include "recorder/event_consumers.hpp"
 #include "recorder/flusher.hpp"
@@ -23,15 +24,16 @@ namespace jfr::detail::recorder {
 class RecorderState : public std::enable_shared_from_this<RecorderState> {
  public:
   /// Its output stays hidden until publish(). Whoever gets it must call stop().
-  static Result<std::shared_ptr<RecorderState>> start(config::RecorderOptions options,
-                                                      Writer::ChunkCallback callback = {});
+  JFR_INTERNAL_API static Result<std::shared_ptr<RecorderState>> start(
+      config::RecorderOptions options, Writer::ChunkCallback callback = {});
   explicit RecorderState(config::RecorderOptions options);
 
-  Status publish();
+  JFR_INTERNAL_API Status publish();
   Status configure(std::string_view options);
   /// While it is held back, it takes no requests and no samples, whatever the settings say.
-  Status hold_back(bool held);
-  Status set_walker(const jfr_walker& walker, std::function<bool(void*)> may_interrupt = {});
+  JFR_INTERNAL_API Status hold_back(bool held);
+  JFR_INTERNAL_API Status set_walker(const jfr_walker& walker,
+                                     std::function<bool(void*)> may_interrupt = {});
   Status add_consumer(const jfr_consumer& consumer, std::uint32_t& id);
   /// Runs a task on the flusher thread.
   Status with_journal(const std::function<Status(Journal&)>& task);
@@ -39,7 +41,7 @@ class RecorderState : public std::enable_shared_from_this<RecorderState> {
   /// False if there is no flusher to wait for.
   bool wait_for_flusher() noexcept;
   /// A `cause` that is an error becomes the result of this call and of all later ones.
-  Status stop(Status cause = {}) noexcept;
+  JFR_INTERNAL_API Status stop(Status cause = {}) noexcept;
   /// An error in a forked child, whose copy of the recorder has no threads, and in a callback.
   Status may_control() const;
 
@@ -47,8 +49,8 @@ class RecorderState : public std::enable_shared_from_this<RecorderState> {
   Result<jfr_thread*> attach();
   /// Any thread, with the walker's data for it, for requests alone. An os_id of 0 is never sent a
   /// signal. The data is released even if this fails.
-  Result<jfr_thread*> attach(const jfr_thread_info& info, void* walker_data);
-  static void detach(jfr_thread* thread) noexcept;
+  JFR_INTERNAL_API Result<jfr_thread*> attach(const jfr_thread_info& info, void* walker_data);
+  JFR_INTERNAL_API static void detach(jfr_thread* thread) noexcept;
   /// Null if it has stopped, or this is a forked child.
   static std::shared_ptr<RecorderState> of(const jfr_thread& thread);
 

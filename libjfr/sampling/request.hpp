@@ -8,6 +8,7 @@
 
 #include <jfr/walker.h>
 
+#include "base/internal_api.hpp"
 #include "recorder/threads/thread_state.hpp"
 
 namespace jfr::detail::sampling {
@@ -35,7 +36,8 @@ constexpr std::size_t first_queue_size(std::size_t capture_capacity) {
 inline constexpr std::size_t kMaxQueueGrowth = 8;
 
 /// Signal-safe, and keeps errno.
-jfr_status submit_request(jfr_thread& thread, std::uint32_t consumer, const jfr_origin& origin,
-                          std::int64_t user_data) noexcept;
+JFR_INTERNAL_API jfr_status submit_request(jfr_thread& thread, std::uint32_t consumer,
+                                           const jfr_origin& origin,
+                                           std::int64_t user_data) noexcept;
 
 }  // namespace jfr::detail::sampling

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <utility>
 
+#include "base/quantities.hpp"
+
 namespace jfr::detail::scan {
 namespace {
 
@@ -69,7 +71,7 @@ Result<std::int64_t> parse_bound(std::string_view text, read::RecordingState& re
     return instant->saturated_nanos();
   const bool from_end = text.starts_with('-');
   const std::optional<std::int64_t> offset =
-      read::parse_timespan(text.substr(from_end || text.starts_with('+') ? 1 : 0));
+      base::parse_duration(text.substr(from_end || text.starts_with('+') ? 1 : 0));
   if (!offset) {
     return Error{ErrorCode::invalid_argument,
                  '"' + std::string(text) +

@@ -5,6 +5,7 @@
 #include <jfr/result.hpp>
 
 #include "base/buffer.hpp"
+#include "base/internal_api.hpp"
 #include "model/type_table.hpp"
 #include "write/constant_pools.hpp"
 
@@ -12,7 +13,7 @@ namespace jfr::detail::write {
 
 /// Of an event type and its namesakes, the one that has just these fields; else the first that has
 /// them all; else `first`.
-const model::Layout& shape_for(const model::Layout& first, const Fields& fields);
+JFR_INTERNAL_API const model::Layout& shape_for(const model::Layout& first, const Fields& fields);
 
 /// Appends all of a type's fields. An event that lacks a startTime gets kNow.
 Status encode_fields(const model::Layout& type, const Fields& fields, ConstantPools& pools,

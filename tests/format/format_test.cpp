@@ -173,11 +173,6 @@ TEST(Time, IsReadAsPeopleTypeIt) {
        {"", "2026-01-01T12:00:00", "2026-02-30T12:00Z", "2026-01-01T24:00Z", "01/02/2026"}) {
     EXPECT_FALSE(read::parse_instant(text)) << text;
   }
-  EXPECT_EQ(read::parse_timespan("1h30m"), 5'400'000'000'000);
-  EXPECT_EQ(read::parse_timespan("1.5 MS"), 1'500'000);
-  EXPECT_EQ(read::parse_timespan("0"), 0);
-  for (const char* text : {"", "5", "s", "5 parsecs", "999999999999d"})
-    EXPECT_FALSE(read::parse_timespan(text)) << text;
 }
 
 }  // namespace

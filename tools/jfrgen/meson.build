@@ -14,6 +14,7 @@ fmt = dependency('fmt', include_type: 'system')
 json = dependency('nlohmann_json', include_type: 'system')
 cli11 = dependency('CLI11', include_type: 'system')
 schema_objects = static_library('schema-objects', schema_sources, pic: true,
+                                gnu_symbol_visibility: 'inlineshidden',
                                 include_directories: jfrgen_includes, dependencies: json)
 cli_objects = static_library('cli-objects', cli_sources,
                              include_directories: jfrgen_includes, dependencies: [cli11, fmt])

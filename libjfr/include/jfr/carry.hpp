@@ -1,5 +1,5 @@
-// Constants that travel with their event. A Recorder interns them later, on its own thread, so an
-// emit needs no lock and no reference can go stale. Everything here is signal-safe.
+// Constants that are encoded inside their event. A Recorder interns them later, on its flusher
+// thread, so an emit needs no lock and no reference can go stale. Everything here is signal-safe.
 #pragma once
 
 #include <cstddef>
@@ -19,7 +19,8 @@ struct StackInfo {
 
 namespace wire {
 
-/// Keys that say what follows them in place. They never reach a file.
+/// Reserved constant-pool keys, which say what kind of value follows them in the thread's buffer.
+/// They never reach a file.
 inline constexpr std::uint64_t kCarriedValue = ~std::uint64_t{0};
 inline constexpr std::uint64_t kCarriedStack = kCarriedValue - 1;
 inline constexpr std::uint64_t kCarriedThread = kCarriedValue - 2;
@@ -34,7 +35,8 @@ inline constexpr Carrier kCarrier = {
 
 }  // namespace wire
 
-/// All that names the method comes first, so that those bytes can be looked up as one.
+/// The fields that identify the method come first, so the flusher can look their bytes up as one
+/// key.
 template <>
 struct Encoding<FrameInfo> {
   static std::size_t max_size(const FrameInfo& frame) noexcept {
@@ -80,8 +82,8 @@ struct Encoding<ThreadInfo> {
   }
 };
 
-/// A pooled field's value. Like a string_view it only points at `value`, which must last until the
-/// emit returns.
+/// Makes the value of a pooled field. Like a string_view the result only points at `value`, which
+/// must stay alive until the emit returns.
 template <class T>
   requires(!Encoding<T>::kEvent)
 Ref<T> carry(const T& value) noexcept {
@@ -94,7 +96,7 @@ inline Ref<jdk::Thread> carry(const ThreadInfo& thread) noexcept {
   return {wire::kCarriedThread, &thread, &wire::kCarrier<ThreadInfo>};
 }
 
-/// As a field's value: the thread that emits the event.
+/// Use this as a field's value to refer to the thread that emits the event.
 inline constexpr Ref<jdk::Thread> kThisThread = {wire::kEmittingThread};
 
 }  // namespace jfr

@@ -1,7 +1,7 @@
-// Validating and repairing recordings. Link with `jfr-read`.
+// Validates and repairs recordings. Link with `jfr-read`.
 //
-// Open the recording with ReadOptions::any_start. What is wrong with it goes into the results here,
-// not into Recording::status(). Calls on different recordings are thread-safe.
+// Open the recording with ReadOptions::any_start. These functions report its defects in their
+// results, not in Recording::status(). Calls on different recordings are thread-safe.
 #pragma once
 
 #include <cstddef>
@@ -26,35 +26,35 @@ struct Rule {
   std::string_view id;
   Severity severity;
   std::string_view meaning;
-  std::string_view readers;  ///< What it does to them.
-  std::string_view fix;      ///< In the producer.
+  std::string_view readers;  ///< How the defect affects other readers.
+  std::string_view fix;      ///< How to fix the program that wrote the file.
   std::string_view repair;   ///< What repair() does about it; empty if nothing.
 };
 
-/// Later releases may add rules.
-std::span<const Rule> validation_rules();
-/// The rule, or with "all" every rule, as Markdown.
-Result<std::string> explain_rule(std::string_view id);
+/// Returns the rules that validate() checks. Later releases may add rules.
+JFR_API std::span<const Rule> validation_rules();
+/// Describes one rule, or every rule if `id` is "all", as Markdown.
+JFR_API Result<std::string> explain_rule(std::string_view id);
 
-/// All the places at which one thing is wrong.
+/// One defect, with the number of places at which it occurs.
 struct Finding {
   std::string rule;
   Severity severity = Severity::error;
-  std::size_t chunk = 0;     ///< Of the first place, from 1; 0 if it is in none.
-  std::uint64_t offset = 0;  ///< Of the first place, in bytes of its uncompressed file.
+  std::size_t chunk = 0;     ///< The first place's chunk, from 1; 0 if it is in no chunk.
+  std::uint64_t offset = 0;  ///< The first place's offset in its uncompressed file.
   std::uint64_t count = 1;
   std::string message;  ///< Valid UTF-8 without control characters.
 };
 
 struct ValidateOptions {
-  /// Types that the recording must declare in this way, if at all. Fields go by name and type, and
-  /// it may have more. jdk.StackTraceRequest is always checked.
+  /// If the recording declares one of these types, it must have these fields, with the same names
+  /// and types. It may have more. jdk.StackTraceRequest is always checked.
   Schema schema = {};
-  /// "TYPE>=100", with TYPE as in Filter::events; or a bound on "failed", "biased" or "lost"
-  /// samples, such as "failed<=5%" or "lost==0".
+  /// Conditions such as "TYPE>=100", with TYPE as in Filter::events, or bounds on "failed",
+  /// "biased" or "lost" samples, such as "failed<=5%" or "lost==0".
   std::vector<std::string> require = {};
   std::vector<std::string> allow = {};  ///< Rules that are not reported.
-  bool strict = false;                  ///< A warning too makes the recording invalid.
+  bool strict = false;                  ///< Warnings also make the recording invalid.
 };
 
 struct Validation {
@@ -64,21 +64,21 @@ struct Validation {
 };
 
 /// Decodes every event and constant, and follows every reference. It fails only on bad options.
-Result<Validation> validate(Recording& recording, const ValidateOptions& options = {});
-/// The verdict on a file that could not be opened.
-Validation unreadable(std::string path, const Error& cause);
+JFR_API Result<Validation> validate(Recording& recording, const ValidateOptions& options = {});
+/// Makes the Validation for a file that could not be opened.
+JFR_API Validation unreadable(std::string path, const Error& cause);
 
 enum class ReportFormat : std::uint8_t { text, json, junit };
-std::string format_report(std::span<const Validation> validations, ReportFormat format);
+JFR_API std::string format_report(std::span<const Validation> validations, ReportFormat format);
 
 struct Repaired {
-  std::uint64_t events = 0;          ///< That the output has.
-  std::vector<std::string> changes;  ///< A sentence each.
-  std::vector<std::string> losses;   ///< Likewise; empty if nothing was lost.
+  std::uint64_t events = 0;          ///< The number of events in the output.
+  std::vector<std::string> changes;  ///< One sentence for each change.
+  std::vector<std::string> losses;   ///< One sentence for each loss.
 };
 
-/// Writes whatever can be saved as a recording that passes validate(). It fails if that is nothing.
-/// It makes two passes.
-Result<Repaired> repair(Recording& recording, const Output& output);
+/// Writes whatever can be saved as a recording that passes validate(). It fails if nothing can be
+/// saved. It makes two passes.
+JFR_API Result<Repaired> repair(Recording& recording, const Output& output);
 
 }  // namespace jfr

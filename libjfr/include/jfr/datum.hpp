@@ -21,8 +21,9 @@ using List = std::vector<Datum>;
 /// A structure's fields by name, in any order. One that is left out is zero, false, null or empty.
 using Fields = std::vector<std::pair<std::string, Datum>>;
 
-/// One field's value. A pooled field takes a constant, or a value to intern. A field of a simple
-/// type takes the value of that type's one field. A char takes a string of one UTF-16 unit.
+/// One field's value. A pooled field takes a constant, or a value that the writer then interns. A
+/// field whose type is `simple` takes the value of that type's only field. A char takes a string of
+/// one UTF-16 unit.
 struct Datum {
   struct Constant {
     std::string type;

@@ -17,11 +17,11 @@ extern "C" {
  *
  * The recording ends at VM death, after its `duration`, or when you stop it. The handle is yours
  * until you close it. Thread-safe. */
-jfr_status jfr_jvm_open(JavaVM* vm, const char* options, jfr_recorder** recorder);
+JFR_API jfr_status jfr_jvm_open(JavaVM* vm, const char* options, jfr_recorder** recorder);
 
 /* Whether the running recording takes stacks inside the request. If not, all of them are `biased`.
  * Signal-safe. */
-bool jfr_jvm_is_exact(void);
+JFR_API bool jfr_jvm_is_exact(void);
 
 /* OpenJDK's draft com.sun.hotspot.functions.RequestStackTrace. `env` is not used.
  *
@@ -34,12 +34,12 @@ bool jfr_jvm_is_exact(void);
  *
  * It returns JVMTI_ERROR_NONE; JVMTI_ERROR_INVALID_THREAD; or JVMTI_ERROR_NOT_AVAILABLE if there is
  * no recording, the event is disabled or the thread is excluded. */
-jvmtiError JNICALL jfr_jvm_request_stack_trace(jvmtiEnv* env, jthread thread, void* ucontext,
-                                               jlong user_data);
+JFR_API jvmtiError JNICALL jfr_jvm_request_stack_trace(jvmtiEnv* env, jthread thread,
+                                                       void* ucontext, jlong user_data);
 
 /* As jfr_thread_exclude, for a platform thread; null is the caller. For Java threads.
  * Thread-safe. */
-jfr_status jfr_jvm_exclude(jthread thread, bool excluded);
+JFR_API jfr_status jfr_jvm_exclude(jthread thread, bool excluded);
 
 #ifdef __cplusplus
 }

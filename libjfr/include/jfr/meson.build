@@ -4,5 +4,6 @@ jdk_header = custom_target(
   install: true,
   install_dir: get_option('includedir') / 'jfr',
 )
-install_headers('carry.hpp', 'datum.hpp', 'encoding.hpp', 'model.hpp', 'recorder.h', 'recorder.hpp',
-                'result.hpp', 'stack.hpp', 'walker.h', 'writer.hpp', subdir: 'jfr')
+install_headers('api.hpp', 'carry.hpp', 'datum.hpp', 'encoding.hpp', 'model.hpp', 'recorder.h',
+                'recorder.hpp', 'result.hpp', 'stack.hpp', 'version.h', 'walker.h', 'writer.hpp',
+                subdir: 'jfr')

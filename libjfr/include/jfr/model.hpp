@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include <jfr/api.hpp>
+
 namespace jfr {
 
 struct Annotation {
@@ -53,11 +55,12 @@ struct Type {
 /// Types that may refer, by name, to each other and to the built-in ones.
 using Schema = std::vector<Type>;
 
-/// The JDK's base types and the events in <jfr/jdk.hpp>. No schema has to repeat them. Thread-safe.
-const Schema& builtin_schema();
+/// Returns the JDK's base types and the events of <jfr/jdk.hpp>. Any schema may use them without
+/// declaring them. Thread-safe.
+JFR_API const Schema& builtin_schema();
 
 /// The first annotation of that type, or null. Thread-safe.
-const Annotation* find_annotation(const std::vector<Annotation>& annotations,
-                                  std::string_view type) noexcept;
+JFR_API const Annotation* find_annotation(const std::vector<Annotation>& annotations,
+                                          std::string_view type) noexcept;
 
 }  // namespace jfr

@@ -10,7 +10,7 @@ extern "C" {
 
 /* Makes this the recorder's walker: once, before any thread is attached. Compile what is to be
  * profiled with -fno-omit-frame-pointer. Thread-safe. */
-jfr_status jfr_native_install(jfr_recorder* recorder);
+JFR_API jfr_status jfr_native_install(jfr_recorder* recorder);
 
 #ifdef __cplusplus
 }

@@ -1,7 +1,7 @@
-// Recordings as text, JSON and XML. Link with `jfr-read`.
+// Prints recordings as text, JSON and XML. Link with `jfr-read`.
 //
-// Each function makes one pass. It writes what is sound and then, like any pass, leaves damage to
-// Recording::status(). Its own result is a bad filter, or the failure of `output`.
+// Each function makes one pass. It prints what it can read, and reports damage in
+// Recording::status(). The function itself fails only for a bad filter or a failure of `output`.
 // Calls on different recordings are thread-safe.
 #pragma once
 
@@ -29,43 +29,48 @@ enum class PrintFormat : std::uint8_t {
 struct PrintOptions {
   PrintFormat format = PrintFormat::text;
   Filter filter = {};
-  /// Frames of each stack trace. The default is 5 in the JDK's formats, and all in the others.
+  /// How many frames of each stack trace to print. The default is 5 in the JDK's formats, and all
+  /// in the others.
   std::optional<std::size_t> stack_depth = std::nullopt;
   /// In json and json_lines, quotes every long, for readers that keep numbers as doubles.
   bool int64_as_string = false;
 };
 
-Status print_events(Recording& recording, const PrintOptions& options, const Output& output);
+JFR_API Status print_events(Recording& recording, const PrintOptions& options,
+                            const Output& output);
 
 struct FollowOptions {
   /// The format is text, exact_text or json_lines. An offset from the end counts from the last
   /// flush before the call.
   PrintOptions print = {};
   Limits limits = {};
-  /// Told at once of each thing that could not be read.
+  /// Called at once for each part that could not be read.
   std::function<void(const Error& problem)> problem = {};
-  /// Told of a stretch of time that no chunk covers, and of the reason for a long wait.
+  /// Called with a message about a gap between chunks, or about the reason for a long wait.
   std::function<void(std::string_view message)> notice = {};
-  /// Asked many times a second while there is nothing new. True ends the call.
+  /// Polled many times a second while there is nothing new. Returning true ends follow_events().
   std::function<bool()> stop = {};
 };
 
 /// Prints the events of a file or a repository folder from its start, and then those of each flush,
 /// until the recording ends. Every callback comes on the caller's thread.
-Status follow_events(const std::string& path, const FollowOptions& options, const Output& output);
+JFR_API Status follow_events(const std::string& path, const FollowOptions& options,
+                             const Output& output);
 
 /// As `jfr summary`. Without a filter on threads or times it counts records and decodes none.
-Status print_summary(Recording& recording, const Filter& filter, const Output& output);
+JFR_API Status print_summary(Recording& recording, const Filter& filter, const Output& output);
 
 /// As `jfr metadata`. Only the filter's events and categories apply.
-Status print_metadata(Recording& recording, const Filter& filter, const Output& output);
+JFR_API Status print_metadata(Recording& recording, const Filter& filter, const Output& output);
 
 struct InspectOptions {
   bool pools = false;  ///< Lists each constant too.
   bool hex = false;    ///< Shows the bytes too.
 };
 
-/// Chunks, records and pools, with offsets and sizes. The layout is for people, and may change.
-Status print_structure(Recording& recording, const InspectOptions& options, const Output& output);
+/// Prints chunks, records and constant pools, with offsets and sizes. The layout is meant for
+/// people, and may change.
+JFR_API Status print_structure(Recording& recording, const InspectOptions& options,
+                               const Output& output);
 
 }  // namespace jfr

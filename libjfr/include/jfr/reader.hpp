@@ -20,7 +20,7 @@ namespace detail::read {
 class RecordingState;
 }
 
-/// Selects the events that pass every part that is not empty. Patterns may use * and ?.
+/// Selects the events that match every member that is not empty. Patterns may use * and ?.
 struct Filter {
   std::vector<std::string> events = {};      ///< Full or simple type names.
   std::vector<std::string> categories = {};  ///< Category names, or their initials.
@@ -31,8 +31,8 @@ struct Filter {
   std::string to = {};
 };
 
-/// What a recording may cost. The defaults are far above any real one; past them, a job stops with
-/// ErrorCode::limit.
+/// Limits on the memory and output that a recording may cause. The defaults are far above what any
+/// real recording needs. A job that exceeds one stops with ErrorCode::limit.
 struct Limits {
   /// Bytes of one chunk, which is held in memory.
   std::uint64_t chunk_size = std::uint64_t{4} << 30;
@@ -42,25 +42,27 @@ struct Limits {
   std::uint64_t metadata_size = std::uint64_t{16} << 20;
   /// Constants in one chunk.
   std::uint64_t constants = 50'000'000;
-  /// Structures and constants inside each other. Each level takes stack, so 4,000 is the most.
+  /// How deeply structures and constants may nest. Each level uses stack space, so values above
+  /// 4,000 count as 4,000.
   std::uint64_t depth = 1000;
-  /// Bytes that one event may come to, with the constants that it refers to.
+  /// Bytes of one event when the constants that it refers to are expanded.
   std::uint64_t event_size = std::uint64_t{64} << 20;
   /// Bytes of output for each byte read, after the first 256 MiB.
   std::uint64_t output_ratio = 100'000;
 };
 
-/// Takes a job's output piece by piece, in order, on any thread but one call at a time. A piece of
-/// text never ends inside a character. A failure ends the job.
+/// Receives a job's output in pieces, in order. It may be called on any thread, but only once at a
+/// time. A piece of text never ends inside a character. A failure ends the job.
 using Output = std::function<Status(std::string_view bytes)>;
 
 struct ReadOptions {
   /// How many threads a job over the recording may use; 0 picks one for each core, up to 8.
   unsigned threads = 0;
-  /// Told how many uncompressed bytes a pass has reached, after each chunk, one call at a time.
+  /// Called after each chunk, one call at a time, with the number of uncompressed bytes that the
+  /// pass has read.
   std::function<void(std::uint64_t bytes)> progress = {};
   Limits limits = {};
-  /// Opens even what does not start as a recording does, for validate() and repair().
+  /// Opens the input even if it does not start like a recording. validate() and repair() need this.
   bool any_start = false;
 };
 
@@ -88,34 +90,35 @@ class Events {
 
   Events(const Events&) = delete;
   Events& operator=(const Events&) = delete;
-  Events(Events&& other) noexcept;
-  Events& operator=(Events&& other) noexcept;
-  ~Events();
+  JFR_API Events(Events&& other) noexcept;
+  JFR_API Events& operator=(Events&& other) noexcept;
+  JFR_API ~Events();
 
-  Iterator begin();
+  JFR_API Iterator begin();
   static std::default_sentinel_t end() { return {}; }
 
  private:
   friend class Recording;
   struct State;
-  explicit Events(std::unique_ptr<State> state);
-  void advance();
+  JFR_API explicit Events(std::unique_ptr<State> state);
+  JFR_API void advance();
 
   std::unique_ptr<State> state_;
   const Event* current_ = nullptr;
 };
 
-/// A recording to make passes over. A pass delivers what is sound and steps over what is not, so
-/// ask status() when it ends. Not thread-safe.
+/// An open recording, which can be read in several passes. A pass delivers what it can read and
+/// skips what is damaged, so check status() when it ends. Not thread-safe.
 class Recording {
  public:
   /// `path` is a file, which may be compressed with gzip, zip, lz4, xz or zstd; a repository
   /// folder; or "-" for standard input. A pipe allows one pass only.
-  static Result<Recording> open(const std::string& path, ReadOptions options = {});
-  /// `bytes`, compressed or not, must outlive the recording and its passes.
-  /// Messages call them `name`.
-  static Result<Recording> from_memory(std::span<const std::uint8_t> bytes,
-                                       std::string name = "recording", ReadOptions options = {});
+  JFR_API static Result<Recording> open(const std::string& path, ReadOptions options = {});
+  /// Opens a recording in memory. `bytes`, compressed or not, must outlive the recording and its
+  /// passes. Messages use `name` in place of a path.
+  JFR_API static Result<Recording> from_memory(std::span<const std::uint8_t> bytes,
+                                               std::string name = "recording",
+                                               ReadOptions options = {});
 
   Recording(const Recording&) = delete;
   Recording& operator=(const Recording&) = delete;
@@ -123,13 +126,13 @@ class Recording {
   Recording& operator=(Recording&&) noexcept = default;
   ~Recording() = default;
 
-  Events events(const Filter& filter = {});
+  JFR_API Events events(const Filter& filter = {});
   Events events(std::string_view type) { return events(Filter{.events = {std::string(type)}}); }
 
   /// The first of problems(), if there is one.
-  Status status() const;
+  JFR_API Status status() const;
   /// What the passes so far could not read, in file order; at most the first 100.
-  std::vector<Error> problems() const;
+  JFR_API std::vector<Error> problems() const;
 
  private:
   friend class detail::read::RecordingState;

@@ -1,7 +1,7 @@
 /* The recorder: many threads and signal handlers write one recording. C99; link with `jfr`.
  *
- * Each function has one of three classes:
- *   signal-safe  It does not allocate, lock, wait or use thread-local storage, and keeps errno.
+ * The comment of each function puts it in one of three safety classes:
+ *   signal-safe  It does not allocate, lock, wait or use thread-local storage, and preserves errno.
  *   thread-safe  Any thread may call it, but no signal handler. It may wait for the output.
  *   lifecycle    As thread-safe, but no other call on the same handle may run or follow.
  *
@@ -12,6 +12,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+#include <jfr/version.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -33,54 +35,56 @@ typedef enum jfr_status {
   JFR_NOT_AVAILABLE = 34   /* No recording, a disabled event, or an excluded thread. */
 } jfr_status;
 
-/* Why this thread's last failing call failed, if that was not a signal-safe one. Thread-safe. */
-const char* jfr_last_error(void);
+/* Returns the message of the calling thread's last failed call. Every function that is not
+ * signal-safe sets it when it fails, and a success leaves it alone. The text is valid until the
+ * thread's next failure. Thread-safe. */
+JFR_API const char* jfr_last_error(void);
 
 /* ---- The recording ---- */
 
 typedef struct jfr_recorder jfr_recorder;
 
-/* Starts a recording, as in "filename=app.jfr,settings=profile". If that fails, it leaves nothing
- * behind and an existing file as it was. Thread-safe. */
-jfr_status jfr_recorder_open(const char* options, jfr_recorder** recorder);
+/* Starts a recording with options such as "filename=app.jfr,settings=profile". If that fails, no
+ * new file is left behind and an existing file is unchanged. Thread-safe. */
+JFR_API jfr_status jfr_recorder_open(const char* options, jfr_recorder** recorder);
 
-/* Receives each finished chunk, on the recorder's own thread. Joined in order, they are the
- * recording. Any result but 0 counts the chunk's events as lost. */
+/* Receives each finished chunk, on the recorder's flusher thread. The chunks, joined in order, are
+ * the recording. If it returns anything but 0, the chunk's events are counted as lost. */
 typedef int (*jfr_chunk_callback)(void* context, const uint8_t* chunk, size_t size);
 /* As jfr_recorder_open, with a callback in place of a filename or a repository. Thread-safe. */
-jfr_status jfr_recorder_open_callback(const char* options, jfr_chunk_callback callback,
-                                      void* context, jfr_recorder** recorder);
+JFR_API jfr_status jfr_recorder_open_callback(const char* options, jfr_chunk_callback callback,
+                                              void* context, jfr_recorder** recorder);
 
-/* Changes `settings`, `cpu`, `wall` or `EVENT#SETTING`: all that are given, or none.
- * Thread-safe. */
-jfr_status jfr_recorder_configure(jfr_recorder* recorder, const char* options);
+/* Changes the options `settings`, `cpu`, `wall` or `EVENT#SETTING` while recording. If any of them
+ * is refused, nothing changes. Thread-safe. */
+JFR_API jfr_status jfr_recorder_configure(jfr_recorder* recorder, const char* options);
 
-/* Hands all earlier events and requests to the output. It fails if any write has failed since the
- * last flush was asked for. Thread-safe. */
-jfr_status jfr_recorder_flush(jfr_recorder* recorder);
+/* Writes all earlier events and requests to the output. It fails if any write has failed since the
+ * previous call. Thread-safe. */
+JFR_API jfr_status jfr_recorder_flush(jfr_recorder* recorder);
 
-/* Waits for emits and requests in flight, writes what is pending and ends the recording. It fails
- * if any write ever did. Later calls find no recording. Thread-safe. */
-jfr_status jfr_recorder_stop(jfr_recorder* recorder);
+/* Waits for emits and requests that are in progress, writes what is pending and ends the recording.
+ * It fails if any write of the recording has failed. Thread-safe. */
+JFR_API jfr_status jfr_recorder_stop(jfr_recorder* recorder);
 
 /* Stops and frees the recorder, whatever the result. The handles of threads stay valid until they
  * are detached, so signals may still arrive. Null is ignored. Lifecycle. */
-jfr_status jfr_recorder_close(jfr_recorder* recorder);
+JFR_API jfr_status jfr_recorder_close(jfr_recorder* recorder);
 
 /* Later releases may add causes. */
 typedef enum jfr_loss {
   JFR_LOSS_BUFFER_FULL = 0,
-  JFR_LOSS_TOO_LARGE = 1,     /* More than half of the thread's buffer. */
-  JFR_LOSS_NESTED = 2,        /* It interrupted three other emits. */
+  JFR_LOSS_TOO_LARGE = 1,     /* The event is larger than half of the thread's buffer. */
+  JFR_LOSS_NESTED = 2,        /* The emit interrupted three other emits on its thread. */
   JFR_LOSS_INVALID_VALUE = 3, /* The values do not fit the type. */
   JFR_LOSS_WRITE_FAILED = 4,
-  JFR_LOSS_THROTTLED = 5,  /* A request. */
-  JFR_LOSS_QUEUE_FULL = 6, /* A request. */
-  JFR_LOSS_QUEUE_BUSY = 7  /* A request that met another on the same queue. */
+  JFR_LOSS_THROTTLED = 5,  /* A request exceeded the throttle. */
+  JFR_LOSS_QUEUE_FULL = 6, /* A request found its thread's queue full. */
+  JFR_LOSS_QUEUE_BUSY = 7  /* A request collided with another on its queue. */
 } jfr_loss;
 
-/* How many were lost for that cause so far. Signal-safe. */
-uint64_t jfr_recorder_lost(const jfr_recorder* recorder, jfr_loss cause);
+/* Returns how many events or requests have been lost for that cause. Signal-safe. */
+JFR_API uint64_t jfr_recorder_lost(const jfr_recorder* recorder, jfr_loss cause);
 
 /* ---- Threads ---- */
 
@@ -96,23 +100,24 @@ typedef struct jfr_thread_info {
   bool is_virtual;
 } jfr_thread_info;
 
-/* Gives the calling thread its buffers; null on failure. Only this thread and its signal handlers
- * may emit through the handle. Thread-safe. */
-jfr_thread* jfr_thread_attach(jfr_recorder* recorder);
+/* Allocates the calling thread's buffers and returns its handle, or null on failure. Only this
+ * thread and its signal handlers may emit through the handle. Thread-safe. */
+JFR_API jfr_thread* jfr_thread_attach(jfr_recorder* recorder);
 
-/* Replaces the system's name and id of the thread. Thread-safe. */
-jfr_status jfr_thread_describe(jfr_thread* thread, const jfr_thread_info* info);
+/* Sets the names and ids that events show for the thread, in place of those that the operating
+ * system gave it. Thread-safe. */
+JFR_API jfr_status jfr_thread_describe(jfr_thread* thread, const jfr_thread_info* info);
 
-/* Frees the handle, before the thread ends. What it has emitted or requested is still written.
- * Null is ignored. Lifecycle. */
-void jfr_thread_detach(jfr_thread* thread);
+/* Frees the handle. Call it before the thread ends. What the thread has emitted or requested is
+ * still written. Null is ignored. Lifecycle. */
+JFR_API void jfr_thread_detach(jfr_thread* thread);
 
-/* The time in the recording's ticks, which are nanoseconds. Signal-safe. */
-int64_t jfr_now(const jfr_thread* thread);
+/* Returns the current time in the recording's ticks, which are nanoseconds. Signal-safe. */
+JFR_API int64_t jfr_now(const jfr_thread* thread);
 
 /* ---- Types ---- */
 
-/* An event type of one recorder. 0 is none. */
+/* Identifies an event type within one recorder. 0 is never a valid type. */
 typedef uint32_t jfr_type;
 
 typedef struct jfr_field {
@@ -124,13 +129,13 @@ typedef struct jfr_field {
 } jfr_field;
 
 /* Declares a type. `options` is null, or some of "label=…,description=…,category=A/B,
- * experimental=true,kind=value". An event gets its startTime without asking; a type of the kind
- * `value` is a structure for other types' fields. `type` may be null. Thread-safe. */
-jfr_status jfr_declare(jfr_recorder* recorder, const char* name, const char* options,
-                       const jfr_field* fields, size_t count, jfr_type* type);
+ * experimental=true,kind=value". Every event type gets a startTime field automatically. A type with
+ * kind=value is a structure for the fields of other types. `type` may be null. Thread-safe. */
+JFR_API jfr_status jfr_declare(jfr_recorder* recorder, const char* name, const char* options,
+                               const jfr_field* fields, size_t count, jfr_type* type);
 
 /* Finds a built-in or declared event type. Thread-safe. */
-jfr_status jfr_find_type(jfr_recorder* recorder, const char* name, jfr_type* type);
+JFR_API jfr_status jfr_find_type(jfr_recorder* recorder, const char* name, jfr_type* type);
 
 /* ---- Events ---- */
 
@@ -139,7 +144,7 @@ typedef enum jfr_frame_kind {
   JFR_FRAME_COMPILED = 1,
   JFR_FRAME_INLINED = 2,
   JFR_FRAME_NATIVE = 3,
-  JFR_FRAME_UNKNOWN = 4 /* Java, but the walker cannot tell how it runs. */
+  JFR_FRAME_UNKNOWN = 4 /* A Java frame whose execution mode is unknown. */
 } jfr_frame_kind;
 
 /* Any of the strings may be null. */
@@ -177,7 +182,7 @@ typedef struct jfr_value {
   } as;
 } jfr_value;
 
-/* These are all signal-safe. */
+/* The functions that make values are all signal-safe. */
 
 static inline jfr_value jfr_value_of(jfr_value_kind kind, const void* data, size_t count) {
   jfr_value value = {kind, data, {0}};
@@ -186,7 +191,7 @@ static inline jfr_value jfr_value_of(jfr_value_kind kind, const void* data, size
 }
 /* A null string or constant. */
 static inline jfr_value jfr_null(void) { return jfr_value_of(JFR_VALUE_NULL, NULL, 0); }
-/* For a boolean and a char too. */
+/* An integer. Boolean and char fields take one too. */
 static inline jfr_value jfr_int(int64_t integer) {
   const jfr_value value = {JFR_VALUE_INTEGER, NULL, {integer}};
   return value;
@@ -196,7 +201,7 @@ static inline jfr_value jfr_real(double real) {
   value.as.real = real;
   return value;
 }
-/* UTF-8; bytes that are not become U+FFFD. */
+/* UTF-8 text. Malformed bytes become U+FFFD. */
 static inline jfr_value jfr_text_n(const char* text, size_t size) {
   return jfr_value_of(JFR_VALUE_TEXT, text, size);
 }
@@ -205,26 +210,27 @@ static inline jfr_value jfr_text(const char* text) { return jfr_text_n(text, SIZ
 static inline jfr_value jfr_list(const jfr_value* values, size_t count) {
   return jfr_value_of(JFR_VALUE_LIST, values, count);
 }
-/* Innermost first. */
+/* A stack trace, with the innermost frame first. */
 static inline jfr_value jfr_stack(const jfr_frame* frames, size_t count, bool truncated) {
   if (truncated) return jfr_value_of(JFR_VALUE_TRUNCATED_STACK, frames, count);
   return jfr_value_of(JFR_VALUE_STACK, frames, count);
 }
-/* Null is the thread that emits. */
+/* A thread. Null stands for the thread that emits the event. */
 static inline jfr_value jfr_thread_value(const jfr_thread_info* info) {
   return jfr_value_of(JFR_VALUE_THREAD, info, 0);
 }
 
-/* As a start time: the moment of the emit. */
+/* Pass this as the start time to use the time of the emit. */
 #define JFR_NOW INT64_MIN
 
 /* Emits an event, with a value for each field after startTime. JFR_DROPPED, JFR_LIMIT (too large)
  * and JFR_INVALID_VALUE are counted as losses. Signal-safe, also inside another emit. */
-jfr_status jfr_emit(jfr_thread* thread, jfr_type type, int64_t start_time, const jfr_value* values,
-                    size_t count);
-/* The same, but it waits for room. Not for signal handlers. */
-jfr_status jfr_emit_blocking(jfr_thread* thread, jfr_type type, int64_t start_time,
-                             const jfr_value* values, size_t count);
+JFR_API jfr_status jfr_emit(jfr_thread* thread, jfr_type type, int64_t start_time,
+                            const jfr_value* values, size_t count);
+/* As jfr_emit, but it waits for room in the buffer, and sets jfr_last_error if it fails. It is not
+ * signal-safe. */
+JFR_API jfr_status jfr_emit_blocking(jfr_thread* thread, jfr_type type, int64_t start_time,
+                                     const jfr_value* values, size_t count);
 
 /* ---- Stack-trace requests ---- */
 
@@ -232,10 +238,10 @@ jfr_status jfr_emit_blocking(jfr_thread* thread, jfr_type type, int64_t start_ti
  * holds suspended. `ucontext` is that thread's ucontext_t from a signal handler, or null. JFR_OK
  * means that the request becomes an event or is counted in a lost event. The stack comes from the
  * recorder's walker (<jfr/native.h>, <jfr/jvm.h>, <jfr/walker.h>). Signal-safe. */
-jfr_status jfr_request_stack_trace(jfr_thread* thread, void* ucontext, int64_t user_data);
+JFR_API jfr_status jfr_request_stack_trace(jfr_thread* thread, void* ucontext, int64_t user_data);
 
 /* An excluded thread takes no requests and is not sampled; it can still emit. Thread-safe. */
-jfr_status jfr_thread_exclude(jfr_thread* thread, bool excluded);
+JFR_API jfr_status jfr_thread_exclude(jfr_thread* thread, bool excluded);
 
 /* NOLINTEND(modernize-*, performance-enum-size) */
 

@@ -1,5 +1,5 @@
-// The recorder for C++: owning handles and generated encoders over <jfr/recorder.h>, which has the
-// contract and the class of each call. Link with `jfr`.
+// The recorder for C++: owning handles and generated encoders on top of <jfr/recorder.h>, which
+// documents each call and its safety class. Link with `jfr`.
 #pragma once
 
 #include <cstddef>
@@ -16,13 +16,15 @@ namespace jfr {
 
 namespace wire {
 
-/// Room for an event's other fields, to be followed by commit_event(); or null, with `refusal` set.
-std::uint8_t* begin_event(jfr_thread* thread, jfr_type type, std::int64_t start_time,
-                          std::size_t max_size, jfr_status& refusal) noexcept;
-std::uint8_t* begin_event_blocking(jfr_thread* thread, jfr_type type, std::int64_t start_time,
-                                   std::size_t max_size, jfr_status& refusal) noexcept;
-void commit_event(jfr_thread* thread, std::uint8_t* end) noexcept;
-Result<jfr_type> declare_event(jfr_recorder* recorder, const GeneratedType& type);
+/// Starts an event in the thread's buffer, and returns room for its fields after startTime. Call
+/// commit_event() next. On failure it returns null and sets `refusal`.
+JFR_API std::uint8_t* begin_event(jfr_thread* thread, jfr_type type, std::int64_t start_time,
+                                  std::size_t max_size, jfr_status& refusal) noexcept;
+JFR_API std::uint8_t* begin_event_blocking(jfr_thread* thread, jfr_type type,
+                                           std::int64_t start_time, std::size_t max_size,
+                                           jfr_status& refusal) noexcept;
+JFR_API void commit_event(jfr_thread* thread, std::uint8_t* end) noexcept;
+JFR_API Result<jfr_type> declare_event(jfr_recorder* recorder, const GeneratedType& type);
 
 }  // namespace wire
 
@@ -63,10 +65,10 @@ template <class Event>
   return status;
 }
 
-/// An attached thread, which is detached with this object.
+/// An attached thread. The destructor detaches it.
 class Producer {
  public:
-  /// For the calls of <jfr/recorder.h> and <jfr/walker.h>.
+  /// The handle to pass to the functions of <jfr/recorder.h> and <jfr/walker.h>.
   jfr_thread* handle() const noexcept { return thread_.get(); }
 
   /// Signal-safe.
@@ -79,7 +81,7 @@ class Producer {
   jfr_status emit_blocking(EventType<Event> type, const Event& event) const noexcept {
     return jfr::emit_blocking(handle(), type, event);
   }
-  /// For a type that was declared at run time. Signal-safe.
+  /// Emits an event of a type that was declared at run time. Signal-safe.
   jfr_status emit(jfr_type type, std::initializer_list<jfr_value> values,
                   std::int64_t start_time = kNow) const noexcept {
     return jfr_emit(handle(), type, start_time, values.begin(), values.size());
@@ -104,29 +106,29 @@ class Producer {
   std::unique_ptr<jfr_thread, Detach> thread_;
 };
 
-/// A recording, which is closed with this object. All members are thread-safe.
+/// A running recording. The destructor closes it. All members are thread-safe.
 class Recorder {
  public:
-  static Result<Recorder> open(const std::string& options);
-  static Result<Recorder> open(const std::string& options, Writer::ChunkCallback callback);
+  JFR_API static Result<Recorder> open(const std::string& options);
+  JFR_API static Result<Recorder> open(const std::string& options, Writer::ChunkCallback callback);
 
-  /// For the calls of the C headers.
+  /// The handle to pass to the functions of the C headers.
   jfr_recorder* handle() const noexcept { return recorder_.get(); }
 
   template <class Event>
   Result<EventType<Event>> declare() const {
     return jfr::declare<Event>(handle());
   }
-  Status declare(const Schema& schema) const;
-  Result<jfr_type> find_type(const std::string& name) const;
+  JFR_API Status declare(const Schema& schema) const;
+  JFR_API Result<jfr_type> find_type(const std::string& name) const;
 
   /// Attaches the calling thread. The Producer may outlive the recorder.
-  Result<Producer> attach() const;
+  JFR_API Result<Producer> attach() const;
 
-  Status configure(const std::string& options) const;
-  Status flush() const;
+  JFR_API Status configure(const std::string& options) const;
+  JFR_API Status flush() const;
   /// Ends the recording. The destructor does that too, but cannot report a failure.
-  Status stop() const;
+  JFR_API Status stop() const;
   std::uint64_t lost(jfr_loss cause) const noexcept { return jfr_recorder_lost(handle(), cause); }
 
  private:

@@ -7,6 +7,8 @@
 #include <utility>
 #include <variant>
 
+#include <jfr/api.hpp>
+
 namespace jfr {
 
 /// What kind of thing went wrong. Later releases may add codes.
@@ -16,7 +18,7 @@ enum class ErrorCode : std::uint8_t {
   invalid_schema = 3,    ///< A type declaration breaks a rule.
   invalid_value = 4,     ///< A value does not fit its field.
   not_a_recording = 5,   ///< The input is something else.
-  unsupported = 6,       ///< A recording, but of another version or without what is asked for.
+  unsupported = 6,       ///< The recording has another version, or lacks what was asked for.
   damaged = 7,           ///< Part of a recording could not be read.
   limit = 8,             ///< The input is past a stated limit.
   no_resources = 9,      ///< The system refused memory, a thread, a timer or a signal.
@@ -30,7 +32,7 @@ struct Error {
   std::optional<std::uint64_t> offset = std::nullopt;
 };
 
-/// A T, or the Error that prevented it. Test it before you use either.
+/// A T, or the Error that prevented it. Test it as a bool before you read either.
 template <class T>
 class [[nodiscard]] Result {
  public:

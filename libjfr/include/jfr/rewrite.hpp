@@ -1,6 +1,7 @@
-// Making recordings out of other things. Link with `jfr-read`.
-// Like any pass, these leave out what is damaged and tell Recording::status().
-// Calls on different files and recordings are thread-safe.
+// Makes new recordings from other recordings and from JSON. Link with `jfr-read`.
+//
+// These functions leave out what is damaged, and report it in Recording::status(). Calls on
+// different files and recordings are thread-safe.
 #pragma once
 
 #include <cstddef>
@@ -19,22 +20,23 @@ namespace jfr {
 
 /// Runs `job` with an Output to a file, which appears whole if the job succeeds and not at all if
 /// it fails. A name that ends in ".zst" is compressed, and "-" is standard output.
-Status write_file(const std::string& path, const std::function<Status(const Output&)>& job);
+JFR_API Status write_file(const std::string& path, const std::function<Status(const Output&)>& job);
 
 /// Writes the events that `jfr2json` prints, as an array or as lines, to a new recording.
 /// `events_path` may be compressed, or "-". Built-in types need not be in `schema`.
 /// An error names the line of the bad event, and leaves `output_path` as it was.
-Status encode_json(const std::string& events_path, const Schema& schema,
-                   const std::string& output_path);
+JFR_API Status encode_json(const std::string& events_path, const Schema& schema,
+                           const std::string& output_path);
 
-/// The schema with which encode_json() takes this recording's events back: the event types that
+/// Returns the schema that encode_json() needs for this recording's events: the event types that
 /// the filter's events and categories select, and the types that they use. It makes one pass.
-Schema extract_schema(Recording& recording, const Filter& filter = {});
+JFR_API Schema extract_schema(Recording& recording, const Filter& filter = {});
 
 struct ScrubOptions {
   /// An event is kept if it passes `filter`, each of `include` and none of `exclude`.
   Filter filter = {};
-  /// In these, as in `jfr scrub`, `threads` has only the Java name of an eventThread to go by.
+  /// In `include` and `exclude`, as in `jfr scrub`, `threads` matches only the Java name of an
+  /// event's eventThread.
   std::vector<Filter> include = {};
   std::vector<Filter> exclude = {};
   /// "TYPE.FIELD", with TYPE as in Filter::events, and * for every field. A string becomes
@@ -51,33 +53,35 @@ struct Scrubbed {
     std::uint64_t kept = 0;
     std::uint64_t removed = 0;
   };
-  std::map<std::string, Count> events;  ///< By type.
+  std::map<std::string, Count> events;  ///< The key is the event type's name.
 };
 
 /// Writes a copy that has only the events kept, and only the constants that they use.
-Result<Scrubbed> scrub(Recording& recording, const ScrubOptions& options, const Output& output);
+JFR_API Result<Scrubbed> scrub(Recording& recording, const ScrubOptions& options,
+                               const Output& output);
 
 struct MergeOptions {
   Filter filter = {};  ///< Its offsets count from each recording's own start and end.
-  /// An event that has this field and no stack takes the stack of the jdk.StackTraceRequest whose
-  /// userData has the same value; of several, the nearest in time. That takes a second pass.
+  /// The name of a field. An event that has this field and no stack gets the stack of the
+  /// jdk.StackTraceRequest whose userData has the same value. If there are several, the nearest in
+  /// time is used. A join takes a second pass.
   std::string join = {};
 };
 
 struct Merged {
   std::uint64_t events = 0;
   std::uint64_t joined = 0;     ///< Events that were given a stack.
-  std::uint64_t unmatched = 0;  ///< Events for which there was none.
+  std::uint64_t unmatched = 0;  ///< Events for which no request was found.
 };
 
-/// Writes the recordings, in the order given, as one that has one clock and no clash of keys or
-/// ids.
-Result<Merged> merge(std::span<Recording> recordings, const MergeOptions& options,
-                     const Output& output);
+/// Writes the recordings, in the order given, as one recording with one clock and with distinct
+/// constant keys and type ids.
+JFR_API Result<Merged> merge(std::span<Recording> recordings, const MergeOptions& options,
+                             const Output& output);
 
-/// Writes the chunks of a recording, usually a repository, as they are. One that is still being
-/// written ends at its last flush.
-Status assemble(Recording& recording, const Output& output);
+/// Copies the chunks of a recording, usually a repository, unchanged. A chunk that is still being
+/// written is cut at its last flush.
+JFR_API Status assemble(Recording& recording, const Output& output);
 
 struct DisassembleOptions {
   std::size_t max_chunks = 5;
@@ -86,7 +90,8 @@ struct DisassembleOptions {
 
 /// Writes the chunks to the files PREFIX_0.jfr, PREFIX_1.jfr and so on, which must not exist, and
 /// gives their paths. It makes two passes.
-Result<std::vector<std::string>> disassemble(Recording& recording, const std::string& prefix,
-                                             const DisassembleOptions& options = {});
+JFR_API Result<std::vector<std::string>> disassemble(Recording& recording,
+                                                     const std::string& prefix,
+                                                     const DisassembleOptions& options = {});
 
 }  // namespace jfr

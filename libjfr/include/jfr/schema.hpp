@@ -13,10 +13,10 @@ namespace jfr {
 /// The longest text that parse_schema() takes.
 inline constexpr std::size_t kMaxSchemaSize = std::size_t{16} << 20;
 
-/// Reads a schema's text. Writer::declare() then checks its types. Thread-safe.
-Result<Schema> parse_schema(std::string_view json);
+/// Parses a schema. Its types are checked later, by Writer::declare(). Thread-safe.
+JFR_API Result<Schema> parse_schema(std::string_view json);
 
 /// The text that parse_schema() reads back as `schema`. Thread-safe.
-std::string format_schema(const Schema& schema);
+JFR_API std::string format_schema(const Schema& schema);
 
 }  // namespace jfr

@@ -1,4 +1,4 @@
-// Stack frames and threads in plain words, for libjfr to turn into the JDK's constants.
+// Stack frames and threads described by their names. libjfr turns them into the JDK's constants.
 #pragma once
 
 #include <cstdint>

@@ -1,8 +1,8 @@
 // Lazy views of an event and its values. Link with `jfr-read`.
 //
-// A view is a few pointers into a chunk, and decodes only what is asked of it. It is valid until
-// its iteration moves on to the next event. Every member is thread-safe. Asking a view for what it
-// does not have gives null, zero or empty text, so look-ups can be chained.
+// A view is a few pointers into a chunk, and decodes only what you ask for. It is valid until its
+// iteration moves on to the next event. Every member is thread-safe. A missing field or a value of
+// another kind gives null, zero or empty text, so look-ups can be chained.
 #pragma once
 
 #include <chrono>
@@ -26,12 +26,13 @@ namespace detail::read {
 
 class Chunk;
 
-/// Where a value is, with pool references and simple types already followed. Not for users.
+/// The location of a value, after pool references and simple types have been followed. It is
+/// internal to the library.
 struct Node {
   const Chunk* chunk = nullptr;
   const model::Slot* slot = nullptr;    ///< The field whose annotations apply, if any.
   const model::Layout* type = nullptr;  ///< For an array, the type of its elements.
-  const std::uint8_t* at = nullptr;     ///< Null for null.
+  const std::uint8_t* at = nullptr;     ///< The encoded bytes; null for a null value.
   std::uint64_t key = 0;
   bool array = false;
   bool pooled = false;  ///< It is a constant or, for an array, its elements are references.
@@ -60,29 +61,30 @@ class Value {
   explicit Value(const detail::read::Node& node) : node_(node) {}
 
   /// A char counts as a string.
-  Kind kind() const;
+  JFR_API Kind kind() const;
   bool is_null() const { return node_.at == nullptr; }
-  /// Its type, or its elements' type; null for null.
-  const Type* type() const;
+  /// The value's type, or for an array the type of its elements. It is null for a null value.
+  JFR_API const Type* type() const;
 
-  bool as_bool() const;
-  /// An unsigned long comes with its 64 bits as they are; a time, in its field's own unit.
-  std::int64_t as_int() const;
-  double as_double() const;
+  JFR_API bool as_bool() const;
+  /// An unsigned long keeps its 64 bits, so it may be negative. A time is in its field's own unit.
+  JFR_API std::int64_t as_int() const;
+  JFR_API double as_double() const;
   /// Valid UTF-8.
-  std::string as_string() const;
-  /// The same without a copy: a view of the chunk, or of `scratch` if the text had to be recoded.
-  std::string_view as_string(std::string& scratch) const;
-  /// Nothing if the value is unset or is no such thing. Both saturate at about 292 years.
-  std::optional<Instant> as_timestamp() const;
-  std::optional<std::chrono::nanoseconds> as_timespan() const;
+  JFR_API std::string as_string() const;
+  /// Returns the text without copying it: a view of the chunk, or of `scratch` if the text had to
+  /// be converted.
+  JFR_API std::string_view as_string(std::string& scratch) const;
+  /// These return nothing if the value is unset or is not a time. Both saturate at about 292 years.
+  JFR_API std::optional<Instant> as_timestamp() const;
+  JFR_API std::optional<std::chrono::nanoseconds> as_timespan() const;
 
   /// A structure's field.
-  Value operator[](std::string_view field) const;
+  JFR_API Value operator[](std::string_view field) const;
 
   /// An array's elements, or a structure's fields in the order of type()->fields.
-  std::size_t size() const;
-  Iterator begin() const;
+  JFR_API std::size_t size() const;
+  JFR_API Iterator begin() const;
   static std::default_sentinel_t end() { return {}; }
 
  private:
@@ -94,8 +96,8 @@ class Value::Iterator {
   using value_type = Value;
   using difference_type = std::ptrdiff_t;
 
-  Value operator*() const;
-  Iterator& operator++();
+  JFR_API Value operator*() const;
+  JFR_API Iterator& operator++();
   void operator++(int) { ++*this; }
   bool operator==(std::default_sentinel_t /*end*/) const { return left_ == 0; }
 
@@ -108,7 +110,7 @@ class Value::Iterator {
 
 struct Method {
   Value value;
-  std::string class_name() const;  ///< With dots.
+  JFR_API std::string class_name() const;  ///< As in "java.lang.String".
   std::string name() const { return value["name"].as_string(); }
   std::string descriptor() const { return value["descriptor"].as_string(); }
 };
@@ -132,7 +134,7 @@ struct StackTrace {
 struct Thread {
   Value value;
   /// Its Java name if it has one, else its OS name.
-  std::string name() const;
+  JFR_API std::string name() const;
   std::int64_t java_id() const { return value["javaThreadId"].as_int(); }
   std::int64_t os_id() const { return value["osThreadId"].as_int(); }
 };
@@ -141,11 +143,11 @@ class Event {
  public:
   explicit Event(const detail::read::Node& node) : node_(node) {}
 
-  const Type& type() const;
-  Instant start_time() const;
-  std::chrono::nanoseconds duration() const;
+  JFR_API const Type& type() const;
+  JFR_API Instant start_time() const;
+  JFR_API std::chrono::nanoseconds duration() const;
   /// Its eventThread or, for the JDK's samples, its sampledThread.
-  Thread thread() const;
+  JFR_API Thread thread() const;
   StackTrace stack_trace() const { return {fields()["stackTrace"]}; }
 
   Value fields() const { return Value(node_); }

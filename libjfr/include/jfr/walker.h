@@ -1,8 +1,8 @@
 /* The two ends of a stack-trace request that you can replace: the walker, which finds the stack,
- * and the consumers, which receive it. C99; link with `jfr`. The classes are those of recorder.h.
+ * and the consumers, which receive it. C99; link with `jfr`. recorder.h defines the safety classes.
  *
- * A callback on the walker thread may emit, request, declare and flush, but not configure or stop
- * the recorder. */
+ * A callback on the walker thread may emit, request, declare and flush, but it may not configure or
+ * stop the recorder. */
 #ifndef JFR_WALKER_H
 #define JFR_WALKER_H
 
@@ -17,14 +17,14 @@ extern "C" {
 enum {
   /* Frames are missing. */
   JFR_STACK_TRUNCATED = 1,
-  /* The stack is not that of the request's moment. From `capture` it also means that `resolve` is
-   * going to do the walk, so the walker thread is woken at once. */
+  /* The stack was taken later than the request. When `capture` sets this flag, `resolve` is
+   * expected to do the walk, so the walker thread is woken at once. */
   JFR_STACK_BIASED = 2
 };
 
 /* ---- Walkers ---- */
 
-/* It means what its walker likes. */
+/* Opaque to the recorder. The walker sets it in `capture` and reads it in `resolve`. */
 typedef struct jfr_raw_frame {
   int32_t position;
   void* method;
@@ -32,10 +32,12 @@ typedef struct jfr_raw_frame {
 
 typedef struct jfr_capture {
   jfr_raw_frame* frames;
-  uint32_t capacity; /* Twice what can be shown or skipped, and 128: room for hidden frames. */
-  uint32_t count;    /* These three start at 0. */
+  /* The length of `frames`: 2 * (stackdepth + skipframes) + 128, which leaves room for hidden
+   * frames. */
+  uint32_t capacity;
+  uint32_t count; /* `count`, `flags` and `note` start at 0. */
   uint32_t flags;
-  uint64_t note; /* From `capture` to `resolve`, for the walker's own use. */
+  uint64_t note; /* Any value that `capture` wants to pass to `resolve`. */
 } jfr_capture;
 
 /* Where a request was made. */
@@ -52,31 +54,34 @@ typedef struct jfr_walk jfr_walk;
 /* `capture` and `resolve` are required, and the other callbacks may be null. */
 typedef struct jfr_walker {
   void* context;
-  /* Inside the request, so it must be signal-safe. It need not keep errno. */
+  /* Stores raw frames. It is called inside the request, so it must be signal-safe. It need not
+   * preserve errno. */
   void (*capture)(void* context, void* thread_data, const jfr_origin* origin, jfr_capture* capture);
-  /* Later, on the walker thread: names the frames to jfr_walk_frame. It may change the flags. The
-   * thread may have ended by then. */
+  /* Names the raw frames and passes them to jfr_walk_frame. It is called later, on the walker
+   * thread, when the sampled thread may have ended. It may change the flags. */
   void (*resolve)(void* context, void* thread_data, jfr_capture* capture, jfr_walk* walk);
-  /* In jfr_thread_attach, on that thread. It gives the thread's data. */
+  /* Called by jfr_thread_attach, on the attaching thread. Its result is that thread's
+   * `thread_data`. */
   void* (*attach)(void* context);
-  /* On any thread, after the thread's last request. */
+  /* Frees `thread_data`. It is called on any thread, after the thread's last request. */
   void (*release)(void* context, void* thread_data);
-  /* On each walker thread, as it starts and as it ends. */
+  /* Called on each walker thread as it starts and as it ends. */
   void (*enter)(void* context);
   void (*leave)(void* context);
-  /* The last call, when the recorder stops. */
+  /* Called last, when the recorder stops. */
   void (*destroy)(void* context);
 } jfr_walker;
 
-/* Once, before any thread is attached. Without a walker every request is `failed`. Thread-safe. */
-jfr_status jfr_recorder_set_walker(jfr_recorder* recorder, const jfr_walker* walker);
+/* Sets the walker. Call it once, before any thread is attached. Without a walker every request is
+ * recorded as `failed`. Thread-safe. */
+JFR_API jfr_status jfr_recorder_set_walker(jfr_recorder* recorder, const jfr_walker* walker);
 
-/* For `resolve`: the next frame, innermost first. A hidden one counts toward neither `skipframes`
- * nor `stackdepth`. False when no more are wanted. */
-bool jfr_walk_frame(jfr_walk* walk, const jfr_frame* frame, bool hidden);
-/* For `resolve`, before the first frame: the request is about this thread, such as a virtual thread
- * on the one that was attached. */
-void jfr_walk_thread(jfr_walk* walk, const jfr_thread_info* thread);
+/* Adds the next frame, innermost first; call it from `resolve`. A hidden frame counts toward
+ * neither `skipframes` nor `stackdepth`. It returns false when no more frames are wanted. */
+JFR_API bool jfr_walk_frame(jfr_walk* walk, const jfr_frame* frame, bool hidden);
+/* Attributes the request to another thread, such as a virtual thread that runs on the attached one.
+ * Call it from `resolve`, before the first frame. */
+JFR_API void jfr_walk_thread(jfr_walk* walk, const jfr_thread_info* thread);
 
 /* ---- Consumers ---- */
 
@@ -87,26 +92,27 @@ typedef struct jfr_request {
   jfr_thread* output; /* The walker thread's own handle, to emit through. */
 } jfr_request;
 
-/* All are called on the walker thread, and any may be null. A request gives either `begin`, one or
- * more of `frame` and `end`, or `failure`, or it is counted in `lost`. Pointers are good for the
- * call alone. */
+/* All callbacks run on the walker thread, and any may be null. A request leads either to `begin`,
+ * one or more calls of `frame` and `end`, or to `failure`, or it is counted in `lost`. Pointers are
+ * valid only during the call. */
 typedef struct jfr_consumer {
   void* context;
   void (*begin)(void* context, const jfr_request* request);
   void (*frame)(void* context, const jfr_frame* frame);
   void (*end)(void* context, const jfr_request* request, uint32_t flags);
   void (*failure)(void* context, const jfr_request* request);
-  /* Of `request`, the time is that of the call and the user data is 0. */
+  /* Reports lost requests. In `request`, the time is that of this call and the user data is 0. */
   void (*lost)(void* context, const jfr_request* request, uint64_t count);
 } jfr_consumer;
 
-/* Adds one of up to six, which takes requests until the recorder stops. Thread-safe. */
-jfr_status jfr_recorder_add_consumer(jfr_recorder* recorder, const jfr_consumer* consumer,
-                                     uint32_t* id);
+/* Adds a consumer, which takes requests until the recorder stops. A recorder has up to six.
+ * Thread-safe. */
+JFR_API jfr_status jfr_recorder_add_consumer(jfr_recorder* recorder, const jfr_consumer* consumer,
+                                             uint32_t* id);
 
-/* As jfr_request_stack_trace, for that consumer. Signal-safe. */
-jfr_status jfr_request_for(jfr_thread* thread, uint32_t consumer, void* ucontext,
-                           int64_t user_data);
+/* As jfr_request_stack_trace, but the stack goes to the consumer with that id. Signal-safe. */
+JFR_API jfr_status jfr_request_for(jfr_thread* thread, uint32_t consumer, void* ucontext,
+                                   int64_t user_data);
 
 /* NOLINTEND(modernize-*, performance-enum-size) */
 

@@ -1,49 +1,16 @@
 #include "recorder/config/option_text.hpp"
 
 #include <algorithm>
-#include <array>
 #include <charconv>
+
+#include "base/quantities.hpp"
 
 namespace jfr::detail::config {
 namespace {
 
-struct Scale {
-  std::string_view suffix;
-  double factor;
-};
-
-constexpr auto kTimeScales = std::to_array<Scale>({{"ns", 1},
-                                                   {"us", 1e3},
-                                                   {"ms", 1e6},
-                                                   {"s", 1e9},
-                                                   {"m", 60e9},
-                                                   {"min", 60e9},
-                                                   {"h", 3600e9},
-                                                   {"d", 86400e9}});
-constexpr auto kByteScales = std::to_array<Scale>({{"", 1},
-                                                   {"b", 1},
-                                                   {"k", 0x1p10},
-                                                   {"kb", 0x1p10},
-                                                   {"kib", 0x1p10},
-                                                   {"m", 0x1p20},
-                                                   {"mb", 0x1p20},
-                                                   {"mib", 0x1p20},
-                                                   {"g", 0x1p30},
-                                                   {"gb", 0x1p30},
-                                                   {"gib", 0x1p30}});
-
-// Small enough that a sum of two cannot overflow.
-std::optional<std::int64_t> scaled(std::string_view text, std::span<const Scale> scales) {
-  double number = 0;
-  const char* const end = text.data() + text.size();
-  const auto [rest, error] =
-      std::from_chars(text.data(), text.data() + text.size(), number, std::chars_format::fixed);
-  if (error != std::errc() || !(number >= 0)) return std::nullopt;
-  const std::string suffix = lower_case(trimmed({rest, end}));
-  if (number == 0 && suffix.empty()) return 0;
-  const auto scale = std::ranges::find(scales, suffix, &Scale::suffix);
-  if (scale == scales.end() || number * scale->factor > 0x1p61) return std::nullopt;
-  return static_cast<std::int64_t>(number * scale->factor);
+// Limits a duration or a size, so that the recorder can add two of them without overflow.
+std::optional<std::int64_t> bounded(std::optional<std::int64_t> quantity) {
+  return quantity > std::int64_t{1} << 61 ? std::nullopt : quantity;
 }
 
 // Removes a value, and the comma after it, from `text`.
@@ -65,22 +32,8 @@ Result<std::string> take_value(std::string_view& text, const std::string& key) {
 
 }  // namespace
 
-std::string_view trimmed(std::string_view text) {
-  constexpr std::string_view kSpace = " \t\r\n";
-  text.remove_prefix(std::min(text.size(), text.find_first_not_of(kSpace)));
-  return text.substr(0, text.find_last_not_of(kSpace) + 1);
-}
-
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& each : lower) {
-    if (each >= 'A' && each <= 'Z') each = static_cast<char>(each - 'A' + 'a');
-  }
-  return lower;
-}
-
 std::optional<std::int64_t> parse_nanos(std::string_view text) {
-  return scaled(trimmed(text), kTimeScales);
+  return bounded(base::parse_duration(text));
 }
 
 Result<std::vector<Option>> split_options(std::string_view text) {
@@ -129,7 +82,7 @@ Result<std::int64_t> Option::number(std::int64_t least, std::int64_t most) const
 }
 
 Result<std::int64_t> Option::bytes(std::int64_t least, std::int64_t most) const {
-  const std::optional<std::int64_t> size = scaled(value, kByteScales);
+  const std::optional<std::int64_t> size = bounded(base::parse_size(value));
   if (!size) return invalid("expected a size, such as 512k or 12M");
   if (*size < least) return invalid("the least is " + std::to_string(least >> 10) + "k");
   if (*size > most) return invalid("the most is " + std::to_string(most >> 20) + "M");

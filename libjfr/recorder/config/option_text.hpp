@@ -10,7 +10,13 @@
 
 #include <jfr/result.hpp>
 
+#include "base/internal_api.hpp"
+#include "base/text.hpp"
+
 namespace jfr::detail::config {
+
+using base::lower_case;
+using base::trimmed;
 
 /// Each of the conversions gives an error that names the option.
 struct Option {
@@ -18,22 +24,21 @@ struct Option {
   std::string value;
 
   /// Letter case does not matter.
-  bool is(std::string_view name) const;
+  JFR_INTERNAL_API bool is(std::string_view name) const;
   Error invalid(std::string_view cause) const;
   Error unknown(std::span<const std::string_view> known) const;
 
-  Result<bool> flag() const;
+  JFR_INTERNAL_API Result<bool> flag() const;
   Result<std::int64_t> number(std::int64_t least, std::int64_t most) const;
   /// From "512k", "12M" or "1 GiB".
   Result<std::int64_t> bytes(std::int64_t least, std::int64_t most) const;
   /// From "10ms", "0.5 s" or "1h". 0 is always allowed.
-  Result<std::int64_t> nanos(std::int64_t least = 0) const;
+  JFR_INTERNAL_API Result<std::int64_t> nanos(std::int64_t least = 0) const;
 };
 
-Result<std::vector<Option>> split_options(std::string_view text);
+JFR_INTERNAL_API Result<std::vector<Option>> split_options(std::string_view text);
 
-std::string_view trimmed(std::string_view text);
-std::string lower_case(std::string_view text);
+/// Parses a duration as base::parse_duration() does, but refuses one of more than 73 years.
 std::optional<std::int64_t> parse_nanos(std::string_view text);
 
 /// Stores a conversion's result.

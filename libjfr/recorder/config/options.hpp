@@ -9,6 +9,7 @@
 
 #include <jfr/result.hpp>
 
+#include "base/internal_api.hpp"
 #include "os/cpu_timer.hpp"
 #include "os/system.hpp"
 #include "recorder/config/option_text.hpp"
@@ -36,8 +37,8 @@ struct RecorderOptions {
 };
 
 /// `callers_keys` are options that the caller has taken out, to be listed beside ours.
-Result<RecorderOptions> parse_recorder_options(const std::vector<Option>& options,
-                                               std::span<const std::string_view> callers_keys = {});
+JFR_INTERNAL_API Result<RecorderOptions> parse_recorder_options(
+    const std::vector<Option>& options, std::span<const std::string_view> callers_keys = {});
 
 /// Applies the options that can change while recording.
 Status change_settings(Settings& settings, const std::vector<Option>& options);

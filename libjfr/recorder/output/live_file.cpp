@@ -2,12 +2,10 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 
 #include <chrono>
-#include <cstdio>
-#include <filesystem>
 #include <thread>
+#include <utility>
 
 namespace jfr::detail::output {
 
@@ -23,45 +21,20 @@ Status lock_for_recording(int descriptor, const std::string& path) {
 }
 
 Result<std::unique_ptr<LiveFile>> LiveFile::create(const std::string& path) {
-  std::unique_ptr<LiveFile> live(new LiveFile(path));
-  struct stat old{};
-  old.st_mode = 0666;
   if (const base::File existing(::open(path.c_str(), O_WRONLY | O_CLOEXEC)); existing) {
     if (const Status free = lock_for_recording(existing.descriptor(), path); !free)
       return free.error();
-    ::fstat(existing.descriptor(), &old);
   } else if (errno != ENOENT) {
     return base::io_error(path, "write");
   }
 
-  std::error_code failure;
-  const std::filesystem::path target = std::filesystem::weakly_canonical(path, failure);
-  live->target_ = failure ? path : target.string();
-  const std::string folder = live->target_.substr(0, live->target_.rfind('/') + 1);
-  for (unsigned attempt = 0; !live->file_; ++attempt) {
-    std::string name =
-        folder + ".jfr-" + std::to_string(::getpid()) + "-" + std::to_string(attempt) + ".live";
-    // A file that replaces another is no more readable than that one was.
-    base::File file(
-        ::open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, old.st_mode & 0777U));
-    if (!file && errno != EEXIST) return base::io_error(path, "create");
-    if (file) live->temporary_ = std::move(name);
-    live->file_ = os::ParentsFile(std::move(file));
-  }
+  std::unique_ptr<LiveFile> live(new LiveFile(path));
+  Result<base::File> file = live->name_.create(path);
+  if (!file) return file.error();
+  live->file_ = os::ParentsFile(*std::move(file));
   if (const Status locked = lock_for_recording(live->file_.descriptor(), path); !locked)
     return locked.error();
   return live;
-}
-
-LiveFile::~LiveFile() {
-  if (!temporary_.empty()) ::unlink(temporary_.c_str());
-}
-
-Status LiveFile::publish() {
-  if (std::rename(temporary_.c_str(), target_.c_str()) != 0)
-    return base::io_error(path_, "replace");
-  temporary_.clear();
-  return {};
 }
 
 Status LiveFile::overwrite(std::uint64_t offset, base::Bytes bytes) {

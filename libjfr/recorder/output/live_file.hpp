@@ -7,6 +7,7 @@
 #include <jfr/result.hpp>
 
 #include "base/buffer.hpp"
+#include "base/whole_file.hpp"
 #include "format/chunk_header.hpp"
 #include "os/process.hpp"
 
@@ -18,14 +19,9 @@ class LiveFile {
  public:
   /// Refuses a path that another recorder is writing.
   static Result<std::unique_ptr<LiveFile>> create(const std::string& path);
-  LiveFile(const LiveFile&) = delete;
-  LiveFile& operator=(const LiveFile&) = delete;
-  LiveFile(LiveFile&&) = delete;
-  LiveFile& operator=(LiveFile&&) = delete;
-  ~LiveFile();
 
   /// Gives it its name, in place of any file that had it.
-  Status publish();
+  Status publish() { return name_.publish(); }
 
   std::uint64_t size() const { return size_; }
   Status append(base::Bytes bytes);
@@ -37,8 +33,7 @@ class LiveFile {
   explicit LiveFile(std::string path) : path_(std::move(path)) {}
 
   std::string path_;
-  std::string target_;     // path_ with its links followed
-  std::string temporary_;  // empty once it is published
+  base::TemporaryName name_;
   os::ParentsFile file_;
   std::uint64_t size_ = 0;
 };

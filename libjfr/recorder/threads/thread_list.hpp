@@ -6,6 +6,7 @@
 #include <mutex>
 #include <vector>
 
+#include "base/internal_api.hpp"
 #include "recorder/threads/thread_state.hpp"
 
 namespace jfr::detail::threads {
@@ -27,7 +28,7 @@ class ThreadList {
   /// One that is `leaving` from the start is the walker thread's own.
   void add(std::shared_ptr<jfr_thread> thread);
   void remove(const jfr_thread& thread);
-  void describe(jfr_thread& thread, const jfr_thread_info& info);
+  JFR_INTERNAL_API void describe(jfr_thread& thread, const jfr_thread_info& info);
   void exclude(jfr_thread& thread, bool excluded);
   /// Closes its queue, and waits for the requests in flight.
   void detach(jfr_thread& thread);
