@@ -1,3 +1,4 @@
+// The slow path of Buffer: growing it.
 #include "base/buffer.hpp"
 
 #include <algorithm>

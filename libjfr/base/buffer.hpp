@@ -1,3 +1,4 @@
+// Byte spans, and a growable buffer for encoders.
 #pragma once
 
 #include <cstddef>
@@ -24,8 +25,9 @@ inline Bytes as_bytes(std::string_view text) {
   return {reinterpret_cast<const std::uint8_t*>(text.data()), text.size()};
 }
 
-/// Growable bytes. Unlike std::string and std::vector it appends inline and hands out room
-/// without clearing it, which is what the encoders and the renderers spend their time on.
+/// A growable array of bytes. Unlike std::string and std::vector, it appends without a function
+/// call and hands out room without zeroing it. The encoders and renderers spend most of their time
+/// on those two things.
 class Buffer {
  public:
   Buffer() = default;
@@ -48,7 +50,8 @@ class Buffer {
   void truncate(std::size_t size) { size_ = size; }
   void clear() { size_ = 0; }
 
-  /// Returns room for `count` more bytes; commit() then takes the end of what was put there.
+  /// Returns room for `count` more bytes. Write there, then pass the end of what you wrote to
+  /// commit().
   std::uint8_t* room(std::size_t count) {
     if (count >= capacity_ - size_) grow(count);
     return data_.get() + size_;

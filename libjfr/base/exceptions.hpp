@@ -7,7 +7,8 @@
 
 namespace jfr::detail::base {
 
-/// Runs `work`, and turns an exception into an Error. Its text needs no memory.
+/// Runs `work`, and turns an exception into an Error. The messages are short enough to need no
+/// allocation.
 template <class Work>
 Status without_exceptions(Work&& work) noexcept {
   try {

@@ -16,13 +16,13 @@
 
 namespace jfr::detail::base {
 
-/// "PATH: cannot ACTION: CAUSE", with the cause taken from errno.
+/// Makes the error "PATH: cannot ACTION: CAUSE", with the cause taken from errno.
 inline Error io_error(const std::string& path, const char* action) {
   const std::string cause = std::generic_category().message(errno);
   return {ErrorCode::io, path + ": cannot " + action + ": " + cause};
 }
 
-/// False, with errno set, if a write fails.
+/// Writes all the bytes. It returns false, with errno set, if a write fails.
 inline bool write_all(int descriptor, Bytes bytes) {
   while (!bytes.empty()) {
     const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
@@ -32,7 +32,7 @@ inline bool write_all(int descriptor, Bytes bytes) {
   return true;
 }
 
-/// Whether a recorder has the file or folder, which it locks while it lives.
+/// Whether a running recorder holds its lock on the file or folder.
 inline bool is_locked(int descriptor) {
   if (::flock(descriptor, LOCK_SH | LOCK_NB) != 0) return errno == EWOULDBLOCK;
   ::flock(descriptor, LOCK_UN);
@@ -61,7 +61,7 @@ class File {
   int descriptor_ = -1;
 };
 
-/// Replaces `out` with a file's bytes, of which there may be up to `limit`.
+/// Replaces `out` with a file's bytes. It fails if there are more than `limit`.
 inline Status read_whole_file(const std::string& path, std::size_t limit, Buffer& out) {
   constexpr std::size_t kStep = std::size_t{1} << 16;
   const File file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));

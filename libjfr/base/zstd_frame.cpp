@@ -1,3 +1,4 @@
+// Compresses one zstd frame, with a checksum.
 #include "base/zstd_frame.hpp"
 
 #include <zstd.h>

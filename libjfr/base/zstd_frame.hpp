@@ -1,3 +1,4 @@
+// Compresses output with zstd.
 #pragma once
 
 #include <string_view>
@@ -11,7 +12,8 @@ namespace jfr::detail::base {
 
 inline bool names_zstd_file(std::string_view path) { return path.ends_with(".zst"); }
 
-/// Replaces `frame` with `plain` as one standard frame. Frames that follow each other are one file.
+/// Compresses `plain` into `frame`, as one standard zstd frame. A sequence of frames is a valid
+/// file.
 JFR_INTERNAL_API Status compress_frame(Bytes plain, Buffer& frame);
 
 }  // namespace jfr::detail::base

@@ -1,3 +1,4 @@
+// Encodes and decodes a chunk's header.
 #include "format/chunk_header.hpp"
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// The header of a chunk.
 #pragma once
 
 #include <array>
@@ -19,9 +20,9 @@ inline bool starts_with_magic(base::Bytes bytes) {
 /// The 68 big-endian bytes that start a chunk.
 struct ChunkHeader {
   static constexpr std::size_t kSize = 68;
-  static constexpr std::uint8_t kFinished = 0;            ///< Of `state`.
-  static constexpr std::uint8_t kCompressedIntegers = 1;  ///< Of `flags`.
-  static constexpr std::uint8_t kLastChunk = 2;           ///< Of `flags`.
+  static constexpr std::uint8_t kFinished = 0;            ///< A value of `state`.
+  static constexpr std::uint8_t kCompressedIntegers = 1;  ///< A bit of `flags`.
+  static constexpr std::uint8_t kLastChunk = 2;           ///< A bit of `flags`.
 
   std::uint16_t major = 2;
   std::uint16_t minor = 1;
@@ -35,7 +36,7 @@ struct ChunkHeader {
   std::uint8_t state = kFinished;
   std::uint8_t flags = kCompressedIntegers;
 
-  /// Fields that `bytes` is too short for are zero.
+  /// Decodes a header. If `bytes` is too short, the missing fields are zero.
   JFR_INTERNAL_API static ChunkHeader decode(base::Bytes bytes);
   JFR_INTERNAL_API std::array<std::uint8_t, kSize> encode() const;
 

@@ -1,3 +1,4 @@
+// Bounds-checked reading of the format's bytes and integers.
 #pragma once
 
 #include <cstddef>
@@ -52,7 +53,8 @@ class Cursor {
     return ok() ? value : 0;
   }
 
-  /// The number of things that follow. Each takes a byte or more, which bounds every loop.
+  /// Reads the number of items that follow. Each item takes at least a byte, so a count larger than
+  /// the remaining bytes is a fault. That bounds every loop over untrusted input.
   std::size_t count() {
     const std::uint64_t value = varint();
     if (value <= remaining()) return static_cast<std::size_t>(value);

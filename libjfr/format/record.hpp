@@ -1,4 +1,4 @@
-// Record framing: a size that counts itself, a type id, a payload.
+// The framing of a record: its size (which includes the size's own bytes), a type id and a payload.
 #pragma once
 
 #include <cstddef>
@@ -16,7 +16,7 @@ inline constexpr TypeId kMetadataRecord = 0;
 inline constexpr TypeId kCheckpointRecord = 1;
 inline constexpr TypeId kFirstTypeId = 2;
 
-/// The bit of a checkpoint's kind byte that tells a follower that a flush ends here.
+/// The bit of a checkpoint's kind that tells a streaming reader that a flush ends here.
 inline constexpr std::uint8_t kFlushCheckpoint = 1;
 
 struct Record {
@@ -29,14 +29,16 @@ struct Record {
   Cursor cursor() const { return {payload, end}; }
 };
 
-/// The record at `at`, unless its size is too small for its own framing or runs past `limit`.
+/// Returns the record at `at`, or nothing if its size is too small for its own framing or runs past
+/// `limit`.
 [[gnu::always_inline]] inline std::optional<Record> read_record(const std::uint8_t* at,
                                                                 const std::uint8_t* limit) {
   std::uint64_t size = 0;
   TypeId type = 0;
   const std::uint8_t* payload = nullptr;
   if (limit - at >= 3 && (at[0] | (at[1] & at[2])) < 0x80) [[likely]] {
-    // A size of one byte, and a type of one or two. The next record's address waits for this.
+    // The usual case: a size of one byte and a type id of one or two. It has no branches, because
+    // finding the next record depends on it.
     const unsigned longer = at[1] >> 7U;
     size = at[0];
     type = (at[1] & 0x7FU) | (at[2] * longer) << 7U;
@@ -60,7 +62,8 @@ constexpr std::size_t varint_size(std::uint64_t value) {
   return size;
 }
 
-/// `body` is the type id and the payload. Counting the size's own bytes can push it into one more.
+/// Returns a record's total size, given the bytes of its type id and payload. Adding the size's own
+/// bytes can make the size one byte longer.
 constexpr std::size_t record_size(std::size_t body) {
   return body + varint_size(body + varint_size(body));
 }

@@ -1,3 +1,4 @@
+// Decodes the format's strings, and validates and converts UTF-8.
 #include "format/strings.hpp"
 
 #include <array>
@@ -49,7 +50,7 @@ std::string_view read_utf16(Cursor& cursor, std::string& scratch) {
   for (; left > 0; --left) {
     const char32_t unit = static_cast<char16_t>(cursor.varint());
     if (high != 0 && unit >= 0xDC00 && unit <= 0xDFFF) {
-      scratch.resize(scratch.size() - 3);  // the high half was not alone after all
+      scratch.resize(scratch.size() - 3);  // remove the high surrogate, which is half of a pair
       append_code_point(scratch, 0x10000 + ((high - 0xD800) << 10) + (unit - 0xDC00));
     } else {
       append_code_point(scratch, unit);

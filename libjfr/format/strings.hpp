@@ -1,8 +1,8 @@
 // The format's six string encodings.
 //
 // A Java string may hold half a surrogate pair, and the JDK's JSON shows it. Decoded text is
-// therefore UTF-8 in which a lone surrogate keeps its three bytes; whoever lets text out of the
-// library replaces those.
+// therefore UTF-8 in which a lone surrogate keeps its three bytes. Code that passes text out of the
+// library must replace those.
 #pragma once
 
 #include <cstddef>
@@ -26,7 +26,8 @@ JFR_INTERNAL_API void append_code_point(std::string& out, char32_t point);
 /// Removes the first code point from `text`, which is not empty. Malformed bytes give U+FFFD.
 JFR_INTERNAL_API char32_t take_code_point(std::string_view& text);
 
-/// `text` with `replacement` for each lone surrogate: `text` itself, or a view of `scratch`.
+/// Replaces each lone surrogate with `replacement`. The result is `text` itself, or a view of
+/// `scratch`.
 JFR_INTERNAL_API std::string_view without_surrogates(std::string_view text, char32_t replacement,
                                                      std::string& scratch);
 

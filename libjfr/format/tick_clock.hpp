@@ -1,3 +1,4 @@
+// Converts a chunk's ticks to nanoseconds, with the same arithmetic as the JDK.
 #pragma once
 
 #include <cstdint>
@@ -32,7 +33,8 @@ class TickClock {
         ticks_per_nano_(static_cast<double>(ticks_per_second) / base::kNanosPerSecond),
         exact_(ticks_per_second == base::kNanosPerSecond) {}
 
-  /// The JDK divides in double even when a tick is a nanosecond, which rounds past 104 days.
+  /// Returns a clock that rounds as the JDK does. The JDK divides in double even when a tick is a
+  /// nanosecond, which loses precision past 104 days.
   TickClock as_the_jdk_rounds() const {
     TickClock clock = *this;
     clock.exact_ = false;

@@ -1,3 +1,4 @@
+// Checks a schema, completes it with what the format implies, and adds it to a type table.
 #include "model/declare.hpp"
 
 #include <algorithm>
@@ -32,7 +33,7 @@ Type completed(Type type) {
     const Role role = role_of(field.type);
     field.pooled |= role != Role::none && role != Role::stack_frame;
   }
-  // Without this mark the JDK prints a unit's values raw.
+  // Without the ContentType annotation, the JDK prints a unit's values as plain numbers.
   const bool is_unit = type.name == kUnsigned || type.name == kFrequency ||
                        std::ranges::count(unit_names(), type.name, &UnitName::annotation) > 0;
   if (is_unit && find_annotation(type.annotations, kContentType) == nullptr) {
@@ -95,7 +96,7 @@ class Additions {
     }
   }
 
-  // Ids are positions, so a copy of the table gives every type the same one.
+  // A type's id follows from its position, so adding to a copy of the table gives the same ids.
   void add_to(TypeTable& table) const {
     for (const Type& type : types_) add_one(type, table);
     table.link();
@@ -145,7 +146,8 @@ Status declare(TypeTable& table, const Schema& schema, const Schema& builtin) {
   for (const Type& given : schema) {
     Type type = completed(given);
     if (additions.has(type)) continue;
-    // Only one schema can give an event several shapes; between two, that is a clash.
+    // One schema may declare an event several times with different fields. A second schema that
+    // does so is an error.
     const Type* known = additions.find(type.name);
     const bool another_shape = known != nullptr && known->kind == TypeKind::event &&
                                type.kind == TypeKind::event && table.find(type.name) == nullptr;
@@ -161,7 +163,8 @@ Status declare(TypeTable& table, const Schema& schema, const Schema& builtin) {
     const auto find = [&](std::string_view name) { return additions.find(name); };
     if (Status checked = check_type(type, find); !checked) return checked;
   }
-  // Only linking finds a type that contains itself, and a table cannot forget a type.
+  // Try it on a copy first: only linking finds a type that contains itself, and a type cannot be
+  // removed from a table.
   TypeTable trial;
   additions.copy_table_to(trial);
   additions.add_to(trial);

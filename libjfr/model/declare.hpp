@@ -1,4 +1,5 @@
-// Admitting a schema to a type table: the rules that keep other readers from crashing.
+// Adds a schema's types to a type table, after checking the rules that keep other readers from
+// crashing.
 #pragma once
 
 #include <string_view>
@@ -19,7 +20,7 @@ namespace jfr::detail::model {
 /// becomes a jdk.types.Symbol.
 JFR_INTERNAL_API Status declare(TypeTable& table, const Schema& schema, const Schema& builtin);
 
-/// Whether a value of one is encoded, and means, the same as a value of the other.
+/// Whether values of the two types have the same encoding and the same meaning.
 JFR_INTERNAL_API bool same_encoding(const Type& one, const Type& other);
 
 JFR_INTERNAL_API const Type* find_type(const Schema& schema, std::string_view name);

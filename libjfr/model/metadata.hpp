@@ -18,9 +18,10 @@ struct Metadata {
   TypeTable types;
   /// The producer's offset from UTC, daylight saving included.
   std::int32_t utc_offset_seconds = 0;
-  /// The JDK needs one. The encoder always writes it.
+  /// Whether there is a <region> element. The JDK needs one, so the encoder always writes it.
   bool has_region = false;
-  /// The first attribute that is missing or no number, which the JDK refuses; empty if none is.
+  /// The first attribute that is missing or is not a number, which the JDK refuses; empty if there
+  /// is none.
   std::string bad_attribute;
 };
 
@@ -28,7 +29,8 @@ struct Metadata {
 /// An error's message completes the sentence "the metadata ...".
 JFR_INTERNAL_API Result<Metadata> decode_metadata(base::Bytes body);
 
-/// The reverse, for types whose annotations and settings are of types in the table.
+/// Encodes the same part of a metadata record. The types of all annotations and settings must be in
+/// the table.
 JFR_INTERNAL_API void encode_metadata(const Metadata& metadata, base::Buffer& out);
 
 }  // namespace jfr::detail::model

@@ -1,3 +1,4 @@
+// Decodes a metadata record into a type table. The record is untrusted input.
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -16,7 +17,8 @@ namespace jfr::detail::model {
 namespace {
 
 constexpr int kMaxElementDepth = 16;
-// Any number of elements can name one long string, and each use is a copy.
+// Limits how much text the record may expand to. Any number of elements can refer to one long
+// string, and each use copies it.
 constexpr std::size_t kMaxTextPerByte = 64;
 
 std::int64_t to_integer(std::string_view text) {
@@ -62,7 +64,7 @@ class Decoder {
  private:
   using Attribute = std::pair<std::string_view, std::string_view>;
 
-  // The tree is flat: an element's descendants follow it, up to `end`.
+  // The tree is stored as a flat list, in which an element's descendants follow it up to `end`.
   struct Element {
     std::string_view name;
     std::size_t first_attribute = 0;
@@ -224,7 +226,7 @@ class Decoder {
     table.add(std::move(type), id(element, "id"), field_types);
   }
 
-  // An offset that no place has is read as UTC.
+  // An offset beyond that of any time zone is read as UTC.
   std::int32_t utc_offset(const Element& region) const {
     std::int64_t millis = 0;
     for (const std::string_view name : {"gmtOffset", "dst"}) {

@@ -1,3 +1,4 @@
+// Encodes a type table as a metadata record.
 #include <string>
 #include <unordered_map>
 #include <utility>
@@ -64,7 +65,8 @@ class Encoder {
     const Field& declared = owner.declared.fields[position];
     const Slot* slot = &owner.slots.at(position);
     bool array = slot->array;
-    // The JDK may refuse a simple type that is not pooled. Its own field has the same bytes.
+    // The JDK may refuse a simple type that is not pooled, so declare its only field instead, which
+    // has the same bytes.
     while (owner.defect.empty() && !slot->pooled && slot->type->declared.simple &&
            slot->type->slots.size() == 1 && !(array && slot->type->slots[0].array)) {
       slot = slot->type->slots.data();

@@ -1,3 +1,4 @@
+// The tables of primitives, base types and units.
 #include "model/names.hpp"
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-// The names that the format gives a meaning to.
+// The names of types, fields and annotations that have a special meaning in the format.
 #pragma once
 
 #include <cstdint>
@@ -31,7 +31,7 @@ constexpr bool is_integer(Kind kind) {
   return kind == Kind::int8 || (kind >= Kind::int16 && kind <= Kind::int64);
 }
 
-/// The base types that readers treat as more than their fields.
+/// Identifies the base types that readers treat specially, such as threads and stack traces.
 enum class Role : std::uint8_t {
   none,
   thread,
@@ -91,7 +91,7 @@ inline constexpr std::string_view kStackTrace = "stackTrace";
 JFR_INTERNAL_API std::span<const std::string_view> primitive_names();
 JFR_INTERNAL_API Kind kind_of(std::string_view type_name);
 
-/// Knows the names of format 1.0 too.
+/// Returns the role of a type, by its name in format 2 or in format 1.0.
 JFR_INTERNAL_API Role role_of(std::string_view type_name);
 /// A base type's name in format 2.
 JFR_INTERNAL_API std::string_view name_of(Role role);
@@ -108,12 +108,13 @@ JFR_INTERNAL_API std::span<const std::string> values_of(const Annotation* annota
 JFR_INTERNAL_API std::string_view super_type_of(TypeKind kind);
 TypeKind kind_with_super_type(std::string_view super_type);
 
-/// The JDK's printer cuts the parameters out between the parentheses, and crashes without them.
+/// The JDK's printer looks for the parameters between the parentheses, and crashes if they are
+/// missing.
 constexpr bool is_method_descriptor(std::string_view text) {
   return text.starts_with('(') && text.find(')') != std::string_view::npos;
 }
 
-/// What follows the last dot.
+/// Returns the part of a name after its last dot.
 JFR_INTERNAL_API std::string_view simple_name(std::string_view name);
 
 }  // namespace jfr::detail::model

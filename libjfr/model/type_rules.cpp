@@ -1,3 +1,4 @@
+// Checks a type's names, fields and annotations against what the JDK's reader accepts.
 #include "model/type_rules.hpp"
 
 #include <algorithm>
@@ -14,10 +15,11 @@
 namespace jfr::detail::model {
 namespace {
 
-// A cause, or nothing if the rule holds.
+// Why a rule is broken, or empty text if it holds.
 using Cause = std::string;
 
-// Of the rest of Unicode it knows only the blocks of signs, and the JDK takes nothing past U+FFFF.
+// An approximation of Java's rule. Beyond ASCII it refuses only the Unicode blocks of symbols and
+// punctuation, and everything past U+FFFF, which the JDK refuses too.
 bool is_identifier_part(char32_t c) {
   constexpr auto kSigns = std::to_array<std::pair<char32_t, char32_t>>({{0x80, 0xA1},
                                                                         {0xA6, 0xA9},
@@ -123,7 +125,8 @@ Cause check_unit(const Field& field) {
   return unit != Unit::none && !number ? "only a number can have a unit" : "";
 }
 
-// Readers take an event's times by position, and cast its thread and stack trace.
+// Other readers find an event's times by their position, and cast its thread and stack trace to the
+// expected types.
 Cause check_event_field(const Field& field, std::size_t position) {
   if (field.name == kStartTime || field.name == kDuration) {
     const bool start = field.name == kStartTime;
@@ -146,7 +149,7 @@ Cause check_event_field(const Field& field, std::size_t position) {
 
 Cause check_field(const Type& owner, std::size_t position, const FindType& find) {
   const Field& field = owner.fields[position];
-  // Readers take any name here, and Datadog's have dots.
+  // Readers accept any field name, and those that Datadog writes have dots.
   if (field.name.empty() || !format::is_valid_utf8(field.name))
     return "a field needs a name, in UTF-8";
   const Type* type = find(field.type);

@@ -1,3 +1,4 @@
+// Links types to each other, and finds those that cannot be decoded.
 #include "model/type_table.hpp"
 
 #include <algorithm>
@@ -6,7 +7,7 @@
 namespace jfr::detail::model {
 namespace {
 
-// Ids below this are looked up in an array: that is one look-up for every record read.
+// Ids below this are looked up in an array, because the reader does a look-up for every record.
 constexpr format::TypeId kSmallIds = 1 << 16;
 
 Slot slot_for(const Field& field, format::TypeId type_id) {
@@ -73,7 +74,8 @@ void TypeTable::link() {
   for (std::size_t i = first; i < layouts_.size(); ++i) measure(layouts_[i], 0);
 }
 
-// Bounding the depth and the size of every type here is what lets decoders recurse and flatten.
+// Bounds the depth and the size of a type, so that decoders can safely recurse into it and flatten
+// it.
 void TypeTable::measure(Layout& layout, std::size_t nesting) {
   Extent& extent = extents_[layout.index];
   if (extent.depth != 0) return;

@@ -1,3 +1,4 @@
+// Types with their ids, linked to each other so that values can be decoded without look-ups.
 #pragma once
 
 #include <cstddef>
@@ -16,7 +17,7 @@
 
 namespace jfr::detail::model {
 
-/// How deep types may contain each other inline, and how many values that may add up to.
+/// Limits on how deeply structures may nest inline, and on how many values one type may then hold.
 inline constexpr std::size_t kMaxInlineDepth = 32;
 inline constexpr std::size_t kMaxInlineValues = 65536;
 
@@ -50,11 +51,11 @@ struct Layout {
   /// Why its values cannot be decoded; empty if they can.
   std::string defect;
   DefectKind defect_kind = DefectKind::undefined;
-  bool has_references = false;   ///< It has a pooled field, itself or inline.
+  bool has_references = false;   ///< It, or a structure in it, has a pooled field.
   bool is_content_type = false;  ///< It is an annotation that gives a unit.
   bool contextual = false;       ///< It has a contextual field.
 
-  /// The next type of the same name, if there is one.
+  /// The next type with the same name, or null. A recording may declare a name more than once.
   const Layout* namesake = nullptr;
 
   const std::string& name() const { return declared.name; }

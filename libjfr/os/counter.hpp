@@ -1,4 +1,4 @@
-// The processor's time counter.
+// Reads the processor's time counter, and names the kernel's clock source for it.
 #pragma once
 
 #include <cstdint>

@@ -1,3 +1,4 @@
+// Timers on the CPU time of one thread. cpu_timer_linux.cpp implements them for Linux.
 #pragma once
 
 #include <csignal>
@@ -23,20 +24,20 @@ class CpuTimer {
   CpuTimer& operator=(CpuTimer&&) = delete;
   ~CpuTimer() { stop(); }
 
-  /// A thread that has ended is no failure.
+  /// Starts the timer. If the thread has already ended, it does nothing and succeeds.
   Status start(std::int32_t thread_id, std::int64_t period, int signal, CpuTimerKind kind);
   void stop() noexcept;
 
   /// How many periods a signal stands for; 0 if it is not from a timer. Signal-safe.
   static std::int64_t periods_of(const siginfo_t& signal) noexcept;
-  /// Whether it is from interrupt_thread(). Signal-safe.
+  /// Whether a signal was sent by interrupt_thread(). Signal-safe.
   static bool is_interruption(const siginfo_t& signal) noexcept;
 
  private:
   bool start_perf(std::int32_t thread_id, std::int64_t period, int signal);
   bool start_posix(std::int32_t thread_id, std::int64_t period, int signal);
 
-  ParentsFile perf_event_;
+  ParentOnlyFile perf_event_;
   std::optional<timer_t> timer_;
 };
 

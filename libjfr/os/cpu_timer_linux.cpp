@@ -1,3 +1,4 @@
+// CPU timers on Linux: a perf event if the kernel allows it, and otherwise a POSIX timer.
 #include <fcntl.h>
 #include <linux/perf_event.h>
 #include <sys/ioctl.h>
@@ -26,8 +27,9 @@ base::File open_cpu_clock(std::int32_t thread_id, std::int64_t period, bool with
       ::syscall(SYS_perf_event_open, &event, thread_id, -1, -1, PERF_FLAG_FD_CLOEXEC)));
 }
 
-// Descriptors are handed out from the lowest. The upper half stays the host's.
-bool leaves_the_host_enough(int descriptor) {
+// Each perf event takes a file descriptor. The kernel gives out the lowest free number, so refusing
+// one in the upper half of the limit leaves that half to the host program.
+bool is_below_half_the_limit(int descriptor) {
   rlimit limit{};
   if (::getrlimit(RLIMIT_NOFILE, &limit) == 0 &&
       static_cast<rlim_t>(descriptor) < limit.rlim_cur / 2)
@@ -36,7 +38,7 @@ bool leaves_the_host_enough(int descriptor) {
   return false;
 }
 
-// What pthread_getcpuclockid gives, for a thread that is known only by its id.
+// Computes what pthread_getcpuclockid would return, for a thread that is known only by its id.
 clockid_t cpu_clock_of(std::int32_t thread_id) {
   constexpr std::uint32_t kThreadSchedulerClock = 6;
   return static_cast<clockid_t>(~static_cast<std::uint32_t>(thread_id) << 3 |
@@ -50,12 +52,12 @@ bool CpuTimer::start_perf(std::int32_t thread_id, std::int64_t period, int signa
   if (!event) event = open_cpu_clock(thread_id, period, false);
   const int descriptor = event.descriptor();
   const f_owner_ex owner{.type = F_OWNER_TID, .pid = thread_id};
-  if (!event || !leaves_the_host_enough(descriptor) ||
+  if (!event || !is_below_half_the_limit(descriptor) ||
       ::fcntl(descriptor, F_SETOWN_EX, &owner) != 0 || ::fcntl(descriptor, F_SETSIG, signal) != 0 ||
       ::fcntl(descriptor, F_SETFL, O_ASYNC) != 0) {
     return false;
   }
-  perf_event_ = ParentsFile(std::move(event));
+  perf_event_ = ParentOnlyFile(std::move(event));
   return ::ioctl(descriptor, PERF_EVENT_IOC_ENABLE, 0) == 0;
 }
 

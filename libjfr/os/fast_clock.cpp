@@ -1,3 +1,4 @@
+// Measures the rate of the processor's counter against the monotonic clock.
 #include "os/fast_clock.hpp"
 
 #include <chrono>
@@ -21,7 +22,8 @@ struct Reading {
   std::int64_t nanos = 0;
 };
 
-// The tightest of several tries, since any one may be interrupted.
+// Reads the counter and the clock at the same moment. It keeps the quickest of several tries, since
+// any one may be interrupted.
 Reading read_both() {
   Reading best;
   std::int64_t tightest = INT64_MAX;

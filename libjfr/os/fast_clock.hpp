@@ -1,3 +1,4 @@
+// The clock that stamps events.
 #pragma once
 
 #include <cstdint>
@@ -7,11 +8,11 @@
 
 namespace jfr::detail::os {
 
-/// Signal-safe.
+/// Reads CLOCK_MONOTONIC. Signal-safe.
 JFR_INTERNAL_API std::int64_t monotonic_nanos() noexcept;
 
-/// Nanoseconds since it was started: from the processor's counter where the kernel trusts that,
-/// and else from the monotonic clock.
+/// Counts nanoseconds since its start. It reads the processor's counter if the kernel uses that as
+/// its own clock source, and otherwise the monotonic clock.
 class FastClock {
  public:
   /// The first start in a process takes 5 ms, to measure the counter's rate.

@@ -1,3 +1,4 @@
+// The fork handlers, which unlock the handle mutex and close our descriptors in the child.
 #include "os/process.hpp"
 
 #include <pthread.h>
@@ -31,13 +32,13 @@ Process& this_process() {
 
 std::mutex& handle_mutex() { return this_process().mutex; }
 
-ParentsFile::ParentsFile(base::File file) : file_(std::move(file)) {
+ParentOnlyFile::ParentOnlyFile(base::File file) : file_(std::move(file)) {
   if (!file_) return;
   const std::lock_guard lock(handle_mutex());
   this_process().descriptors.push_back(file_.descriptor());
 }
 
-ParentsFile::~ParentsFile() {
+ParentOnlyFile::~ParentOnlyFile() {
   if (!file_) return;
   const std::lock_guard lock(handle_mutex());
   std::erase(this_process().descriptors, file_.descriptor());

@@ -1,5 +1,5 @@
-// What the recorders of a process share, and how that survives a fork. None of it is destroyed at
-// exit, since the host's threads may outlive static destructors.
+// The state that all recorders of a process share, and what happens to it in a fork. None of it is
+// destroyed at exit, since the host program's threads may outlive static destructors.
 #pragma once
 
 #include <sys/types.h>
@@ -14,17 +14,18 @@ namespace jfr::detail::os {
 /// Guards the links from threads' handles to their recorders. A forked child finds it unlocked.
 std::mutex& handle_mutex();
 
-/// A descriptor that a forked child closes at once. The child would otherwise share its lock, and
-/// a follower would take a killed parent for alive.
-class ParentsFile {
+/// A file descriptor that only this process keeps: a forked child closes it at once. The child
+/// would otherwise share the file's lock, and a reader would think that a killed parent is still
+/// recording.
+class ParentOnlyFile {
  public:
-  ParentsFile() = default;
-  explicit ParentsFile(base::File file);
-  ParentsFile(const ParentsFile&) = delete;
-  ParentsFile& operator=(const ParentsFile&) = delete;
-  ParentsFile(ParentsFile&&) noexcept = default;
-  ParentsFile& operator=(ParentsFile&&) noexcept = default;
-  ~ParentsFile();
+  ParentOnlyFile() = default;
+  explicit ParentOnlyFile(base::File file);
+  ParentOnlyFile(const ParentOnlyFile&) = delete;
+  ParentOnlyFile& operator=(const ParentOnlyFile&) = delete;
+  ParentOnlyFile(ParentOnlyFile&&) noexcept = default;
+  ParentOnlyFile& operator=(ParentOnlyFile&&) noexcept = default;
+  ~ParentOnlyFile();
 
   explicit operator bool() const { return static_cast<bool>(file_); }
   int descriptor() const { return file_.descriptor(); }

@@ -1,3 +1,4 @@
+// The loop of a background thread, and its queue of tasks.
 #include "os/service_thread.hpp"
 
 #include <csignal>

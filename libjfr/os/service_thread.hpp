@@ -1,3 +1,4 @@
+// The background threads that libjfr starts.
 #pragma once
 
 #include <pthread.h>
@@ -14,16 +15,17 @@
 
 namespace jfr::detail::os {
 
-/// The thread blocks asynchronous signals, so it takes none of the host's, and the SIGPIPE or
-/// SIGXFSZ of a failed write goes nowhere.
+/// Starts a thread that blocks asynchronous signals. It therefore never handles a signal meant for
+/// the host program, and the SIGPIPE or SIGXFSZ of a failed write has no effect.
 JFR_INTERNAL_API Status start_own_thread(pthread_t& thread, void* (*body)(void*), void* argument);
 
-/// A thread of ours that works in rounds.
+/// A background thread that alternates between a round of work and sleep, and runs tasks for other
+/// threads after each round.
 class ServiceThread {
  public:
   struct Duties {
     std::function<void()> round;
-    /// How long to sleep now, or kForever.
+    /// Returns the nanoseconds to sleep before the next round, or kForever.
     std::function<std::int64_t()> timeout;
     std::function<void()> leave = {};
   };
@@ -36,12 +38,13 @@ class ServiceThread {
   ~ServiceThread() { stop(); }
 
   Status start(const char* name, Duties duties);
-  /// Ends it after one more whole round.
+  /// Ends the thread after one more whole round.
   void stop();
 
-  /// Runs `task` on it, after a round that began after this call, and waits. Thread-safe.
+  /// Runs `task` on the thread, after a round that began after this call, and waits for the result.
+  /// Thread-safe.
   Status run(const std::function<Status()>& task);
-  /// Waits for such a round.
+  /// Waits for a round that begins after this call.
   Status finish_round() {
     return run([] { return Status(); });
   }

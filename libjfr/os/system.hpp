@@ -1,4 +1,5 @@
-// What the runtime needs of the system beyond POSIX. system_linux.cpp has it for Linux.
+// What the recorder needs from the operating system beyond POSIX. system_linux.cpp implements it
+// for Linux.
 #pragma once
 
 #include <atomic>
@@ -15,21 +16,23 @@ std::string current_thread_name();
 JFR_INTERNAL_API void name_current_thread(const char* name) noexcept;
 /// Sends a signal to one thread of this process.
 void interrupt_thread(std::int32_t thread_id, int signal) noexcept;
-/// A signal that profilers and JVMs leave alone, and of which several that are pending become one.
+/// Returns a signal that other profilers and JVMs do not use. It is not a real-time signal, so
+/// several pending ones merge into one.
 JFR_INTERNAL_API int default_sample_signal() noexcept;
-/// The number of a signal, such as "prof"; 0 if it is not one to sample with.
+/// Returns the number of a signal such as "prof", or 0 if that signal is not suitable for sampling.
 int signal_named(std::string_view lower_case_name);
 
 /// Whether the kernel keeps its own time by the counter that read_counter() reads.
 bool kernel_trusts_counter();
 
-/// A full memory fence on every thread, which spares the threads one of their own in each emit.
+/// Runs a full memory fence on every thread of the process, so that an emit needs no fence of its
+/// own.
 void fence_all_threads() noexcept;
 
 /// Sleeps while `word` is `value`, for up to `nanos` if that is not negative. It may return early.
 JFR_INTERNAL_API void wait_on(std::atomic<std::uint32_t>& word, std::uint32_t value,
                               std::int64_t nanos) noexcept;
-/// Signal-safe, and keeps errno.
+/// Wakes a thread that is in wait_on(). It is signal-safe and preserves errno.
 JFR_INTERNAL_API void wake_waiter(std::atomic<std::uint32_t>& word) noexcept;
 
 }  // namespace jfr::detail::os

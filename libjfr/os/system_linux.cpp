@@ -1,3 +1,4 @@
+// The Linux system calls behind system.hpp.
 #include <fcntl.h>
 #include <linux/futex.h>
 #include <linux/membarrier.h>
@@ -81,7 +82,8 @@ void fence_all_threads() noexcept {
       ::syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0) == 0) {
     return;
   }
-  // A sandbox may forbid the call. No processor holds a store back for anything like this long.
+  // A sandbox may forbid membarrier. Waiting has the same effect, since no processor delays a store
+  // for anywhere near this long.
   std::this_thread::sleep_for(std::chrono::milliseconds(10));
 }
 

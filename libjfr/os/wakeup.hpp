@@ -1,3 +1,4 @@
+// Ways to wait for a signal handler, which cannot use a condition variable.
 #pragma once
 
 #include <atomic>
@@ -11,7 +12,8 @@ namespace jfr::detail::os {
 
 inline constexpr std::int64_t kForever = -1;
 
-/// Ends one thread's sleep, or keeps its next from starting.
+/// Lets one thread sleep until it is posted. A post that comes first makes the next wait return at
+/// once.
 class Wakeup {
  public:
   /// Signal-safe. It enters the kernel only if the thread is asleep.
@@ -33,7 +35,8 @@ class Wakeup {
   std::atomic<std::uint32_t> state_ = kAwake;
 };
 
-/// Waits for something that a signal handler is about to finish, and so cannot announce.
+/// Polls for something that a signal handler is about to finish, since the handler cannot notify
+/// us.
 template <class Condition>
 void wait_until(Condition done) {
   while (!done()) std::this_thread::sleep_for(std::chrono::microseconds(20));

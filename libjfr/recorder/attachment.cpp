@@ -1,4 +1,5 @@
-// How threads join a recorder and leave it. Either may end first.
+// Attaches threads to a recorder and detaches them. Either the thread or the recorder may end
+// first.
 #include <unordered_map>
 #include <utility>
 
@@ -9,9 +10,11 @@
 namespace jfr::detail::recorder {
 namespace {
 
+// The ring size for a thread that only takes requests and never emits.
 constexpr std::size_t kUnusedBufferSize = 64;
 
-// The handles that users hold. Guarded by handle_mutex().
+// Owns the handles that users hold, so that a handle can outlive its recorder. Guarded by
+// os::handle_mutex().
 std::unordered_map<const jfr_thread*, std::shared_ptr<jfr_thread>>& handles() {
   static auto* const all = new std::unordered_map<const jfr_thread*, std::shared_ptr<jfr_thread>>;
   return *all;
@@ -64,7 +67,8 @@ Result<jfr_thread*> RecorderState::attach_locked(const jfr_thread_info& info, vo
       const std::lock_guard lock(os::handle_mutex());
       handles().emplace(thread.get(), thread);
     }
-    // The queue stays closed until the list has the thread, so a failure has nothing to wait for.
+    // The queue stays closed until the thread is in the list, so after a failure there are no
+    // requests to wait for.
     Status sampled = sampler_.add(*thread);
     if (sampled) threads_.add(thread);
     return sampled;

@@ -1,4 +1,5 @@
-// Types from C: names and option strings become descriptors.
+// jfr_declare and jfr_find_type. They turn the names and option strings of the C API into type
+// descriptors.
 #include <algorithm>
 #include <array>
 #include <span>
@@ -15,8 +16,8 @@ constexpr auto kTypeKeys =
 constexpr auto kFieldKeys =
     std::to_array<std::string_view>({"label", "description", "unit", "unsigned", "pooled"});
 
-Status add_mark(const config::Option& option, std::string_view mark,
-                std::vector<Annotation>& annotations) {
+Status add_marker_annotation(const config::Option& option, std::string_view mark,
+                             std::vector<Annotation>& annotations) {
   const Result<bool> wanted = option.flag();
   if (!wanted) return wanted.error();
   if (*wanted) annotations.push_back({std::string(mark)});
@@ -35,7 +36,7 @@ Status add_unit(const config::Option& option, std::vector<Annotation>& annotatio
   return option.invalid("the units are " + names);
 }
 
-bool add_words(const config::Option& option, std::vector<Annotation>& annotations) {
+bool add_label_or_description(const config::Option& option, std::vector<Annotation>& annotations) {
   if (!option.is("label") && !option.is("description")) return false;
   annotations.push_back(
       {option.is("label") ? "jdk.jfr.Label" : "jdk.jfr.Description", {{"value", {option.value}}}});
@@ -43,16 +44,18 @@ bool add_words(const config::Option& option, std::vector<Annotation>& annotation
 }
 
 Status apply_option(const config::Option& option, Field& field) {
-  if (add_words(option, field.annotations)) return {};
+  if (add_label_or_description(option, field.annotations)) return {};
   if (option.is("unit")) return add_unit(option, field.annotations);
-  if (option.is("unsigned")) return add_mark(option, model::kUnsigned, field.annotations);
+  if (option.is("unsigned"))
+    return add_marker_annotation(option, model::kUnsigned, field.annotations);
   if (option.is("pooled")) return config::assign(option.flag(), field.pooled);
   return option.unknown(kFieldKeys);
 }
 
 Status apply_option(const config::Option& option, Type& type) {
-  if (add_words(option, type.annotations)) return {};
-  if (option.is("experimental")) return add_mark(option, "jdk.jfr.Experimental", type.annotations);
+  if (add_label_or_description(option, type.annotations)) return {};
+  if (option.is("experimental"))
+    return add_marker_annotation(option, "jdk.jfr.Experimental", type.annotations);
   if (option.is("category")) {
     Annotation::Element path{"value"};
     for (std::size_t start = 0, end = 0; end != std::string::npos; start = end + 1) {
@@ -97,31 +100,34 @@ Result<Type> type_from_c(const char* name, const char* options, std::span<const 
 }  // namespace
 }  // namespace jfr::detail::recorder
 
+using jfr::Result;
+using jfr::Status;
+using jfr::Type;
+using jfr::TypeKind;
+using jfr::detail::config::assign;
+using namespace jfr::detail::recorder;
+
 jfr_status jfr_declare(jfr_recorder* recorder, const char* name, const char* options,
                        const jfr_field* fields, std::size_t count, jfr_type* type) {
-  using namespace jfr;
-  return detail::recorder::for_c([&]() -> Status {
+  return for_c([&]() -> Status {
     if (type != nullptr) *type = 0;
     if (recorder == nullptr || name == nullptr || (fields == nullptr && count > 0))
-      return detail::recorder::null_argument();
-    const Result<Type> described = detail::recorder::type_from_c(name, options, {fields, count});
+      return null_argument();
+    const Result<Type> described = type_from_c(name, options, {fields, count});
     if (!described) return described.error();
-    return recorder->state->with_journal([&](detail::recorder::Journal& journal) {
+    return recorder->state->with_journal([&](Journal& journal) {
       Status declared = journal.declare({*described});
       if (!declared || type == nullptr || described->kind != TypeKind::event) return declared;
-      return detail::config::assign(journal.event_type(name), *type);
+      return assign(journal.event_type(name), *type);
     });
   });
 }
 
 jfr_status jfr_find_type(jfr_recorder* recorder, const char* name, jfr_type* type) {
-  using namespace jfr;
-  return detail::recorder::for_c([&]() -> Status {
-    if (recorder == nullptr || name == nullptr || type == nullptr)
-      return detail::recorder::null_argument();
+  return for_c([&]() -> Status {
+    if (recorder == nullptr || name == nullptr || type == nullptr) return null_argument();
     *type = 0;
-    return recorder->state->with_journal([&](detail::recorder::Journal& journal) {
-      return detail::config::assign(journal.event_type(name), *type);
-    });
+    return recorder->state->with_journal(
+        [&](Journal& journal) { return assign(journal.event_type(name), *type); });
   });
 }

@@ -41,14 +41,13 @@ jfr_status on_recorder_of(jfr_thread* thread, Work work) noexcept {
 }  // namespace jfr::detail::recorder
 
 using jfr::Status;
-using jfr::detail::recorder::for_c;
-using jfr::detail::recorder::null_argument;
+using namespace jfr::detail::recorder;
 
 jfr_status jfr_recorder_open(const char* options, jfr_recorder** recorder) {
   return for_c([&]() -> Status {
     if (recorder != nullptr) *recorder = nullptr;
     if (options == nullptr || recorder == nullptr) return null_argument();
-    return jfr::detail::recorder::open_recorder(options, {}, *recorder);
+    return open_recorder(options, {}, *recorder);
   });
 }
 
@@ -63,8 +62,7 @@ jfr_status jfr_recorder_open_callback(const char* options, jfr_chunk_callback ca
       return jfr::Error{jfr::ErrorCode::io,
                         "the chunk callback returned " + std::to_string(result)};
     };
-    return jfr::detail::recorder::open_recorder(options == nullptr ? "" : options, deliver,
-                                                *recorder);
+    return open_recorder(options == nullptr ? "" : options, deliver, *recorder);
   });
 }
 
@@ -125,15 +123,13 @@ jfr_thread* jfr_thread_attach(jfr_recorder* recorder) {
 
 jfr_status jfr_thread_describe(jfr_thread* thread, const jfr_thread_info* info) {
   if (info == nullptr) return for_c([] { return Status(null_argument()); });
-  return jfr::detail::recorder::on_recorder_of(
-      thread, [&](auto& threads) { threads.describe(*thread, *info); });
+  return on_recorder_of(thread, [&](auto& threads) { threads.describe(*thread, *info); });
 }
 
 jfr_status jfr_thread_exclude(jfr_thread* thread, bool excluded) {
-  return jfr::detail::recorder::on_recorder_of(
-      thread, [&](auto& threads) { threads.exclude(*thread, excluded); });
+  return on_recorder_of(thread, [&](auto& threads) { threads.exclude(*thread, excluded); });
 }
 
 void jfr_thread_detach(jfr_thread* thread) {
-  if (thread != nullptr) jfr::detail::recorder::RecorderState::detach(thread);
+  if (thread != nullptr) RecorderState::detach(thread);
 }

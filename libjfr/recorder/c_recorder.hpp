@@ -1,3 +1,4 @@
+// Opens a recorder, for both the C and the C++ API.
 #pragma once
 
 #include <string_view>

@@ -1,3 +1,4 @@
+// Copies an emitted event field by field, and replaces each carried constant with its key.
 #include "recorder/constant_resolver.hpp"
 
 #include <jfr/carry.hpp>
@@ -11,8 +12,9 @@ namespace {
 constexpr std::size_t kMaxCarriedDepth = 2 * model::kMaxInlineDepth;
 constexpr std::size_t kMethodOverhead = 128;
 
-// A name that was cut in the middle of a character should not cost its event.
-std::string_view mended(std::string_view text, std::string& scratch) {
+// Replaces malformed UTF-8 with U+FFFD, so that a name cut inside a character does not lose the
+// event.
+std::string_view as_valid_utf8(std::string_view text, std::string& scratch) {
   if (format::is_valid_utf8(text)) return text;
   scratch.clear();
   while (!text.empty()) {
@@ -26,7 +28,9 @@ std::string_view mended(std::string_view text, std::string& scratch) {
 Text take_text(format::Cursor& in, std::string& scratch) {
   const auto form = static_cast<wire::StringForm>(in.byte());
   if (form == wire::StringForm::null) return std::nullopt;
-  return form == wire::StringForm::empty ? "" : mended(base::as_text(in.take(in.count())), scratch);
+  return form == wire::StringForm::empty
+             ? ""
+             : as_valid_utf8(base::as_text(in.take(in.count())), scratch);
 }
 
 template <class T>
@@ -36,11 +40,12 @@ write::Key key_or_fail(const Result<Ref<T>>& interned, format::Cursor& in) {
   return 0;
 }
 
-write::Key intern_mended_thread(write::ChunkWriter& writer, ThreadInfo thread, format::Cursor& in) {
+write::Key intern_thread_as_valid_utf8(write::ChunkWriter& writer, ThreadInfo thread,
+                                       format::Cursor& in) {
   std::array<std::string, 3> scratch;
   auto* next = scratch.data();
   for (Text* text : {&thread.os_name, &thread.java_name, &thread.group}) {
-    if (*text) *text = mended(**text, *next++);
+    if (*text) *text = as_valid_utf8(**text, *next++);
   }
   return key_or_fail(write::intern_thread(writer, thread), in);
 }
@@ -117,11 +122,12 @@ write::Key ConstantResolver::take_constant(const model::Layout& type, format::Cu
     return take_stack(type, in);
   if (key == wire::kCarriedThread && type.role == model::Role::thread) return take_thread(in);
   if (key == wire::kEmittingThread && type.role == model::Role::thread) return emitter_key(in);
-  if (key != 0) in.fail(format::Fault::count);  // a Writer's key means nothing here
+  // A key from a Writer is not valid in a recorder.
+  if (key != 0) in.fail(format::Fault::count);
   return 0;
 }
 
-// The end of the output, from `start` on, is the value.
+// Interns the value that the output holds from `start` on, and removes it from the output.
 write::Key ConstantResolver::intern_from(std::size_t start, const model::Layout& type,
                                          format::Cursor& in) {
   if (!in.ok()) return 0;
@@ -193,7 +199,7 @@ write::Key ConstantResolver::take_thread(format::Cursor& in) {
 
 write::Key ConstantResolver::emitter_key(format::Cursor& in) {
   if (emitter_key_ == 0)
-    emitter_key_ = intern_mended_thread(writer_, threads::to_cpp(emitter_->info()), in);
+    emitter_key_ = intern_thread_as_valid_utf8(writer_, threads::to_cpp(emitter_->info()), in);
   return emitter_key_;
 }
 

@@ -1,3 +1,4 @@
+// Interns the constants that emitted events carry.
 #pragma once
 
 #include <array>
@@ -14,22 +15,23 @@
 
 namespace jfr::detail::recorder {
 
-/// Turns an event as it was emitted into one for the file: each constant that it carries
-/// (<jfr/carry.hpp>) becomes a key, and text becomes valid UTF-8.
+/// Converts an emitted event into its form in the file: each constant that it carries (see
+/// <jfr/carry.hpp>) becomes a constant-pool key, and its text becomes valid UTF-8.
 class ConstantResolver {
  public:
   explicit ConstantResolver(write::ChunkWriter& writer) : writer_(writer) {}
 
-  /// The fields after startTime, good until the next call; nothing if they are not sound.
+  /// Returns the fields after startTime, valid until the next call, or nothing if they are
+  /// malformed.
   std::optional<base::Bytes> resolve(const model::Layout& event, format::Cursor cursor,
                                      const std::shared_ptr<const threads::ThreadIdentity>& emitter);
 
-  /// Of all constants, the writer's included.
+  /// Estimates the bytes that all constants take, including those in the writer's pools.
   std::size_t memory() const { return writer_.pools().memory() + memory_; }
   void forget();
 
  private:
-  // Each of these makes the cursor fail if what it reads is not sound.
+  // Each of these makes the cursor fail if what it reads is malformed.
   void copy_fields(std::span<const model::Slot> slots, format::Cursor& in, std::size_t depth);
   void copy_value(const model::Layout& type, format::Cursor& in, std::size_t depth);
   write::Key take_constant(const model::Layout& type, format::Cursor& in, std::size_t depth);
@@ -44,7 +46,8 @@ class ConstantResolver {
   base::Buffer out_;
   base::Buffer frames_;
 
-  // Each spares a dozen look-ups in the pools. The methods' keys are their carried bytes.
+  // These caches each save several look-ups in the pools. A method is looked up by its carried
+  // bytes.
   std::deque<std::string> method_bytes_;
   std::unordered_map<std::string_view, write::Key> methods_;
   std::array<write::Key, 5> frame_types_ = {};

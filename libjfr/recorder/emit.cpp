@@ -1,4 +1,5 @@
-// The producer's side of a ring. A ring holds finished records, so most can be copied to the file.
+// Writes events into a thread's ring buffer. The ring holds finished records, so the flusher can
+// copy most of them to the file unchanged.
 #include "recorder/emit.hpp"
 
 #include <jfr/recorder.hpp>
@@ -15,11 +16,13 @@ constexpr std::size_t kHeadSize = 2 + wire::kMaxVarintSize;  // the type and the
 constexpr std::size_t kShortFields = kShortRecord - 1 - kHeadSize;
 constexpr std::uint8_t kContinues = 0x80;
 
-// A signal between the load and the store leaves the depth as it found it.
+// No atomic increment is needed: a signal handler that runs between the load and the store restores
+// the depth before it returns.
 [[gnu::always_inline]] inline std::uint32_t raise_depth(jfr_thread& thread) noexcept {
   const std::uint32_t depth = thread.depth.load(std::memory_order_relaxed);
   thread.depth.store(depth + 1, std::memory_order_relaxed);
-  // Stopping the recorder makes this a real fence, with fence_all_threads().
+  // This is only a compiler fence. A recorder that stops calls os::fence_all_threads(), which gives
+  // it the effect of a full fence.
   std::atomic_signal_fence(std::memory_order_seq_cst);
   return depth;
 }
@@ -29,7 +32,7 @@ constexpr std::uint8_t kContinues = 0x80;
   thread.depth.store(depth, std::memory_order_release);
 }
 
-enum class IfFull : std::uint8_t { count_loss, say_so };
+enum class IfFull : std::uint8_t { count_loss, only_report };
 
 [[gnu::noinline]] jfr_status find_room(jfr_thread& thread, threads::SharedState& shared,
                                        std::uint32_t depth, std::size_t size,
@@ -55,10 +58,11 @@ std::uint8_t* put_head(std::uint8_t* out, jfr_type type, std::int64_t start_time
                           static_cast<std::uint64_t>(start_time));
 }
 
-// The usual case, which needs no call and so no stack frame: a short event, outside any other, on a
-// thread with a counter and with room. Null for any other.
-std::uint8_t* begin_usual(jfr_thread* thread, jfr_type type, std::int64_t start_time,
-                          std::size_t max_size) noexcept {
+// The fast path, which makes no call and so needs no stack frame. It handles a short event that
+// interrupts no other emit, when the clock is the processor's counter and the ring has room. In any
+// other case it returns null.
+std::uint8_t* begin_fast(jfr_thread* thread, jfr_type type, std::int64_t start_time,
+                         std::size_t max_size) noexcept {
   if (thread == nullptr || max_size > kShortFields || !thread->clock.has_counter()) [[unlikely]]
     return nullptr;
   const std::uint32_t depth = raise_depth(*thread);
@@ -107,7 +111,8 @@ std::uint8_t* begin_usual(jfr_thread* thread, jfr_type type, std::int64_t start_
 [[gnu::noinline]] std::uint8_t* begin_or_wait(jfr_thread* thread, jfr_type type,
                                               std::int64_t start_time, std::size_t max_size,
                                               jfr_status& refusal) noexcept {
-  if (std::uint8_t* const out = begin(thread, type, start_time, max_size, IfFull::say_so, refusal);
+  if (std::uint8_t* const out =
+          begin(thread, type, start_time, max_size, IfFull::only_report, refusal);
       out != nullptr || refusal != JFR_DROPPED)
     return out;
   if (start_time == kNow) start_time = thread->clock.now();
@@ -115,7 +120,7 @@ std::uint8_t* begin_usual(jfr_thread* thread, jfr_type type, std::int64_t start_
     const bool waited = wait_for_flusher(*thread);
     refusal = JFR_OK;
     std::uint8_t* const out = begin(thread, type, start_time, max_size,
-                                    waited ? IfFull::say_so : IfFull::count_loss, refusal);
+                                    waited ? IfFull::only_report : IfFull::count_loss, refusal);
     if (refusal != JFR_DROPPED || !waited) return out;
   }
 }
@@ -129,21 +134,22 @@ EmitScope::~EmitScope() { restore_depth(thread_, depth_); }
 
 namespace jfr::wire {
 
+namespace recorder = detail::recorder;
+
 [[gnu::flatten]] std::uint8_t* begin_event(jfr_thread* thread, jfr_type type,
                                            std::int64_t start_time, std::size_t max_size,
                                            jfr_status& refusal) noexcept {
-  if (std::uint8_t* const out = detail::recorder::begin_usual(thread, type, start_time, max_size))
+  if (std::uint8_t* const out = recorder::begin_fast(thread, type, start_time, max_size))
     return out;
-  return detail::recorder::begin(thread, type, start_time, max_size,
-                                 detail::recorder::IfFull::count_loss, refusal);
+  return recorder::begin(thread, type, start_time, max_size, recorder::IfFull::count_loss, refusal);
 }
 
 [[gnu::flatten]] std::uint8_t* begin_event_blocking(jfr_thread* thread, jfr_type type,
                                                     std::int64_t start_time, std::size_t max_size,
                                                     jfr_status& refusal) noexcept {
-  if (std::uint8_t* const out = detail::recorder::begin_usual(thread, type, start_time, max_size))
+  if (std::uint8_t* const out = recorder::begin_fast(thread, type, start_time, max_size))
     return out;
-  return detail::recorder::begin_or_wait(thread, type, start_time, max_size, refusal);
+  return recorder::begin_or_wait(thread, type, start_time, max_size, refusal);
 }
 
 void commit_event(jfr_thread* thread, std::uint8_t* end) noexcept {
@@ -154,12 +160,12 @@ void commit_event(jfr_thread* thread, std::uint8_t* end) noexcept {
   if (*record == 0) [[likely]] {
     *record = static_cast<std::uint8_t>(size);
   } else {
-    for (std::size_t i = 0; i < detail::recorder::kLongPrefix; ++i)
-      record[i] = static_cast<std::uint8_t>(size >> (7 * i) | detail::recorder::kContinues);
-    record[detail::recorder::kLongPrefix - 1] ^= detail::recorder::kContinues;
+    for (std::size_t i = 0; i < recorder::kLongPrefix; ++i)
+      record[i] = static_cast<std::uint8_t>(size >> (7 * i) | recorder::kContinues);
+    record[recorder::kLongPrefix - 1] ^= recorder::kContinues;
   }
   ring.publish(size);
-  detail::recorder::restore_depth(*thread, depth);
+  recorder::restore_depth(*thread, depth);
 }
 
 }  // namespace jfr::wire

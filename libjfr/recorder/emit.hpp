@@ -1,3 +1,4 @@
+// What the typed and the dynamic emit functions share.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +12,8 @@ inline bool is_enabled(const threads::SharedState& shared, jfr_type type) noexce
   return type != 0 && shared.enabled[threads::id_of(type)].load(std::memory_order_acquire) == type;
 }
 
-/// While it lasts, the recorder does not free what the thread's `shared` points at. Signal-safe.
+/// While this object exists, a stopping recorder waits and does not free the state that
+/// jfr_thread::shared points at. Signal-safe.
 class EmitScope {
  public:
   explicit EmitScope(jfr_thread& thread) noexcept;

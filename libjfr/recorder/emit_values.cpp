@@ -1,4 +1,5 @@
-// Events of types that were declared at run time. They get the bytes that generated encoders give.
+// jfr_emit and jfr_emit_blocking, for types that were declared at run time. They write the same
+// bytes as the generated encoders.
 #include <cstring>
 #include <limits>
 #include <span>
@@ -12,8 +13,9 @@
 namespace jfr::detail::recorder {
 namespace {
 
-// Far past any buffer, and far from overflow.
-constexpr std::size_t kHopelessSize = std::size_t{1} << 30;
+// Measuring stops at this size. It is larger than any ring buffer, and small enough that a sum
+// cannot overflow.
+constexpr std::size_t kMaxMeasuredSize = std::size_t{1} << 30;
 
 struct Measuring {
   std::size_t size = 0;
@@ -21,7 +23,7 @@ struct Measuring {
   void add(const T& value) noexcept {
     size += wire::max_size(value);
   }
-  bool hopeless() const noexcept { return size > kHopelessSize; }
+  bool too_large() const noexcept { return size > kMaxMeasuredSize; }
 };
 
 struct Writing {
@@ -30,10 +32,11 @@ struct Writing {
   void add(const T& value) noexcept {
     out = wire::put(out, value);
   }
-  static bool hopeless() noexcept { return false; }
+  static bool too_large() noexcept { return false; }
 };
 
-// One walk serves both passes. Each function returns whether the value fits.
+// Visits an event's values, once to measure them and once to write them. Each function returns
+// whether the value matches its field.
 template <class Pass>
 class ValueWalk {
  public:
@@ -55,7 +58,7 @@ class ValueWalk {
     if (value.kind != JFR_VALUE_LIST || !has_data(value)) return false;
     pass_.add(std::uint64_t{value.as.count});
     for (const jfr_value& each : items<jfr_value>(value)) {
-      if (pass_.hopeless()) break;
+      if (pass_.too_large()) break;
       if (!element(slot, each, depth)) return false;
     }
     return true;
@@ -141,7 +144,7 @@ class ValueWalk {
       pass_.add(Text());
     } else {
       const std::size_t size = value.as.count == SIZE_MAX ? std::strlen(data) : value.as.count;
-      pass_.add(Text({data, std::min(size, kHopelessSize)}));
+      pass_.add(Text({data, std::min(size, kMaxMeasuredSize)}));
     }
     return true;
   }

@@ -1,3 +1,4 @@
+// Writes the built-in events for requests, CPU-time samples and their losses.
 #include "recorder/event_consumers.hpp"
 
 #include <algorithm>
@@ -7,13 +8,14 @@
 namespace jfr::detail::recorder {
 namespace {
 
+// Copies a stack that is already encoded in a Buffer into its event.
 constexpr wire::Carrier kEncodedAlready = {
     [](const void* buffer) noexcept { return static_cast<const base::Buffer*>(buffer)->size(); },
     [](std::uint8_t* out, const void* buffer) noexcept {
       return std::ranges::copy(static_cast<const base::Buffer*>(buffer)->bytes(), out).out;
     }};
 
-// The events count in an int.
+// The count in a lost event is an int, so a larger count is split over several events.
 template <class Write>
 void in_portions(std::uint64_t count, Write write) {
   while (count > 0) {

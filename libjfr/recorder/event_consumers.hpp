@@ -1,3 +1,4 @@
+// The consumers that turn stack-trace requests and CPU-time samples into events.
 #pragma once
 
 #include <jfr/recorder.hpp>
@@ -8,10 +9,12 @@
 
 namespace jfr::detail::recorder {
 
-/// The two consumers that write the built-in events. They emit as any producer does.
+/// Writes jdk.StackTraceRequest, jdk.CPUTimeSample and their related events. It runs on the walker
+/// thread and emits like any other producer.
 class EventConsumers {
  public:
-  /// The walker thread's buffer, and the part of it that one stack's names may take.
+  /// The size of the walker thread's ring buffer, and the most that one encoded stack may take of
+  /// it.
   static constexpr std::size_t kBufferSize = std::size_t{2} << 20;
   static constexpr std::size_t kMaxStackSize = std::size_t{960} << 10;
 
@@ -21,12 +24,13 @@ class EventConsumers {
 
  private:
   static EventConsumers& of(void* context) { return *static_cast<EventConsumers*>(context); }
+  /// Returns a consumer whose `begin` and `frame` callbacks encode the frames into stack_.
   jfr_consumer collecting();
   Ref<jdk::StackTrace> finish_stack(std::uint32_t flags);
   void write_request(const jfr_request& request, Ref<jdk::StackTrace> stack, bool biased) const;
   void write_sample(const jfr_request& request, Ref<jdk::StackTrace> stack, bool biased) const;
 
-  base::Buffer stack_;  // as <jfr/carry.hpp> encodes it
+  base::Buffer stack_;  // the current stack, encoded as in <jfr/carry.hpp>
   bool overflowed_ = false;
 
   EventType<jdk::StackTraceRequest> request_;

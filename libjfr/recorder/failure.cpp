@@ -1,3 +1,4 @@
+// Keeps each thread's last error message for the C API.
 #include "recorder/failure.hpp"
 
 #include <array>
@@ -5,7 +6,7 @@
 namespace jfr::detail::recorder {
 namespace {
 
-// Plain bytes, since a destructor would have to run in threads that are not ours.
+// This is a plain array because a std::string would need a destructor to run in the host's threads.
 thread_local std::array<char, 1024> last_message;
 
 }  // namespace

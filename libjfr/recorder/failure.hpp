@@ -17,7 +17,7 @@ jfr_status fail(jfr_status status, std::string_view message) noexcept;
 /// Converts a Status to its C form. The message of an error is stored for jfr_last_error().
 JFR_INTERNAL_API jfr_status report(const Status& status) noexcept;
 
-/// The body of a C function.
+/// Runs the body of a C function. An error or an exception becomes a status and a message.
 template <class Work>
 jfr_status for_c(Work&& work) noexcept {
   return report(base::without_exceptions(work));

@@ -1,3 +1,4 @@
+// One round of the flusher thread: drain the ring buffers, then write if a flush is due.
 #include "recorder/flusher.hpp"
 
 #include <utility>
@@ -23,7 +24,7 @@ void Flusher::stop() {
 }
 
 void Flusher::round() noexcept {
-  // Without memory for the whole list, the rest has its turn in the next round.
+  // If there is no memory to list every thread, the others are visited in the next round.
   static_cast<void>(
       base::without_exceptions([&] { return threads_.with_events(visits_), Status(); }));
   for (const threads::ThreadList::Visit& visit : visits_) {

@@ -1,3 +1,4 @@
+// The flusher thread, which does all of a recorder's output.
 #pragma once
 
 #include <functional>
@@ -10,15 +11,15 @@
 
 namespace jfr::detail::recorder {
 
-/// The thread that empties the rings into the journal. No other thread touches the journal, so all
-/// output happens here.
+/// Moves events from the threads' ring buffers into the journal. No other thread touches the
+/// journal, so it needs no lock.
 class Flusher {
  public:
   Flusher(threads::ThreadList& threads, threads::SharedState& shared)
       : threads_(threads), shared_(shared), thread_(shared.flusher_wakeup) {}
 
   Status start(std::unique_ptr<Journal> journal);
-  /// Destroys the journal too.
+  /// Ends the thread and destroys the journal.
   void stop();
 
   /// Runs `task` once all earlier events are in the journal. Thread-safe.

@@ -1,3 +1,4 @@
+// Turns emitted records into chunks, and decides when to write them.
 #include "recorder/journal.hpp"
 
 #include <algorithm>
@@ -11,10 +12,11 @@
 namespace jfr::detail::recorder {
 namespace {
 
-// Small enough to stay in the cache between the copy and the write.
+// Pending records are written at this size, so they are still in the CPU cache from their copy.
 constexpr std::size_t kFlushSize = std::size_t{256} << 10;
 
-// In the order of jfr_loss. The queues' losses have their consumers' own events.
+// The causes that jdk.EventsLost reports, in the order of jfr_loss. Requests that a queue lost are
+// reported by their consumers instead.
 constexpr auto kRecordedCauses =
     std::to_array<std::string_view>({"buffer full", "too large", "nested too deeply",
                                      "invalid value", "write failed", "throttled"});
@@ -34,10 +36,11 @@ jfr_type next_type_base() {
   return recorders++ * jfr_type{threads::kMaxRecorderTypes};
 }
 
-bool needs_no_look(const model::Layout& type) {
+// Whether the type has no string to check and no constant to intern, so that its records are final.
+bool is_final_as_emitted(const model::Layout& type) {
   if (type.kind != model::Kind::structure) return type.kind != model::Kind::string;
   return std::ranges::all_of(type.slots, [](const model::Slot& slot) {
-    return !slot.pooled && needs_no_look(*slot.type);
+    return !slot.pooled && is_final_as_emitted(*slot.type);
   });
 }
 
@@ -58,9 +61,10 @@ Journal::Journal(output::Destination destination, const config::RecorderOptions&
       type_base_(next_type_base()),
       writer_(std::move(destination.sink), writer_options(clock)),
       resolver_(writer_) {
-  // Where only sealed chunks arrive, a chunk's age is what a kill can cost.
+  // If the destination takes only whole chunks, a killed process loses its current chunk, so chunks
+  // are kept short there.
   if (max_chunk_age_ < 0) max_chunk_age_ = (takes_flushes_ ? 3600 : 60) * base::kNanosPerSecond;
-  // A repository's limits can only be kept in whole chunks.
+  // A repository deletes whole chunks, so a chunk must be small compared with maxsize and maxage.
   if (options.max_size != 0)
     max_chunk_size_ =
         std::min(max_chunk_size_, std::max<std::uint64_t>(options.max_size / 4, 16384));
@@ -73,14 +77,14 @@ Journal::Journal(output::Destination destination, const config::RecorderOptions&
 Status Journal::declare(const Schema& schema) { return writer_.declare(schema); }
 
 Result<jfr_type> Journal::event_type(std::string_view name) {
-  return admit(writer_.layout_of(name));
+  return register_type(writer_.layout_of(name));
 }
 
 Result<jfr_type> Journal::event_type(const wire::GeneratedType& type) {
-  return admit(writer_.layout_of(type));
+  return register_type(writer_.layout_of(type));
 }
 
-Result<jfr_type> Journal::admit(const Result<const model::Layout*>& type) {
+Result<jfr_type> Journal::register_type(const Result<const model::Layout*>& type) {
   if (!type) return type.error();
   const model::Layout& layout = **type;
   if (!layout.is_event())
@@ -88,23 +92,23 @@ Result<jfr_type> Journal::admit(const Result<const model::Layout*>& type) {
   if (layout.id >= threads::kMaxRecorderTypes)
     return Error{ErrorCode::limit, layout.name() + ": a recorder has up to 4096 types"};
   if (shared_.layouts[layout.id].load() == nullptr) {
-    verbatim_[layout.id] = needs_no_look(layout);
+    verbatim_[layout.id] = is_final_as_emitted(layout);
     shared_.layouts[layout.id] = &layout;
-    switch_type(layout);
+    update_enabled(layout);
   }
   return type_base_ + static_cast<jfr_type>(layout.id);
 }
 
-void Journal::switch_type(const model::Layout& type) {
+void Journal::update_enabled(const model::Layout& type) {
   const jfr_type handle = type_base_ + static_cast<jfr_type>(type.id);
   shared_.enabled[type.id] = settings_.enabled(type.declared) ? handle : 0;
-  if (!settings_owed_) attempt([&] { return record_settings(type), Status(); });
+  if (!chunk_lacks_settings_) attempt([&] { return record_settings(type), Status(); });
 }
 
 void Journal::apply(config::Settings settings) {
   settings_ = std::move(settings);
   for (const auto& layout : shared_.layouts) {
-    if (const model::Layout* type = layout.load()) switch_type(*type);
+    if (const model::Layout* type = layout.load()) update_enabled(*type);
   }
 }
 
@@ -112,7 +116,7 @@ template <class Event>
 void Journal::record(const Event& event) {
   scratch_.clear();
   scratch_.encode(event);
-  // The type is built in, and the text is ours or has been checked.
+  // This cannot be refused: the type is built in, and its text is our own or has been validated.
   if (const Result<const model::Layout*> type = writer_.layout_of(Encoding<Event>::kType))
     static_cast<void>(writer_.write_event(**type, kNow, scratch_.bytes()));
 }
@@ -137,18 +141,18 @@ void Journal::record_losses() {
   }
 }
 
-bool Journal::has_news() const {
+bool Journal::has_pending_data() const {
   for (std::size_t cause = 0; cause < kRecordedCauses.size(); ++cause) {
     if (shared_.lost[cause].load() != losses_written_[cause]) return true;
   }
-  return writer_.unflushed() > 0 || events_at_risk_ > 0;
+  return writer_.unflushed() > 0 || unwritten_events_ > 0;
 }
 
 template <class Step>
 bool Journal::attempt(Step step) noexcept {
   Status status = base::without_exceptions(step);
   if (status) return true;
-  shared_.count_lost(JFR_LOSS_WRITE_FAILED, std::exchange(events_at_risk_, 0));
+  shared_.count_lost(JFR_LOSS_WRITE_FAILED, std::exchange(unwritten_events_, 0));
   losses_recorded_ = losses_written_;
   last_failure_ = std::move(status);
   failed_since_flush_ = true;
@@ -164,7 +168,7 @@ bool Journal::attempt(Step step) noexcept {
 void Journal::start_chunk() noexcept {
   chunk_start_ = clock_.now();
   chunk_has_events_ = false;
-  settings_owed_ = true;
+  chunk_lacks_settings_ = true;
 }
 
 std::size_t Journal::take(base::Bytes records,
@@ -175,17 +179,18 @@ std::size_t Journal::take(base::Bytes records,
       begin + std::min<std::size_t>({records.size(), kFlushSize, max_chunk_size_ / 4});
   const std::uint8_t* end = begin;
   std::uint64_t count = 0;
-  // A size of one byte, then an id of one or two.
+  // Find the run of records that can be copied unchanged. Each starts with a size of one byte and a
+  // type id of one or two.
   for (; end < limit && static_cast<std::int8_t>(end[0]) > 0; end += end[0], ++count) {
     if (!verbatim_[end[1] < 0x80 ? end[1] : (end[1] & 0x7fU) | unsigned{end[2]} << 7]) break;
   }
   if (count > 0) {
-    events_at_risk_ += count;
+    unwritten_events_ += count;
     attempt([&] { return writer_.append_records({begin, end}), Status(); });
     return static_cast<std::size_t>(end - begin);
   }
   const base::Bytes record = records.first(format::Cursor(records).varint());
-  ++events_at_risk_;
+  ++unwritten_events_;
   attempt([&] { return take_one(record, emitter), Status(); });
   return record.size();
 }
@@ -199,14 +204,14 @@ void Journal::take_one(base::Bytes record,
   const auto start_time = static_cast<std::int64_t>(cursor.varint());
   const std::optional<base::Bytes> fields = resolver_.resolve(type, cursor, emitter);
   if (fields && writer_.write_event(type, start_time, *fields)) return;
-  --events_at_risk_;
+  --unwritten_events_;
   shared_.count_lost(JFR_LOSS_INVALID_VALUE);
 }
 
 void Journal::write(Write kind) noexcept {
   last_flush_ = clock_.now();
   const bool written = attempt([&] {
-    if (std::exchange(settings_owed_, false)) {
+    if (std::exchange(chunk_lacks_settings_, false)) {
       for (const auto& layout : shared_.layouts) {
         if (const model::Layout* type = layout.load()) record_settings(*type);
       }
@@ -217,7 +222,7 @@ void Journal::write(Write kind) noexcept {
                                  : writer_.close();
   });
   if (!written || (kind == Write::flush && !takes_flushes_)) return;
-  events_at_risk_ = 0;
+  unwritten_events_ = 0;
   losses_written_ = losses_recorded_;
   if (kind == Write::seal) start_chunk();
 }
@@ -232,14 +237,14 @@ void Journal::write_if_large() noexcept {
 void Journal::write_if_due() noexcept {
   const std::int64_t now = clock_.now();
   if (max_chunk_age_ != 0 && now - chunk_start_ >= max_chunk_age_) {
-    if (chunk_has_events_ || expires_chunks_ || has_news())
+    if (chunk_has_events_ || expires_chunks_ || has_pending_data())
       write(Write::seal);
     else
       chunk_start_ = now;
   }
   if (flush_interval_ == 0 || now - last_flush_ < flush_interval_) return;
   last_flush_ = now;
-  if (has_news()) write(Write::flush);
+  if (has_pending_data()) write(Write::flush);
 }
 
 std::int64_t Journal::time_until_due() const {
@@ -255,7 +260,7 @@ Status Journal::publish() {
 }
 
 Status Journal::flush() {
-  if (has_news()) write(takes_flushes_ ? Write::flush : Write::seal);
+  if (has_pending_data()) write(takes_flushes_ ? Write::flush : Write::seal);
   return std::exchange(failed_since_flush_, false) ? last_failure_ : Status();
 }
 

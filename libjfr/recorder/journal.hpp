@@ -1,3 +1,4 @@
+// The flusher thread's view of the recording.
 #pragma once
 
 #include <array>
@@ -14,9 +15,9 @@
 
 namespace jfr::detail::recorder {
 
-/// The recording, as the flusher thread sees it: it takes emitted records, decides when to flush
-/// and to rotate, and accounts for every event. A failed write costs the events that the
-/// destination lacks; the next write starts a new chunk.
+/// Takes the records that threads have emitted, decides when to flush and when to start a new
+/// chunk, and counts every event that is lost. If a write fails, the events that had not reached
+/// the destination are lost, and the next write starts a new chunk.
 class Journal {
  public:
   Journal(output::Destination destination, const config::RecorderOptions& options,
@@ -25,20 +26,21 @@ class Journal {
   Status declare(const Schema& schema);
   Result<jfr_type> event_type(std::string_view name);
   Result<jfr_type> event_type(const wire::GeneratedType& type);
-  /// Switches the event types on and off, and records what it did.
+  /// Enables and disables the event types, and records their settings as jdk.ActiveSetting events.
   void apply(config::Settings settings);
 
-  /// Takes one or more records from the start of `records`, and returns their size.
+  /// Takes one or more records from the start of `records`, and returns how many bytes it took.
   std::size_t take(base::Bytes records,
                    const std::shared_ptr<const threads::ThreadIdentity>& emitter) noexcept;
-  /// Writes if enough has come.
+  /// Flushes, or ends the chunk, if enough bytes are pending.
   void write_if_large() noexcept;
-  /// Writes if it is time to.
+  /// Flushes, or ends the chunk, if the flush interval or the chunk's maximum age has passed.
   void write_if_due() noexcept;
-  /// Nanoseconds until it may be, or kForever.
+  /// Returns the nanoseconds until write_if_due() has something to check, or os::kForever.
   std::int64_t time_until_due() const;
 
-  /// The last step of a start.
+  /// Writes the first flush and gives the output its name. It is the last step of starting a
+  /// recorder.
   Status publish();
   Status flush();
   Status close();
@@ -47,17 +49,18 @@ class Journal {
   enum class Write : std::uint8_t { flush, seal, close };
   using Counts = std::array<std::uint64_t, threads::kLossCauses>;
 
-  Result<jfr_type> admit(const Result<const model::Layout*>& type);
-  void switch_type(const model::Layout& type);
+  Result<jfr_type> register_type(const Result<const model::Layout*>& type);
+  void update_enabled(const model::Layout& type);
   void record_settings(const model::Layout& type);
   template <class Event>
   void record(const Event& event);
   void record_losses();
-  bool has_news() const;
+  bool has_pending_data() const;
   void take_one(base::Bytes record, const std::shared_ptr<const threads::ThreadIdentity>& emitter);
 
   void write(Write kind) noexcept;
-  /// Runs a step that changes the chunk, and recovers from its failure.
+  /// Runs a step that changes the chunk. If the step fails, it counts the lost events, starts a new
+  /// chunk and returns false.
   template <class Step>
   bool attempt(Step step) noexcept;
   void start_chunk() noexcept;
@@ -78,14 +81,14 @@ class Journal {
   ConstantResolver resolver_;
   base::Buffer scratch_;
   config::Settings settings_;
-  /// By id: its records are final as emitted.
+  /// For each type id, whether its records can be copied to the file exactly as they were emitted.
   std::array<bool, threads::kMaxRecorderTypes> verbatim_ = {};
 
   std::int64_t chunk_start_ = 0;
   std::int64_t last_flush_ = 0;
   bool chunk_has_events_ = false;
-  bool settings_owed_ = true;         // each chunk has them all
-  std::uint64_t events_at_risk_ = 0;  // taken, and not yet at the destination
+  bool chunk_lacks_settings_ = true;    // this chunk still lacks its jdk.ActiveSetting events
+  std::uint64_t unwritten_events_ = 0;  // taken from the rings, but not yet at the destination
   Counts losses_recorded_ = {};
   Counts losses_written_ = {};
   bool failed_since_flush_ = false;

@@ -1,3 +1,4 @@
+// The functions of <jfr/recorder.hpp> that are not inline.
 #include <utility>
 
 #include <jfr/recorder.hpp>

@@ -1,3 +1,4 @@
+// Starts, reconfigures and stops a recorder.
 #include "recorder/recorder_state.hpp"
 
 #include <unistd.h>
@@ -11,7 +12,8 @@ namespace {
 
 constexpr std::uint32_t bit_of(std::uint32_t consumer) { return 1U << consumer; }
 
-// Hidden frames are known only after the capture, so that takes more than can be shown.
+// Which frames are hidden is known only after the capture, so a capture needs room for more frames
+// than are shown.
 constexpr std::uint32_t kRoomForHiddenFrames = 128;
 
 Error has_ended() { return {ErrorCode::invalid_argument, "the recording has ended"}; }
@@ -70,7 +72,8 @@ Status RecorderState::may_control() const {
   return Error{ErrorCode::invalid_argument, "a callback cannot make this call"};
 }
 
-// The machinery starts before an event is switched on, and stops after it is switched off.
+// The walker thread and the sampler start before an event is enabled. The walker thread stops after
+// the last one is disabled.
 Status RecorderState::apply(const config::Settings& settings) {
   const bool requests = !held_ && settings.enabled(config::kRequestEvent);
   const std::int64_t cpu_period =
@@ -87,7 +90,7 @@ Status RecorderState::apply(const config::Settings& settings) {
   }
   if (!status) return status;
   walker_thread_.set_wall_period(wall_period);
-  narrow_to(open_consumers_ & consumers);
+  close_other_consumers(open_consumers_ & consumers);
 
   status = flusher_.run([&](Journal& journal) { return journal.apply(settings), Status(); });
   if (!status) return status;
@@ -101,8 +104,9 @@ Status RecorderState::apply(const config::Settings& settings) {
   return {};
 }
 
-// What the other consumers have accepted is written while their events are still on.
-void RecorderState::narrow_to(std::uint32_t consumers) noexcept {
+// Closes the queues to all but these consumers. It then waits for the walker thread, so that
+// requests already accepted are written while their event types are still enabled.
+void RecorderState::close_other_consumers(std::uint32_t consumers) noexcept {
   if (consumers == open_consumers_) return;
   threads_.open_to(open_consumers_ = consumers);
   static_cast<void>(base::without_exceptions([&] { return walker_thread_.finish_round(); }));
@@ -155,7 +159,7 @@ Status RecorderState::set_walker(const jfr_walker& walker,
   if (ever_attached_ || shared_.walker.capture != nullptr)
     return Error{ErrorCode::invalid_argument,
                  "a walker is set once, before any thread is attached"};
-  // With no threads, the walker thread is in no callback that could want the locks.
+  // No thread is attached, so the walker thread cannot be in a callback that waits for our locks.
   walker_thread_.stop();
   shared_.walker = walker;
   sampler_.may_interrupt = std::move(may_interrupt);

@@ -1,3 +1,4 @@
+// The object behind a jfr_recorder handle.
 #pragma once
 
 #include <sys/types.h>
@@ -20,17 +21,20 @@
 
 namespace jfr::detail::recorder {
 
-/// One recording: it starts and stops the parts in their order. All members are thread-safe.
+/// Owns the parts of one recording, and starts and stops them in the right order. All members are
+/// thread-safe.
 class RecorderState : public std::enable_shared_from_this<RecorderState> {
  public:
-  /// Its output stays hidden until publish(). Whoever gets it must call stop().
+  /// Starts a recording whose output has a temporary name until publish(). The caller must call
+  /// stop() in the end.
   JFR_INTERNAL_API static Result<std::shared_ptr<RecorderState>> start(
       config::RecorderOptions options, Writer::ChunkCallback callback = {});
   explicit RecorderState(config::RecorderOptions options);
 
   JFR_INTERNAL_API Status publish();
   Status configure(std::string_view options);
-  /// While it is held back, it takes no requests and no samples, whatever the settings say.
+  /// While `held` is true, the recorder takes no requests and no samples, whatever the settings
+  /// say.
   JFR_INTERNAL_API Status hold_back(bool held);
   JFR_INTERNAL_API Status set_walker(const jfr_walker& walker,
                                      std::function<bool(void*)> may_interrupt = {});
@@ -38,20 +42,22 @@ class RecorderState : public std::enable_shared_from_this<RecorderState> {
   /// Runs a task on the flusher thread.
   Status with_journal(const std::function<Status(Journal&)>& task);
   Status flush();
-  /// False if there is no flusher to wait for.
+  /// Waits for one round of the flusher thread. It returns false if that thread has ended or is the
+  /// caller.
   bool wait_for_flusher() noexcept;
-  /// A `cause` that is an error becomes the result of this call and of all later ones.
+  /// Ends the recording. If `cause` is an error, this call and all later ones return it.
   JFR_INTERNAL_API Status stop(Status cause = {}) noexcept;
-  /// An error in a forked child, whose copy of the recorder has no threads, and in a callback.
+  /// Fails if the caller may not configure or stop the recorder: in a forked child, which lacks the
+  /// recorder's threads, and in a callback on one of those threads.
   Status may_control() const;
 
-  /// The calling thread.
+  /// Attaches the calling thread.
   Result<jfr_thread*> attach();
-  /// Any thread, with the walker's data for it, for requests alone. An os_id of 0 is never sent a
-  /// signal. The data is released even if this fails.
+  /// Attaches any thread, for requests only. A thread whose os_id is 0 is never sent a signal. If
+  /// this fails, `walker_data` is released.
   JFR_INTERNAL_API Result<jfr_thread*> attach(const jfr_thread_info& info, void* walker_data);
   JFR_INTERNAL_API static void detach(jfr_thread* thread) noexcept;
-  /// Null if it has stopped, or this is a forked child.
+  /// Returns the thread's recorder, or null if that has stopped or this process is a forked child.
   static std::shared_ptr<RecorderState> of(const jfr_thread& thread);
 
   threads::ThreadList& threads() { return threads_; }
@@ -60,11 +66,12 @@ class RecorderState : public std::enable_shared_from_this<RecorderState> {
  private:
   Status in_parent() const;
   Status start_parts(Writer::ChunkCallback callback);
-  /// Brings the machinery and the event types in line with `settings`.
+  /// Starts or stops the walker thread and the sampler, and enables the event types, to match
+  /// `settings`.
   Status apply(const config::Settings& settings);
   Status apply_or_undo(const config::Settings& settings);
   Status start_walker_thread();
-  void narrow_to(std::uint32_t consumers) noexcept;
+  void close_other_consumers(std::uint32_t consumers) noexcept;
   Result<jfr_thread*> attach_locked(const jfr_thread_info& info, void* walker_data,
                                     std::size_t buffer_size);
   std::shared_ptr<jfr_thread> make_thread(const jfr_thread_info& info, std::size_t buffer_size);
@@ -80,7 +87,8 @@ class RecorderState : public std::enable_shared_from_this<RecorderState> {
   EventConsumers event_consumers_;
   sampling::WalkerThread walker_thread_;
 
-  // Held while the machinery changes, which waits for our threads.
+  // Held while the settings change or the recorder stops. Its holder may wait for the flusher and
+  // walker threads.
   std::mutex control_;
   config::Settings settings_;
   std::uint32_t open_consumers_ = 0;
@@ -90,13 +98,15 @@ class RecorderState : public std::enable_shared_from_this<RecorderState> {
   bool published_ = false;
   std::optional<Status> outcome_;
 
-  // Held while threads come and go, which waits for none of ours. It is taken after control_.
+  // Held while a thread attaches or detaches. Its holder never waits for the flusher or walker
+  // thread. Lock control_ first if you need both.
   std::mutex membership_;
   bool ever_attached_ = false;
   bool stopping_ = false;
 };
 
-/// Not for signal handlers.
+/// Waits for one round of the flusher of the thread's recorder, and returns false if it cannot. It
+/// is not signal-safe.
 bool wait_for_flusher(const jfr_thread& thread) noexcept;
 
 }  // namespace jfr::detail::recorder

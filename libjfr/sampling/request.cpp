@@ -1,3 +1,4 @@
+// The signal-safe half of a stack-trace request: it captures raw frames into the thread's queue.
 #include "sampling/request.hpp"
 
 #include <cerrno>
@@ -24,7 +25,8 @@ void enqueue_request(jfr_thread& thread, threads::SharedState& shared, QueuedReq
       thread.queue.enqueue(request.consumer, queued_size(shared.capture_capacity), write);
   if (result == threads::Enqueued::full) shared.count_lost(JFR_LOSS_QUEUE_FULL);
   if (result == threads::Enqueued::busy) shared.count_lost(JFR_LOSS_QUEUE_BUSY);
-  // A busy walker thread looks again soon by itself, which spares most requests a system call.
+  // While requests keep coming the walker thread polls, so most of them need no system call to wake
+  // it.
   if (result != threads::Enqueued::yes || (request.flags & JFR_STACK_BIASED) != 0 ||
       shared.walker_idle.load())
     shared.walker_wakeup.post();

@@ -1,4 +1,4 @@
-// A request, as it lies in a queue.
+// Stack-trace requests: their layout in a queue, and the function that submits one.
 #pragma once
 
 #include <algorithm>
@@ -13,7 +13,7 @@
 
 namespace jfr::detail::sampling {
 
-/// Its raw frames follow it.
+/// The start of a queue entry. The request's raw frames follow it.
 struct QueuedRequest {
   std::uint8_t present = 1;  // a ring's entry never starts with 0
   std::uint8_t consumer = 0;
@@ -28,14 +28,16 @@ constexpr std::size_t queued_size(std::size_t frames) {
   return sizeof(QueuedRequest) + frames * sizeof(jfr_raw_frame);
 }
 
-/// Room for a burst of 32 requests of 64 frames, of which the last must find room for the deepest
-/// stack, and as much again for the end of a lap.
+/// The initial size of a thread's queue. It holds a burst of 32 requests of 64 frames. The last of
+/// them needs room for the deepest possible stack, and as much again may be skipped at the end of
+/// the ring.
 constexpr std::size_t first_queue_size(std::size_t capture_capacity) {
   return std::bit_ceil(32 * queued_size(64) + 2 * queued_size(capture_capacity));
 }
 inline constexpr std::size_t kMaxQueueGrowth = 8;
 
-/// Signal-safe, and keeps errno.
+/// Captures the thread's stack into its queue, for that consumer. It is signal-safe and preserves
+/// errno.
 JFR_INTERNAL_API jfr_status submit_request(jfr_thread& thread, std::uint32_t consumer,
                                            const jfr_origin& origin,
                                            std::int64_t user_data) noexcept;

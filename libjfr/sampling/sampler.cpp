@@ -1,3 +1,4 @@
+// Installs the sampling signal's handler, and keeps a CPU timer for each thread.
 #include "sampling/sampler.hpp"
 
 #include <cerrno>
@@ -16,7 +17,8 @@ struct SignalState {
   ThreadTable<jfr_thread> threads;
 };
 
-// By signal. An entry is never freed, since a handler may be about to run at any time.
+// The state for each signal number. An entry is never freed, since a handler may start to run at
+// any time.
 std::array<std::atomic<SignalState*>, NSIG> signal_states;
 
 SignalState& state_of(int signal) {
@@ -39,7 +41,7 @@ void Sampler::on_signal(int signal, siginfo_t* info, void* ucontext) {
 }
 
 Status Sampler::take_signal() {
-  const std::lock_guard lock(os::handle_mutex());  // against another recorder that wants the same
+  const std::lock_guard lock(os::handle_mutex());  // another recorder may want the same signal
   const int signal = options_.signal;
   ::sigaction(signal, nullptr, &before_);
   if (before_.sa_handler != SIG_DFL && before_.sa_handler != SIG_IGN) {
@@ -49,7 +51,7 @@ Status Sampler::take_signal() {
             " already has a handler; choose another to sample with, as in signal=SIGVTALRM"};
   }
   std::atomic<SignalState*>& state = signal_states[static_cast<std::size_t>(signal)];
-  // Unlike new, calloc touches no page of it.
+  // Unlike new, calloc does not touch the pages, so the unused part of the table costs no memory.
   if (state == nullptr) state = static_cast<SignalState*>(std::calloc(1, sizeof(SignalState)));
   if (state == nullptr) throw std::bad_alloc();
   struct sigaction action{};
@@ -95,7 +97,7 @@ void Sampler::stop_locked() noexcept {
   const std::lock_guard lock(os::handle_mutex());
   struct sigaction now{};
   ::sigaction(options_.signal, nullptr, &now);
-  if (now.sa_sigaction != on_signal) return;  // the host has taken it since
+  if (now.sa_sigaction != on_signal) return;  // the host has installed its own handler
   // Ignoring a signal discards those that are pending, which by default would end the process.
   now = {};
   now.sa_handler = SIG_IGN;
@@ -141,7 +143,7 @@ bool Sampler::is_sampled(const jfr_thread& thread) const {
 
 void Sampler::sample_now(jfr_thread& thread) {
   const bool interrupt = thread.os_id != 0 && (!may_interrupt || may_interrupt(thread.walker_data));
-  // Under the lock, the signal cannot lose its handler meanwhile.
+  // While we hold the lock, the signal's handler cannot be removed.
   const std::lock_guard lock(mutex_);
   if (thread.os_id != 0 && !is_sampled(thread)) return;
   if (interrupt)

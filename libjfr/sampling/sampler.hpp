@@ -1,3 +1,4 @@
+// The CPU-time and wall-clock samplers.
 #pragma once
 
 #include <csignal>
@@ -15,31 +16,33 @@
 
 namespace jfr::detail::sampling {
 
-/// Makes requests from a signal handler: by each thread's CPU time, and on the walker thread's
-/// beat. It owns its signal only while one of the two is on. All members are thread-safe.
+/// Makes stack-trace requests from a signal handler. The signal comes from each thread's CPU timer,
+/// or from the walker thread for wall-clock sampling. The handler is installed only while one of
+/// the two is on. All members are thread-safe.
 class Sampler {
  public:
   Sampler(threads::ThreadList& threads, const config::RecorderOptions& options)
       : threads_(threads), options_(options) {}
 
-  /// A period of 0 is off. A failure leaves all of it off.
+  /// A `cpu_period` of 0 turns CPU-time sampling off. After a failure, all sampling is off.
   Status configure(std::int64_t cpu_period, bool wall);
   void stop() noexcept;
 
-  /// The thread is in the list.
+  /// Starts sampling a thread that is being attached, if sampling is on.
   Status add(jfr_thread& thread);
   void remove(const jfr_thread& thread);
 
-  /// Requests a jdk.StackTraceRequest about the thread.
+  /// Takes one wall-clock sample of the thread, which becomes a jdk.StackTraceRequest event.
   void sample_now(jfr_thread& thread);
 
-  /// From a thread's walker data: whether a signal would do it no harm. If not, its request is made
-  /// from outside. Set it before the first thread is attached.
+  /// Given a thread's walker data, says whether the thread can safely be sent a signal. If not, the
+  /// request is made for it from the walker thread. Set this before the first thread is attached.
   std::function<bool(void*)> may_interrupt;
 
  private:
   struct Sampled {
-    /// The newest is sampled: an older one may be of a thread that ended without detaching.
+    /// The handles with this thread id. Only the newest is sampled, since an older one may belong
+    /// to a thread that ended without detaching.
     std::vector<jfr_thread*> handles;
     os::CpuTimer timer;
   };

@@ -1,3 +1,4 @@
+// A hash table in which a signal handler finds its thread's data.
 #pragma once
 
 #include <array>
@@ -9,12 +10,14 @@
 
 namespace jfr::detail::sampling {
 
-/// From a thread's id to a T, for signal handlers, which cannot use thread-local storage. It is all
-/// zeros when empty, so a static one costs no memory until it is used. Writers take turns.
+/// Maps a thread id to a T, for signal handlers, which cannot use thread-local storage. An empty
+/// table is all zeros, so it costs no memory until it is used. Callers of insert() and erase() must
+/// exclude each other.
 template <class T>
 class ThreadTable {
  public:
-  /// The id is not in the table. False if there is no room near its place.
+  /// Adds an id that is not in the table. It returns false if all of the id's possible slots are
+  /// taken.
   bool insert(std::int32_t id, T* value) noexcept {
     for (std::size_t step = 0; step < kWindow; ++step) {
       Slot& slot = slot_of(id, step);
@@ -26,7 +29,7 @@ class ThreadTable {
     return false;
   }
 
-  /// It returns when no handler has the value any more.
+  /// Removes the id, and waits until no handler is using its value.
   void erase(std::int32_t id) noexcept {
     for (std::size_t step = 0; step < kWindow; ++step) {
       Slot& slot = slot_of(id, step);
@@ -52,7 +55,8 @@ class ThreadTable {
   }
 
  private:
-  // Ids are handed out in sequence, so they rarely collide. A bounded search needs no tombstones.
+  // The kernel hands out ids in sequence, so they rarely collide. A search always tries kWindow
+  // slots, so an erased slot needs no tombstone.
   static constexpr std::size_t kSlots = 65536;
   static constexpr std::size_t kWindow = 64;
 

@@ -1,16 +1,17 @@
+// jfr_walk_frame and jfr_walk_thread, which a walker calls from `resolve`.
 #include "sampling/walk.hpp"
 
 #include "base/exceptions.hpp"
 
 bool jfr_walk::add(const jfr_frame& frame, bool hidden) {
-  if (hidden) return !cut_;
+  if (hidden) return !truncated_;
   if (to_skip_ > 0) {
     --to_skip_;
     return true;
   }
-  // Only a visible frame past the limit shows that the stack is cut.
-  cut_ = shown_ == depth_;
-  if (cut_) return false;
+  // The stack counts as truncated only if there is a visible frame past the limit.
+  truncated_ = shown_ == depth_;
+  if (truncated_) return false;
   if (shown_++ == 0 && consumer_.begin != nullptr) consumer_.begin(consumer_.context, &request_);
   if (consumer_.frame != nullptr) consumer_.frame(consumer_.context, &frame);
   return true;
@@ -18,7 +19,7 @@ bool jfr_walk::add(const jfr_frame& frame, bool hidden) {
 
 void jfr_walk::set_thread(const jfr_thread_info& thread) noexcept {
   if (shown_ > 0 || thread_) return;
-  // Without memory, the request keeps the attached thread's name.
+  // If there is no memory for the copy, the request keeps the attached thread's name.
   static_cast<void>(jfr::detail::base::without_exceptions([&] {
     request_.thread = &thread_.emplace(thread).info();
     return jfr::Status();
@@ -26,7 +27,8 @@ void jfr_walk::set_thread(const jfr_thread_info& thread) noexcept {
 }
 
 void jfr_walk::finish(std::uint32_t flags) const {
-  flags = (flags & (JFR_STACK_TRUNCATED | JFR_STACK_BIASED)) | (cut_ ? JFR_STACK_TRUNCATED : 0);
+  flags =
+      (flags & (JFR_STACK_TRUNCATED | JFR_STACK_BIASED)) | (truncated_ ? JFR_STACK_TRUNCATED : 0);
   if (shown_ > 0 && consumer_.end != nullptr) consumer_.end(consumer_.context, &request_, flags);
   if (shown_ == 0 && consumer_.failure != nullptr) consumer_.failure(consumer_.context, &request_);
 }

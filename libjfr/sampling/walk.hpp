@@ -1,3 +1,4 @@
+// The object behind a jfr_walk handle.
 #pragma once
 
 #include <cstdint>
@@ -7,7 +8,8 @@
 
 #include "recorder/threads/thread_state.hpp"
 
-/// One request on its way from the walker to its consumer: it decides which frames are shown.
+/// Passes one request's frames from the walker to its consumer. It drops hidden frames, and applies
+/// the options skipframes and stackdepth.
 struct jfr_walk {
   jfr_walk(const jfr_consumer& consumer, const jfr_request& request, std::uint32_t skip,
            std::uint32_t depth)
@@ -15,7 +17,7 @@ struct jfr_walk {
 
   bool add(const jfr_frame& frame, bool hidden);
   void set_thread(const jfr_thread_info& thread) noexcept;
-  /// Tells the consumer how it ended.
+  /// Calls the consumer's `end`, or its `failure` if no frame was shown.
   void finish(std::uint32_t flags) const;
 
  private:
@@ -25,5 +27,5 @@ struct jfr_walk {
   std::uint32_t to_skip_;
   std::uint32_t depth_;
   std::uint32_t shown_ = 0;
-  bool cut_ = false;
+  bool truncated_ = false;
 };

@@ -1,3 +1,5 @@
+// One round of the walker thread: request the wall-clock samples that are due, then drain the
+// queues.
 #include "sampling/walker_thread.hpp"
 
 #include <algorithm>
@@ -10,7 +12,7 @@
 namespace jfr::detail::sampling {
 namespace {
 
-// While requests keep coming it looks this often, so that they need not wake it.
+// While requests keep coming the thread polls at this interval, so that they need not wake it.
 constexpr std::int64_t kPollInterval = 10'000'000;
 constexpr int kRoundsBeforeSleep = 5;
 
@@ -46,7 +48,7 @@ void WalkerThread::round() noexcept {
   if (!std::exchange(entered_, true) && shared_.walker.enter != nullptr)
     shared_.walker.enter(shared_.walker.context);
   shared_.walker_idle = false;
-  // Without memory for a whole list, the rest has its turn in the next round.
+  // If there is no memory to list every thread, the others are visited in the next round.
   static_cast<void>(base::without_exceptions([&] { return sample_wall_clock(), Status(); }));
   static_cast<void>(
       base::without_exceptions([&] { return threads_.with_requests(visits_), Status(); }));
@@ -58,7 +60,8 @@ void WalkerThread::round() noexcept {
 std::int64_t WalkerThread::timeout() noexcept {
   std::int64_t nanos = kPollInterval;
   if (quiet_rounds_ == kRoundsBeforeSleep) {
-    // A request that comes too late for this look finds the flag.
+    // Set the flag before the last check of the queues. A request that comes after the check then
+    // sees the flag and wakes this thread.
     shared_.walker_idle = true;
     const Status looked =
         base::without_exceptions([&] { return threads_.with_requests(visits_), Status(); });
@@ -66,8 +69,9 @@ std::int64_t WalkerThread::timeout() noexcept {
     visits_.clear();
   }
   if (wall_period_ == 0) return nanos;
-  const std::int64_t until_beat = std::max<std::int64_t>(0, next_beat_ - os::monotonic_nanos());
-  return nanos == os::kForever ? until_beat : std::min(nanos, until_beat);
+  const std::int64_t until_sample =
+      std::max<std::int64_t>(0, next_wall_sample_ - os::monotonic_nanos());
+  return nanos == os::kForever ? until_sample : std::min(nanos, until_sample);
 }
 
 void WalkerThread::drain(const threads::ThreadList::Visit& visit) {
@@ -104,15 +108,16 @@ std::size_t WalkerThread::process(const threads::ThreadList::Visit& visit, std::
 void WalkerThread::sample_wall_clock() {
   const std::int64_t period = wall_period_;
   const std::int64_t now = os::monotonic_nanos();
-  next_beat_ = std::min(next_beat_, now + period);  // the period may have become shorter
-  if (period == 0 || now < next_beat_) return;
-  next_beat_ = next_beat_ + period > now ? next_beat_ + period : now + period;
+  next_wall_sample_ =
+      std::min(next_wall_sample_, now + period);  // the period may have become shorter
+  if (period == 0 || now < next_wall_sample_) return;
+  next_wall_sample_ = next_wall_sample_ + period > now ? next_wall_sample_ + period : now + period;
 
   threads_.open_to_requests(visits_);
-  // A throttle would otherwise always favour the same threads.
-  ++beats_;
+  // Start at another thread each time, or a throttle would always favour the same threads.
+  ++wall_rounds_;
   for (std::size_t i = 0; i < visits_.size(); ++i)
-    sampler_.sample_now(*visits_[(i + beats_) % visits_.size()].thread);
+    sampler_.sample_now(*visits_[(i + wall_rounds_) % visits_.size()].thread);
 }
 
 }  // namespace jfr::detail::sampling

@@ -1,3 +1,4 @@
+// The walker thread, which does the part of a request that is not signal-safe.
 #pragma once
 
 #include <array>
@@ -14,8 +15,9 @@
 
 namespace jfr::detail::sampling {
 
-/// The thread that drains the request queues, has each stack named, and hands it to its consumer.
-/// It also keeps the beat of wall-clock sampling, so that cannot outrun it.
+/// Drains the request queues, has the walker name each stack's frames, and passes them to the
+/// request's consumer. This thread also runs the wall-clock timer, so samples are never requested
+/// faster than it can process them.
 class WalkerThread {
  public:
   WalkerThread(threads::ThreadList& threads, threads::SharedState& shared, Sampler& sampler,
@@ -26,16 +28,17 @@ class WalkerThread {
         options_(options),
         thread_(shared.walker_wakeup) {}
 
-  /// Before any queue is open to it.
+  /// Call this before any queue is opened to that consumer.
   void set_consumer(std::uint32_t id, const jfr_consumer& consumer) {
     consumers_.at(id) = consumer;
   }
 
-  /// Does nothing if it is running. Consumers emit through `output`.
+  /// Starts the thread unless it is running. Consumers emit through `output`.
   Status start(jfr_thread& output);
-  /// The queues are closed and quiet. It drains them once more.
+  /// Drains the queues once more and ends the thread. The queues must be closed, with no request in
+  /// progress.
   void stop();
-  /// 0 is off. Thread-safe.
+  /// Sets the nanoseconds between wall-clock samples; 0 turns them off. Thread-safe.
   void set_wall_period(std::int64_t period);
 
   Status finish_round() { return thread_.finish_round(); }
@@ -56,12 +59,12 @@ class WalkerThread {
   std::atomic<std::int64_t> wall_period_ = 0;
   jfr_thread* output_ = nullptr;  // null unless it is running
 
-  // The thread's own.
+  // Only the walker thread uses these.
   std::vector<threads::ThreadList::Visit> visits_;
   bool entered_ = false;
   int quiet_rounds_ = 0;
-  std::int64_t next_beat_ = 0;
-  std::size_t beats_ = 0;
+  std::int64_t next_wall_sample_ = 0;
+  std::size_t wall_rounds_ = 0;
 
   os::ServiceThread thread_;
 };

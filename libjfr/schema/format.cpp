@@ -1,3 +1,4 @@
+// Prints a schema as JSON.
 #include <nlohmann/json.hpp>
 
 #include <string>
@@ -11,11 +12,12 @@
 namespace jfr {
 namespace {
 
-using namespace detail;
+namespace model = detail::model;
 using namespace detail::schema;
 using OrderedJson = nlohmann::ordered_json;
 
-// False if no shorthand says exactly what the annotation does.
+// Adds the schema language's own key for an annotation. It returns false if no key means exactly
+// the same.
 bool add_shorthand(OrderedJson& object, const Annotation& annotation) {
   const auto add = [&](std::string_view key, OrderedJson value) {
     return object.emplace(std::string(key), std::move(value)).second;

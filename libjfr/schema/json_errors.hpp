@@ -1,3 +1,4 @@
+// Shortens the JSON library's error messages.
 #pragma once
 
 #include <cstddef>
@@ -12,8 +13,8 @@ inline bool looks_like_utf16(std::string_view start) {
   return start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF");
 }
 
-/// The JSON library's message without its own error number and position, and cut to a line's
-/// length.
+/// Returns the message without the library's error number and position, cut to the length of a
+/// line.
 inline std::string json_cause(std::string_view message) {
   const std::size_t dash = message.find(" - ");
   message.remove_prefix(dash != std::string_view::npos ? dash + 3 : message.find(' ') + 1);

@@ -1,3 +1,4 @@
+// Parses a schema from JSON.
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -14,28 +15,28 @@
 namespace jfr {
 namespace {
 
-using namespace detail;
+namespace model = detail::model;
 using namespace detail::schema;
 using Json = nlohmann::json;
 
 constexpr int kMaxDepth = 16;
 
-// Never leaves this file.
-struct Mistake : std::runtime_error {
-  Mistake(const std::string& place, const std::string& cause)
+// parse_schema() catches this and turns it into an Error.
+struct SchemaError : std::runtime_error {
+  SchemaError(const std::string& place, const std::string& cause)
       : runtime_error(place + ": " + cause) {}
 };
 
-// A JSON object that knows what to call itself in a message.
+// A JSON object, with the name by which error messages refer to it.
 class Object {
  public:
   Object(const Json& json, std::string place) : json_(json), place_(std::move(place)) {
     if (!json.is_object()) fail("expected an object");
   }
 
-  [[noreturn]] void fail(const std::string& cause) const { throw Mistake(place_, cause); }
+  [[noreturn]] void fail(const std::string& cause) const { throw SchemaError(place_, cause); }
 
-  // From here on it is called `prefix` and its name.
+  // Reads the object's name. Later messages refer to the object by `prefix` and that name.
   std::string take_name(const std::string& prefix) {
     std::string name = text("name");
     place_ = prefix + name;
@@ -180,7 +181,7 @@ Type parse_type(Object& object) {
   return type;
 }
 
-// The JSON library lets the last of two equal keys win in silence, so this watches the keys go by.
+// Finds a key that occurs twice in one object. The JSON library would silently keep the last value.
 class KeyWatcher : public nlohmann::json_sax<Json> {
  public:
   explicit KeyWatcher(std::string_view text) : text_(text) {}
@@ -195,7 +196,7 @@ class KeyWatcher : public nlohmann::json_sax<Json> {
   bool start_array(std::size_t size) override { return start_object(size); }
   bool end_array() override { return end_object(); }
   bool start_object(std::size_t /*size*/) override {
-    if (open_.size() == kMaxDepth) throw Mistake("the schema", "it is nested too deeply");
+    if (open_.size() == kMaxDepth) throw SchemaError("the schema", "it is nested too deeply");
     open_.emplace_back();
     return true;
   }
@@ -205,12 +206,12 @@ class KeyWatcher : public nlohmann::json_sax<Json> {
   }
   bool key(string_t& key) override {
     if (open_.back().insert(key).second) return true;
-    throw Mistake("the schema", "an object has the key \"" + key + "\" twice");
+    throw SchemaError("the schema", "an object has the key \"" + key + "\" twice");
   }
   bool parse_error(std::size_t position, const std::string& /*token*/,
                    const Json::exception& error) override {
     const auto line = 1 + std::ranges::count(text_.substr(0, position - 1), '\n');
-    throw Mistake("line " + std::to_string(line), json_cause(error.what()));
+    throw SchemaError("line " + std::to_string(line), json_cause(error.what()));
   }
 
  private:
@@ -246,7 +247,7 @@ Result<Schema> parse_schema(std::string_view json) {
   if (looks_like_utf16(json)) return Error{ErrorCode::invalid_schema, std::string(kUtf16Advice)};
   try {
     return parse_document(json);
-  } catch (const Mistake& mistake) {
+  } catch (const SchemaError& mistake) {
     return Error{ErrorCode::invalid_schema, mistake.what()};
   }
 }

@@ -1,3 +1,4 @@
+// Appends events, checkpoints and metadata to a chunk, and passes them to the sink.
 #include "write/chunk_writer.hpp"
 
 #include <algorithm>
@@ -43,7 +44,8 @@ Result<const model::Layout*> ChunkWriter::layout_of(std::string_view name) {
 
 Result<const model::Layout*> ChunkWriter::layout_of(const wire::GeneratedType& type) {
   if (const auto found = generated_.find(&type); found != generated_.end()) return found->second;
-  // Declaring it again proves that what the table has under that name is what the code encodes.
+  // Declaring the type again checks that the table's type of that name matches the generated
+  // encoder.
   Schema schema;
   if (type.schema != nullptr)
     schema = type.schema();
@@ -63,9 +65,9 @@ void ChunkWriter::start_chunk(std::int64_t ticks) {
   pools_.start_chunk();
 }
 
-// Without a running clock, the chunk's span is that of its events.
-void ChunkWriter::cover(const model::Layout& type, std::int64_t start_ticks,
-                        base::Bytes other_fields) {
+// Without a running clock, the chunk's time range is that of its events.
+void ChunkWriter::extend_time_range(const model::Layout& type, std::int64_t start_ticks,
+                                    base::Bytes other_fields) {
   std::int64_t end_ticks = start_ticks;
   if (type.position_of(model::kDuration) == 1 && type.slots.size() > 1) {
     const auto duration = static_cast<std::int64_t>(format::Cursor(other_fields).varint());
@@ -89,7 +91,7 @@ Status ChunkWriter::write_event(const model::Layout& type, std::int64_t start_ti
     if (Status rotated = rotate(); !rotated) return rotated;
   }
   if (Status used = pools_.use(type, 1, other_fields); !used) return used;
-  if (!options_.clock.now) cover(type, start_ticks, other_fields);
+  if (!options_.clock.now) extend_time_range(type, start_ticks, other_fields);
   has_events_ = true;
 
   payload_.clear();
@@ -110,8 +112,8 @@ void ChunkWriter::append_metadata() {
   payload_.clear();
   payload_.encode(end_ticks_);
   payload_.encode_varint(0);  // duration
-  // The JDK reuses the previous chunk's types unless this id differs. Types are only ever added,
-  // so their number names the metadata.
+  // The JDK reuses the previous chunk's types unless this id differs. Types are only ever added, so
+  // their count serves as the id.
   payload_.encode_varint(types_in_chunk_);
   model::encode_metadata(metadata_, payload_);
   header_.metadata_offset = chunk_size();

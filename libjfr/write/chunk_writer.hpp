@@ -1,3 +1,4 @@
+// The core of both the Writer and the recorder: it assembles chunks.
 #pragma once
 
 #include <cstdint>
@@ -18,15 +19,15 @@ namespace jfr::detail::write {
 
 Status check_options(const WriterOptions& options);
 
-/// Lays encoded events out as chunks, with the metadata and the constants that they need.
-/// It is single-threaded and deterministic, and holds everything until the next flush.
+/// Assembles encoded events into chunks, with the metadata and the constants that they need. It is
+/// single-threaded and deterministic, and keeps everything in memory until the next flush.
 class ChunkWriter {
  public:
   /// `options` have passed check_options().
   ChunkWriter(std::unique_ptr<Sink> sink, WriterOptions options);
 
   Status declare(const Schema& schema);
-  /// A declared type, or a built-in one, which this declares.
+  /// Finds a type. A built-in or generated type is declared on its first use.
   Result<const model::Layout*> layout_of(std::string_view name);
   Result<const model::Layout*> layout_of(const wire::GeneratedType& type);
 
@@ -35,30 +36,34 @@ class ChunkWriter {
   /// `other_fields` are the encoded fields after startTime.
   Status write_event(const model::Layout& type, std::int64_t start_ticks, base::Bytes other_fields);
 
-  /// Appends whole event records that are known to be sound and to hold no reference.
+  /// Appends whole event records without checking them. They must be well formed and refer to no
+  /// constant.
   void append_records(base::Bytes records);
 
-  /// Gives the sink all that it lacks, as a readable chunk that goes on.
+  /// Writes everything pending to the sink. The chunk is then readable, but stays open for more
+  /// events.
   Status flush() { return emit(Ending::flush); }
+  /// Writes everything pending and ends the chunk.
   Status seal() { return emit(Ending::chunk); }
   /// Seals the chunk if it has events.
   Status rotate();
   Status close();
-  /// After a failure: drops what the sink lacks, and goes on with a new chunk.
+  /// Recovers from a failure: it drops what the sink has not received, and starts a new chunk.
   void start_over();
 
-  /// The bytes of the chunk so far, and those of them that the sink lacks.
+  /// The chunk's size so far, and the part of it that the sink has not received.
   std::uint64_t size() const { return chunk_size() + pools_.pending_size(); }
   std::uint64_t unflushed() const { return records_.size() + pools_.pending_size(); }
   const model::TypeTable& types() const { return metadata_.types; }
-  /// The failure that stopped it, if any.
+  /// The failure that stopped this writer, if there was one.
   const Status& status() const { return status_; }
 
  private:
   enum class Ending : std::uint8_t { flush, chunk, recording };
 
   void start_chunk(std::int64_t ticks);
-  void cover(const model::Layout& type, std::int64_t start_ticks, base::Bytes other_fields);
+  void extend_time_range(const model::Layout& type, std::int64_t start_ticks,
+                         base::Bytes other_fields);
   std::uint64_t chunk_size() const { return header_.size + records_.size(); }
   void append_metadata();
   void append_checkpoint();
@@ -71,8 +76,8 @@ class ChunkWriter {
   ConstantPools pools_;
   Status status_;
 
-  format::ChunkHeader header_;  // as the sink has it
-  base::Buffer records_;        // that the sink does not have yet
+  format::ChunkHeader header_;  // as last written to the sink
+  base::Buffer records_;        // not yet written to the sink
   base::Buffer payload_;
   std::int64_t start_ticks_ = 0;
   std::int64_t end_ticks_ = 0;

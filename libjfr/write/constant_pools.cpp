@@ -1,3 +1,5 @@
+// Interns constants, checks the references in encoded values, and writes the pools that a chunk
+// needs.
 #include "write/constant_pools.hpp"
 
 #include "format/strings.hpp"
@@ -5,7 +7,7 @@
 namespace jfr::detail::write {
 namespace {
 
-// An entry, its node in the map and the allocator's own share.
+// The estimated bytes of an entry, its node in the map and the allocator's overhead.
 constexpr std::size_t kEntryOverhead = 128;
 
 Status verdict(const model::Layout& type, const std::string& cause, const format::Cursor& cursor) {
@@ -79,7 +81,8 @@ std::string ConstantPools::walk_fields(const model::Layout& type, std::size_t fi
   return {};
 }
 
-// The JDK's printer cuts the parameters out between the parentheses, and crashes without them.
+// The JDK's printer looks for the parameters between a descriptor's parentheses, and crashes if
+// they are missing.
 bool ConstantPools::has_sound_descriptor(const model::Layout& method, base::Bytes value) {
   const std::size_t position = method.position_of("descriptor");
   if (position == method.slots.size()) return true;

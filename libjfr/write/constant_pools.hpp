@@ -1,3 +1,4 @@
+// The writer's constant pools.
 #pragma once
 
 #include <cstddef>
@@ -18,22 +19,23 @@ namespace jfr::detail::write {
 
 using Key = std::uint64_t;
 
-/// Interned constants, kept as their encoded bytes, and which of them the current chunk lacks.
-/// A constant can only refer to older ones, so there are no cycles.
+/// Keeps interned constants as their encoded bytes, and tracks which of them the current chunk
+/// still needs. A constant can refer only to older ones, so there are no cycles.
 class ConstantPools {
  public:
   /// Checks an encoded value, and gives the key that all values with these bytes have.
   Result<Key> intern(const model::Layout& type, base::Bytes value);
 
-  /// Checks an event's fields from position `first` on. If they are sound, the constants that they
-  /// use, directly or not, go into the next checkpoint unless this chunk has them already.
+  /// Checks an event's fields from position `first` on. If they are well formed, the constants that
+  /// they use, directly or not, go into the next checkpoint unless this chunk has them already.
   Status use(const model::Layout& type, std::size_t first, base::Bytes fields);
 
   std::size_t pending_pools() const { return pending_pools_.size(); }
   std::size_t pending_size() const { return pending_size_; }
   /// Appends the pending pools, none of them empty.
   void write_pending(base::Buffer& out);
-  /// Drops what is pending; the new chunk lacks everything.
+  /// Drops what is pending. The new chunk has no constants yet, so each is written again on its
+  /// next use.
   void start_chunk();
 
   /// An estimate of the bytes held.
@@ -43,7 +45,7 @@ class ConstantPools {
  private:
   struct Entry {
     std::string bytes;
-    std::uint64_t chunk = 0;  // the last that got it
+    std::uint64_t chunk = 0;  // the last chunk that it was written to
   };
   struct Pool {
     const model::Layout* type = nullptr;
@@ -62,7 +64,8 @@ class ConstantPools {
   void drop_pending();
   Pool& pool_of(const model::Layout& type);
   Entry* find(const model::Layout& type, Key key);
-  // These push the references that they pass onto references_, and return a cause or nothing.
+  // These push each reference that they pass onto references_. They return why the value is
+  // malformed, or empty text.
   std::string walk_value(const model::Layout& type, format::Cursor& cursor);
   std::string walk_fields(const model::Layout& type, std::size_t first, format::Cursor& cursor);
   std::string walk_slot(const model::Slot& slot, format::Cursor& cursor);

@@ -1,3 +1,4 @@
+// Checks each Datum against its field and encodes it.
 #include "write/datum_encoder.hpp"
 
 #include <algorithm>
@@ -14,7 +15,8 @@
 namespace jfr::detail::write {
 namespace {
 
-// What is wrong, as ".FIELD.FIELD: cause", with the path added on the way out; empty if nothing is.
+// What is wrong, as ".FIELD.FIELD: cause", or empty text. Each level of the recursion adds its
+// field's name as it returns.
 using Cause = std::string;
 
 constexpr int kMaxDepth = 1024;

@@ -1,4 +1,5 @@
-// The run-time route from values to bytes. It gives the bytes that generated encoders give.
+// Encodes values of types that are known only at run time. It writes the same bytes as the
+// generated encoders.
 #pragma once
 
 #include <jfr/datum.hpp>
@@ -11,8 +12,8 @@
 
 namespace jfr::detail::write {
 
-/// Of an event type and its namesakes, the one that has just these fields; else the first that has
-/// them all; else `first`.
+/// Chooses among the event types that share the name of `first`. It prefers the one with exactly
+/// these fields, then the first that has them all, and otherwise returns `first`.
 JFR_INTERNAL_API const model::Layout& shape_for(const model::Layout& first, const Fields& fields);
 
 /// Appends all of a type's fields. An event that lacks a startTime gets kNow.

@@ -1,3 +1,4 @@
+// The interface between a ChunkWriter and its output.
 #pragma once
 
 #include <functional>
@@ -10,7 +11,7 @@
 
 namespace jfr::detail::write {
 
-/// Where chunks go.
+/// Receives chunks, piece by piece.
 class Sink {
  public:
   Sink() = default;
@@ -23,13 +24,15 @@ class Sink {
   /// Appends `records` to the current chunk, which `header` then describes.
   /// After a sealed chunk, the next call starts another.
   virtual Status write(const format::ChunkHeader& header, base::Bytes records, bool sealed) = 0;
-  /// Ends the current chunk at its last good write, or drops it if that has left nothing behind.
+  /// Called after a failure. It ends the current chunk at its last successful write, or drops the
+  /// chunk if none of it has been output.
   virtual void abandon() = 0;
-  /// After the last chunk.
+  /// Called after the last chunk.
   virtual Status finish() { return {}; }
 };
 
-/// For destinations that cannot go back to a header: hands over each chunk once it is sealed.
+/// A sink for outputs that cannot seek back to update a header. It delivers each chunk whole, once
+/// that is sealed.
 class WholeChunkSink final : public Sink {
  public:
   explicit WholeChunkSink(std::function<Status(base::Bytes)> deliver)

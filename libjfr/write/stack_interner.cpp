@@ -1,3 +1,4 @@
+// Builds the JDK's constants for frames, methods, classes, packages, loaders and threads.
 #include "write/stack_interner.hpp"
 
 #include <algorithm>
@@ -8,10 +9,12 @@
 namespace jfr::detail::write {
 namespace {
 
-// IntelliJ knows frames by these names. In the order of FrameKind.
+// The names of the frame types, in the order of FrameKind. IntelliJ recognises frames by these
+// names.
 constexpr std::array kFrameKinds = {"Interpreted", "JIT compiled", "Inlined", "Native", "Unknown"};
 
-// Keeps the first failure, so that constants can be written as nested expressions.
+// Interns constants and remembers the first failure, so that calls can be nested without a check
+// after each.
 class Interner {
  public:
   explicit Interner(ChunkWriter& writer) : writer_(writer) {}
@@ -41,7 +44,7 @@ class Interner {
 };
 
 Ref<jdk::Class> intern_class(Interner& intern, const FrameInfo& frame) {
-  // Java classes are stored with slashes. A library's name is not a path of packages.
+  // The JDK stores class names with slashes. The name of a native library is left as it is.
   std::string name(frame.class_name);
   const bool library = frame.kind == FrameKind::native &&
                        (name.ends_with(".so") || name.find(".so.") != std::string::npos);

@@ -1,3 +1,4 @@
+// Interns stack traces and threads, with the chain of JDK constants that each one needs.
 #pragma once
 
 #include <span>

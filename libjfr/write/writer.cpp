@@ -1,3 +1,4 @@
+// The functions of <jfr/writer.hpp>, on top of ChunkWriter.
 #include <chrono>
 #include <utility>
 
@@ -10,6 +11,11 @@
 #include "write/stack_interner.hpp"
 
 namespace jfr {
+
+namespace base = detail::base;
+namespace format = detail::format;
+namespace model = detail::model;
+
 namespace {
 
 template <class SystemClock>
@@ -31,9 +37,9 @@ struct Writer::State {
       : chunks(std::make_unique<detail::write::WholeChunkSink>(std::move(callback)),
                std::move(options)) {}
 
-  std::unique_ptr<detail::base::WholeFile> file;
+  std::unique_ptr<base::WholeFile> file;
   detail::write::ChunkWriter chunks;
-  detail::base::Buffer scratch;
+  base::Buffer scratch;
 };
 
 Result<Writer> Writer::open(ChunkCallback callback, WriterOptions options) {
@@ -44,12 +50,12 @@ Result<Writer> Writer::open(ChunkCallback callback, WriterOptions options) {
 }
 
 Result<Writer> Writer::open(const std::string& path, WriterOptions options) {
-  auto file = std::make_unique<detail::base::WholeFile>();
-  const auto write_chunk = [out = file.get(), compress = detail::base::names_zstd_file(path)](
-                               detail::base::Bytes chunk) {
+  auto file = std::make_unique<base::WholeFile>();
+  const auto write_chunk = [out = file.get(),
+                            compress = base::names_zstd_file(path)](base::Bytes chunk) {
     if (!compress) return out->write(chunk);
-    detail::base::Buffer frame;
-    const Status compressed = detail::base::compress_frame(chunk, frame);
+    base::Buffer frame;
+    const Status compressed = base::compress_frame(chunk, frame);
     return compressed ? out->write(frame.bytes()) : compressed;
   };
   Result<Writer> writer = open(write_chunk, std::move(options));
@@ -74,13 +80,13 @@ Status Writer::write(std::string_view type, const Fields& fields) {
   if (!(*layout)->is_event()) {
     return Error{ErrorCode::invalid_value, std::string(type) + ": it is not an event type"};
   }
-  const detail::model::Layout& shape = detail::write::shape_for(**layout, fields);
-  detail::base::Buffer& encoded = state_->scratch;
+  const model::Layout& shape = detail::write::shape_for(**layout, fields);
+  base::Buffer& encoded = state_->scratch;
   encoded.clear();
   if (Status valid = encode_fields(shape, fields, state_->chunks.pools(), encoded); !valid) {
     return valid;
   }
-  detail::format::Cursor cursor(encoded.bytes());
+  format::Cursor cursor(encoded.bytes());
   const auto start_time = static_cast<std::int64_t>(cursor.varint());
   return state_->chunks.write_event(shape, start_time, cursor.take(cursor.remaining()));
 }
@@ -88,8 +94,7 @@ Status Writer::write(std::string_view type, const Fields& fields) {
 Result<Datum> Writer::intern(std::string_view type, const Datum& value) {
   const auto layout = state_->chunks.layout_of(type);
   if (!layout) return layout.error();
-  if ((*layout)->declared.kind != TypeKind::value ||
-      (*layout)->kind != detail::model::Kind::structure) {
+  if ((*layout)->declared.kind != TypeKind::value || (*layout)->kind != model::Kind::structure) {
     return Error{ErrorCode::invalid_value, std::string(type) + ": it cannot be a constant"};
   }
   const auto key = intern_datum(**layout, value, state_->chunks.pools());

@@ -1,3 +1,4 @@
+// Parses a command line with CLI11, and runs the command that it names.
 #include "cli/command_line.hpp"
 
 #include <CLI/App.hpp>
@@ -107,7 +108,7 @@ std::optional<std::uint64_t> parse_size(std::string text) {
 
 int run(const Command& program, const std::vector<Command>& commands,
         std::vector<std::string> arguments) {
-  // For the build, and no part of the interface.
+  // The build uses these flags to make the manuals. They are not part of the interface.
   for (const auto& [flag, make] :
        {std::pair("--make-man", &man_page), std::pair("--make-bash", &bash_completion),
         std::pair("--make-zsh", &zsh_completion), std::pair("--make-fish", &fish_completion)}) {

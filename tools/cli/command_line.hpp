@@ -17,7 +17,7 @@ struct Option {
     std::vector<std::string>* items;
   };
 
-  /// One of some words, in any letter case; the target is its position among them.
+  /// One word from a list, in any letter case. The target receives the word's position in the list.
   struct Choice {
     std::optional<std::size_t>* position;
     std::vector<std::string> words;
@@ -39,15 +39,16 @@ struct Command {
   std::string description;
   std::string example;
   std::vector<Option> options = {};
-  /// Runs with the options filled in, and gives the exit code. It owns what they point to.
+  /// Runs the command once the options are filled in, and returns the exit code. It owns the
+  /// options' targets.
   std::function<int()> run = {};
 };
 
-/// "1000", or with a binary suffix in either case: "64k", "12M", "8GiB".
+/// Parses "1000", or a size with a binary suffix in either case: "64k", "12M", "8GiB".
 std::optional<std::uint64_t> parse_size(std::string text);
 
-/// Parses the arguments and runs `program`, or the one of `commands` that they name.
-/// If they name none, the first is meant.
+/// Parses the arguments and runs `program`, or the one of `commands` that they name. If they name
+/// none, it runs the first.
 int run(const Command& program, const std::vector<Command>& commands,
         std::vector<std::string> arguments);
 

@@ -1,3 +1,4 @@
+// Generates completion scripts for bash, zsh and fish.
 #include <fmt/format.h>
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Reads schema files, and checks that an output would not replace an input.
 #include "cli/files.hpp"
 
 #include <cerrno>
@@ -13,7 +14,7 @@
 namespace cli {
 namespace {
 
-// Reads one block more than parse_schema() accepts, at most.
+// Reads the file, but stops one block after the most that parse_schema() accepts.
 jfr::Result<std::string> read_schema_text(const std::string& path) {
   constexpr std::size_t kBlock = std::size_t{64} << 10;
   const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);

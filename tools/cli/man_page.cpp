@@ -1,3 +1,4 @@
+// Generates a program's man page.
 #include <fmt/format.h>
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Maps an input file, and handles the SIGBUS that comes if the file shrinks.
 #include "cli/mapped_file.hpp"
 
 #include <fcntl.h>
@@ -28,7 +29,8 @@ extern "C" void on_bus_error(int /*signal*/) {
 }  // namespace
 
 std::optional<std::span<const std::uint8_t>> map_file(const std::string& path) {
-  // Opening a named pipe only to close it again would cost its writer a SIGPIPE.
+  // Check the type before opening: if we opened a named pipe and closed it again, its writer would
+  // get a SIGPIPE.
   struct stat facts{};
   if (path == "-" || ::stat(path.c_str(), &facts) != 0 || !S_ISREG(facts.st_mode) ||
       !std::in_range<std::size_t>(facts.st_size)) {
@@ -37,7 +39,8 @@ std::optional<std::span<const std::uint8_t>> map_file(const std::string& path) {
   const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) return std::nullopt;
   const auto size = static_cast<std::size_t>(facts.st_size);
-  // A recorder locks its file, whose header would outgrow the mapping.
+  // A locked file is still being recorded. It is not mapped, since its header would soon describe
+  // more bytes than the mapping has.
   const bool is_live = ::flock(descriptor, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
   ::flock(descriptor, LOCK_UN);
   const void* const address =

@@ -1,3 +1,4 @@
+// Memory-mapped input for the commands.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +9,8 @@
 namespace cli {
 
 /// Maps a regular file until the program ends, which is quicker than reading it. If the file
-/// shrinks meanwhile, the program ends with a message. Gives nothing for what cannot be mapped.
+/// shrinks in the meantime, the program ends with a message. It returns nothing if the file cannot
+/// be mapped.
 std::optional<std::span<const std::uint8_t>> map_file(const std::string& path);
 
 }  // namespace cli

@@ -1,3 +1,4 @@
+// Prints errors, notices and progress on standard error.
 #include "cli/messages.hpp"
 
 #include <fmt/format.h>
@@ -31,7 +32,7 @@ void say(const char* message) {
 
 int guarded(const char* program, const std::function<int()>& body) noexcept {
   program_in_messages = program;
-  // Both then come back from write() as errors.
+  // With these signals ignored, write() reports a closed pipe or a file-size limit as an error.
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
   try {

@@ -1,3 +1,4 @@
+// Checks a command's output, and sends its result there.
 #include "cli/output.hpp"
 
 #include <unistd.h>

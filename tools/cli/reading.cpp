@@ -1,3 +1,4 @@
+// The options, the opening of the input and the problem report that reading commands share.
 #include "cli/reading.hpp"
 
 #include <fmt/format.h>

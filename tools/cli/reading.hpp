@@ -11,7 +11,7 @@
 
 namespace cli {
 
-/// What every reading command is told.
+/// The arguments that every reading command takes.
 struct Source {
   std::string path;
   std::vector<std::string> limits;
@@ -22,15 +22,15 @@ Option file_argument(Source& source, const std::string& name = "FILE");
 Option limit_option(Source& source);
 jfr::Result<jfr::Limits> parse_limits(const Source& source);
 
-/// "app" for "runs/app.jfr.gz", to name what is made of it.
+/// Returns "app" for "runs/app.jfr.gz", as the base of default output names.
 std::string recording_stem(const std::string& path);
 
-/// --events and --categories.
+/// Adds the options --events and --categories.
 void add_type_filters(std::vector<Option>& options, jfr::Filter& filter);
-/// Those, and --threads, --from and --to.
+/// Adds --events, --categories, --threads, --from and --to.
 void add_filters(std::vector<Option>& options, jfr::Filter& filter);
 
-/// Passes over it show their progress until the next message.
+/// Opens the recording. Passes over it show their progress until the next message.
 jfr::Result<jfr::Recording> open_recording(const Source& source);
 /// Reports what could not be read, and gives the exit code for it.
 int report_problems(const jfr::Recording& recording, const std::string& path);

@@ -1,3 +1,4 @@
+// Writes to standard output, and escapes control characters if that is a terminal.
 #include "cli/standard_output.hpp"
 
 #include <unistd.h>
@@ -24,7 +25,8 @@ jfr::Status write_raw(std::string_view text) {
 
 jfr::Status write_standard_output(std::string_view text) {
   static const bool terminal = [] {
-    // Callers write large pieces, and each must learn whether its own was written.
+    // No buffering: callers write large pieces, and each call must report whether its own piece was
+    // written.
     static_cast<void>(std::setvbuf(stdout, nullptr, _IONBF, 0));
     return ::isatty(STDOUT_FILENO) != 0;
   }();

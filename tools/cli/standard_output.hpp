@@ -1,3 +1,4 @@
+// Standard output for the commands.
 #pragma once
 
 #include <string_view>
@@ -6,7 +7,8 @@
 
 namespace cli {
 
-/// Keeps control characters from a terminal. If the reader has gone, it ends the program quietly.
+/// Writes `text`, with control characters escaped if the output is a terminal. If the output is a
+/// pipe that has been closed, it ends the program without a message.
 jfr::Status write_standard_output(std::string_view text);
 
 }  // namespace cli

@@ -1,3 +1,4 @@
+// jfr2json: prints a recording's events as JSON.
 #include <jfr/print.hpp>
 
 #include "cli/messages.hpp"

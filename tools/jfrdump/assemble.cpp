@@ -1,3 +1,4 @@
+// jfrdump assemble: joins the chunks of a repository into one recording.
 #include <memory>
 
 #include <jfr/rewrite.hpp>

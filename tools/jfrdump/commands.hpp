@@ -1,3 +1,4 @@
+// The commands of jfrdump. Each is defined in the file of its name.
 #pragma once
 
 #include "cli/command_line.hpp"

@@ -1,3 +1,4 @@
+// jfrdump convert: writes a profile as collapsed stacks or for pprof.
 #include <memory>
 
 #include "commands.hpp"

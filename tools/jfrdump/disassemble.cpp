@@ -1,3 +1,4 @@
+// jfrdump disassemble: splits a recording between its chunks.
 #include <filesystem>
 #include <memory>
 

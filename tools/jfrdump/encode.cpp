@@ -1,3 +1,4 @@
+// jfrdump encode: writes a recording from JSON.
 #include <memory>
 
 #include <jfr/rewrite.hpp>

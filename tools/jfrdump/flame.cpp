@@ -1,3 +1,4 @@
+// jfrdump flame: draws a flame graph.
 #include <algorithm>
 #include <memory>
 

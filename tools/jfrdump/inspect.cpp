@@ -1,3 +1,4 @@
+// jfrdump inspect: lists a recording's chunks, records and pools.
 #include <memory>
 
 #include <jfr/print.hpp>

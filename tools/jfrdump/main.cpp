@@ -1,3 +1,4 @@
+// jfrdump: the list of its commands.
 #include "cli/messages.hpp"
 #include "commands.hpp"
 

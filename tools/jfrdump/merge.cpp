@@ -1,3 +1,4 @@
+// jfrdump merge: makes one recording out of several.
 #include <fmt/format.h>
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// jfrdump metadata: prints the types of a recording, or the built-in types.
 #include <cstdint>
 #include <memory>
 #include <vector>
@@ -28,7 +29,7 @@ jfr::Status print(const MetadataArguments& arguments, jfr::Recording& recording)
       jfr::format_schema(jfr::extract_schema(recording, arguments.filter)));
 }
 
-// Reads them from an empty recording that declares them.
+// Prints the built-in types by way of an empty recording that declares them.
 jfr::Status print_builtin_types(const MetadataArguments& arguments) {
   std::vector<std::uint8_t> bytes;
   jfr::Result<jfr::Writer> writer = jfr::Writer::open([&](std::span<const std::uint8_t> chunk) {

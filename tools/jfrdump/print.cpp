@@ -1,3 +1,4 @@
+// jfrdump print: prints events as the JDK's jfr tool does.
 #include <memory>
 
 #include <jfr/print.hpp>

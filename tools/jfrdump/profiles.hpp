@@ -20,7 +20,7 @@ struct ProfileArguments {
   std::optional<std::size_t> kind;
   jfr::Filter filter;
 
-  /// FILE, --profile, --limit and the filters.
+  /// Adds FILE, --profile, --limit and the filters.
   void add_to(std::vector<cli::Option>& options) {
     options.push_back(cli::file_argument(source));
     options.push_back({"--profile",
@@ -35,7 +35,8 @@ struct ProfileArguments {
   }
 };
 
-/// Writes a form of a profile that has no room for its totals, and gives those as a message.
+/// Writes a profile in a format that has no place for its totals, and prints the totals as a
+/// message.
 inline jfr::Status write_profile(
     const std::vector<std::string>& inputs, const std::string& output, cli::Content content,
     const std::function<jfr::Result<jfr::ProfileTotals>(const jfr::Output&)>& job) {

@@ -1,3 +1,4 @@
+// jfrdump repair: saves what it can of a damaged recording.
 #include <fmt/format.h>
 
 #include <memory>

@@ -1,3 +1,4 @@
+// jfrdump scrub: copies a recording without some of its events, values or text.
 #include <fmt/format.h>
 
 #include <array>
@@ -80,7 +81,7 @@ int run(ScrubArguments& arguments) {
         cli::tell(
             fmt::format("removed {} of {} {}", count.removed, count.removed + count.kept, type));
     }
-    // A misspelt name must not pass for a clean copy.
+    // Say so if nothing was removed, or a misspelt name would look like a successful scrub.
     if (removed == 0 && !arguments.options.exclude.empty())
       cli::tell("removed no events: nothing matches the exclusions, in which letter case counts");
     cli::tell(fmt::format("wrote {} events to {}", kept, path));

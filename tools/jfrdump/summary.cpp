@@ -1,3 +1,4 @@
+// jfrdump summary: counts the events of each type.
 #include <memory>
 
 #include <jfr/print.hpp>

@@ -1,3 +1,4 @@
+// jfrdump tail: prints the events of a running recording as they come.
 #include <algorithm>
 #include <memory>
 

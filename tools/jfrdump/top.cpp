@@ -1,3 +1,4 @@
+// jfrdump top: lists the methods with the most samples.
 #include <memory>
 
 #include "cli/standard_output.hpp"

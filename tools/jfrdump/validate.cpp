@@ -1,3 +1,4 @@
+// jfrdump validate: checks that recordings are well formed.
 #include <algorithm>
 #include <memory>
 
@@ -29,7 +30,7 @@ int run(ValidateArguments& arguments) {
   if (arguments.paths.empty())
     return cli::finish(cli::usage_error("FILE is required. See jfrdump validate --help"));
   const jfr::Result<jfr::Schema> schema = cli::read_schemas(arguments.schemas);
-  // Exit code 1 is for a verdict on the recordings.
+  // Exit code 1 means that a recording is invalid, so a bad schema counts as a usage error.
   if (!schema) return cli::finish(cli::usage_error(schema.error().message));
   arguments.options.schema = *schema;
 

@@ -1,3 +1,4 @@
+// Converts Java names to C++ identifiers, and text to C++ literals.
 #include "cpp_names.hpp"
 
 #include <fmt/format.h>

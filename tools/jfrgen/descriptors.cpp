@@ -1,3 +1,4 @@
+// Prints type descriptors as C++ initialisers.
 #include "descriptors.hpp"
 
 #include <fmt/format.h>

@@ -1,3 +1,4 @@
+// Generates the C++ code that rebuilds a schema at run time.
 #pragma once
 
 #include <string>

@@ -1,3 +1,4 @@
+// Generates a struct and an Encoding specialisation for each type of a schema.
 #include "generator.hpp"
 
 #include <fmt/format.h>

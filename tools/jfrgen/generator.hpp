@@ -1,3 +1,4 @@
+// Generates C++ headers from schemas.
 #pragma once
 
 #include <string>

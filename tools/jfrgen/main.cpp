@@ -1,3 +1,4 @@
+// jfrgen: generates C++ structs and encoders from JSON schemas.
 #include <string>
 #include <vector>
 

@@ -1,3 +1,4 @@
+// Splits a string of options, and converts their values.
 #include "recorder/config/option_text.hpp"
 
 #include <algorithm>

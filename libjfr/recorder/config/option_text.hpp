@@ -18,21 +18,21 @@ namespace jfr::detail::config {
 using base::lower_case;
 using base::trimmed;
 
-/// Each of the conversions gives an error that names the option.
+/// One key and its value. Each conversion of the value fails with a message that names the option.
 struct Option {
   std::string key;
   std::string value;
 
-  /// Letter case does not matter.
+  /// Compares the key with `name`, ignoring letter case.
   JFR_INTERNAL_API bool is(std::string_view name) const;
   Error invalid(std::string_view cause) const;
   Error unknown(std::span<const std::string_view> known) const;
 
   JFR_INTERNAL_API Result<bool> flag() const;
   Result<std::int64_t> number(std::int64_t least, std::int64_t most) const;
-  /// From "512k", "12M" or "1 GiB".
+  /// Parses a size such as "512k", "12M" or "1 GiB".
   Result<std::int64_t> bytes(std::int64_t least, std::int64_t most) const;
-  /// From "10ms", "0.5 s" or "1h". 0 is always allowed.
+  /// Parses a duration such as "10ms", "0.5 s" or "1h30m". 0 is allowed even if `least` is larger.
   JFR_INTERNAL_API Result<std::int64_t> nanos(std::int64_t least = 0) const;
 };
 
@@ -41,7 +41,7 @@ JFR_INTERNAL_API Result<std::vector<Option>> split_options(std::string_view text
 /// Parses a duration as base::parse_duration() does, but refuses one of more than 73 years.
 std::optional<std::int64_t> parse_nanos(std::string_view text);
 
-/// Stores a conversion's result.
+/// Stores a successful result in `target`, or returns its error.
 template <class T, class Target>
 Status assign(const Result<T>& value, Target& target) {
   if (!value) return value.error();

@@ -1,3 +1,4 @@
+// Parses a recorder's options, and applies those that change its settings.
 #include "recorder/config/options.hpp"
 
 #include <unistd.h>
@@ -108,7 +109,8 @@ Status apply_shorthand(Settings& settings, const Option& option) {
                             {"jdk.ExecutionSample#enabled", "true"}});
 }
 
-// Files come first, then cpu and wall, then single settings, in whatever order they were written.
+// Whatever the order of the options, .jfc files apply first, then cpu and wall, then single
+// settings.
 Status apply_settings(Settings& settings, const std::vector<Option>& options) {
   const auto rank = [](const Option& option) {
     return option.is("settings") ? 0 : is_override(option) ? 2 : 1;

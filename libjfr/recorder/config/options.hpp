@@ -1,3 +1,4 @@
+// The options of a recorder, as listed in docs/recorder.md.
 #pragma once
 
 #include <cstddef>
@@ -17,14 +18,14 @@
 
 namespace jfr::detail::config {
 
-/// Times are nanoseconds, and 0 is no limit.
+/// Times are in nanoseconds. A limit of 0 means no limit.
 struct RecorderOptions {
   std::string filename;
   std::string repository;
   std::uint64_t max_size = 0;
   std::int64_t max_age = 0;
   std::uint64_t max_chunk_size = std::uint64_t{12} << 20;
-  std::int64_t max_chunk_age = -1;  ///< Negative until the output is known.
+  std::int64_t max_chunk_age = -1;  ///< Negative for the default, which depends on the output.
   std::int64_t flush_interval = 1'000'000'000;
   std::size_t constants_memory = std::size_t{16} << 20;
   std::size_t thread_buffer_size = std::size_t{256} << 10;
@@ -36,14 +37,15 @@ struct RecorderOptions {
   Settings settings;
 };
 
-/// `callers_keys` are options that the caller has taken out, to be listed beside ours.
+/// `callers_keys` are the options that the caller handles itself. They appear in the message about
+/// an unknown option.
 JFR_INTERNAL_API Result<RecorderOptions> parse_recorder_options(
     const std::vector<Option>& options, std::span<const std::string_view> callers_keys = {});
 
 /// Applies the options that can change while recording.
 Status change_settings(Settings& settings, const std::vector<Option>& options);
 
-/// The local time as the JDK has it in file names: 2026_01_31_23_59_59.
+/// Returns the local time in the form of the JDK's file names: 2026_01_31_23_59_59.
 std::string file_name_time();
 
 }  // namespace jfr::detail::config

@@ -1,3 +1,4 @@
+// Reads .jfc files and EVENT#SETTING options.
 #include "recorder/config/settings.hpp"
 
 #include <pugixml.hpp>
@@ -22,7 +23,7 @@ bool has_throttle(std::string_view event) {
   return event == kRequestEvent || event == kCpuTimeEvent;
 }
 
-// "100/s", or "100/10s".
+// Parses a rate such as "100/s" or "100/10s".
 std::optional<Rate> parse_rate(std::string_view text) {
   const std::size_t slash = text.find('/');
   if (slash == std::string_view::npos) return std::nullopt;
@@ -47,7 +48,8 @@ Status check_throttle(std::string_view event, const Option& setting) {
   return setting.invalid("expected a period of 100us or more, or a rate such as 500/s");
 }
 
-// A built-in event in any letter case, and with or without its package; else the name itself.
+// Returns the full name of a built-in event, which may be given in any letter case and without its
+// package. Any other name is returned unchanged.
 std::string full_event_name(std::string_view name) {
   const std::string wanted = lower_case(name);
   for (const Type& type : builtin_schema()) {
@@ -82,7 +84,7 @@ std::string name_attribute(const pugi::xml_node& node) {
 
 Status Settings::load(const std::string& name) {
   const std::string preset = lower_case(name);
-  // As in the JDK, a file of that name in the working folder comes before "profile.jfc" the preset.
+  // As in the JDK, "profile.jfc" means the preset only if the working folder has no such file.
   const auto names = [&](const std::string& word) {
     return preset == word || (preset == word + ".jfc" && ::access(name.c_str(), F_OK) != 0);
   };
@@ -123,7 +125,7 @@ Status Settings::load_text(std::string_view text, const std::string& name) {
 }
 
 Status Settings::set(const Option& option) {
-  // The JDK's tools want a + before an event that their own files lack.
+  // The JDK's tools require a + before an event that is not in their .jfc files.
   const bool added = option.key.starts_with('+');
   const std::string_view key = std::string_view(option.key).substr(added ? 1 : 0);
   const std::string event = full_event_name(trimmed(key.substr(0, key.find('#'))));
@@ -173,7 +175,7 @@ std::int64_t Settings::cpu_period() const {
   const std::optional<Rate> rate = parse_rate(text);
   if (!rate) return parse_nanos(text).value_or(kDefaultCpuPeriod);
   if (rate->count == 0) return 0;
-  // A rate is that of the whole process with every core busy.
+  // A rate counts the samples of the whole process when every core is busy.
   const double period = static_cast<double>(rate->nanos) / static_cast<double>(rate->count) *
                         std::max(1U, std::thread::hardware_concurrency());
   return static_cast<std::int64_t>(std::clamp(period, double{kShortestPeriod}, 0x1p60));

@@ -1,4 +1,4 @@
-// Which events are on, and at what rate: from .jfc files and from options.
+// Which events are enabled, and at what rate, according to .jfc files and options.
 #pragma once
 
 #include <cstdint>
@@ -23,24 +23,24 @@ inline constexpr std::int64_t kShortestPeriod = 100'000;
 
 class Settings {
  public:
-  /// "default", "profile", "none", or the path of a .jfc file. It adds to what is there.
+  /// Loads "default", "profile", "none" or the path of a .jfc file, on top of the current settings.
   Status load(const std::string& name);
-  /// The text of a .jfc file. Events and settings that we lack are ignored.
+  /// Loads the text of a .jfc file. Settings that libjfr does not have are ignored.
   Status load_text(std::string_view text, const std::string& name);
-  /// From EVENT#SETTING=VALUE. Unlike a file, this must name something that we have.
+  /// Applies EVENT#SETTING=VALUE. Unlike in a file, an unknown event or setting is an error.
   Status set(const Option& option);
 
   bool enabled(const Type& event) const;
   bool enabled(std::string_view builtin_event) const;
-  /// As it was written, or "off".
+  /// Returns the event's throttle as it was written, or "off".
   std::string throttle(std::string_view event) const;
 
-  /// Nothing if requests are not throttled.
+  /// Returns the rate limit on requests, or nothing if they are not throttled.
   std::optional<Rate> request_rate() const;
   /// The CPU time between a thread's samples.
   std::int64_t cpu_period() const;
 
-  /// How often every thread is asked for its stack; 0 for never.
+  /// The nanoseconds between wall-clock samples of each thread; 0 turns them off.
   std::int64_t wall_period = 0;
 
  private:

@@ -1,3 +1,4 @@
+// A rate limiter that signal handlers can use.
 #pragma once
 
 #include <algorithm>
@@ -6,15 +7,15 @@
 
 namespace jfr::detail::config {
 
-/// So many in so many nanoseconds.
+/// A rate of `count` requests in `nanos` nanoseconds.
 struct Rate {
   std::int64_t count = 0;
   std::int64_t nanos = 1;
   friend bool operator==(Rate, Rate) = default;
 };
 
-/// Admits requests at an even pace. A tenth of the budget may come as one burst, so that requests
-/// which arrive together are not all refused, and no burst uses up the window.
+/// Admits requests at an even pace. Up to a tenth of the rate's count may come in one burst, so
+/// requests that arrive together are not all refused, and no burst uses up the whole window.
 class Throttle {
  public:
   void turn_off() { interval_ = kOff; }
@@ -47,7 +48,8 @@ class Throttle {
 
   std::atomic<std::int64_t> interval_ = kOff;
   std::atomic<std::int64_t> lead_ = 0;
-  std::atomic<std::int64_t> next_ = 0;  // when the even pace would admit the next
+  // The time at which the even pace admits the next request.
+  std::atomic<std::int64_t> next_ = 0;
 };
 
 }  // namespace jfr::detail::config

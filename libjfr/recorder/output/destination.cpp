@@ -1,3 +1,4 @@
+// Chooses the destination that the options name, and writes to files, pipes and callbacks.
 #include "recorder/output/destination.hpp"
 
 #include <fcntl.h>
@@ -12,7 +13,8 @@
 namespace jfr::detail::output {
 namespace {
 
-// Between flushes the file is a finished recording, so the JDK opens it after a kill.
+// Writes to a regular file. After each flush the file is a complete recording, so the JDK can open
+// it even if the process is killed.
 class PlainFileSink final : public write::Sink {
  public:
   explicit PlainFileSink(std::unique_ptr<LiveFile> file) : file_(std::move(file)) {}
@@ -55,13 +57,13 @@ Destination whole_chunks(bool compress, Writer::ChunkCallback deliver) {
   return {.sink = std::make_unique<write::WholeChunkSink>(std::move(deliver))};
 }
 
-// A pipe or a device. Opening a pipe that nobody reads fails, and does not wait.
+// Opens a pipe or a device. If nobody reads the pipe, this fails instead of waiting.
 Result<Destination> open_stream(const std::string& path) {
   base::File file(::open(path.c_str(), O_WRONLY | O_CLOEXEC | O_NONBLOCK));
   if (!file || ::fcntl(file.descriptor(), F_SETFL, 0) != 0) return base::io_error(path, "write");
   return whole_chunks(
       base::names_zstd_file(path),
-      [path, out = std::make_shared<os::ParentsFile>(std::move(file))](base::Bytes chunk) {
+      [path, out = std::make_shared<os::ParentOnlyFile>(std::move(file))](base::Bytes chunk) {
         return base::write_all(out->descriptor(), chunk) ? Status() : base::io_error(path, "write");
       });
 }

@@ -1,3 +1,4 @@
+// Where a recorder's chunks go: a file, a pipe, a repository or a callback.
 #pragma once
 
 #include <functional>
@@ -10,12 +11,12 @@
 
 namespace jfr::detail::output {
 
-/// Where a recorder's chunks go.
 struct Destination {
   std::unique_ptr<write::Sink> sink;
-  /// Whether a flush reaches it. Otherwise only sealed chunks do.
+  /// Whether the sink writes each flush. Otherwise it writes only finished chunks.
   bool takes_flushes = false;
-  /// The last step of a start. Until then, destroying the sink leaves no trace.
+  /// Makes the output visible, as the last step of starting. Until then, destroying the sink
+  /// removes all that it has created.
   std::function<Status()> publish = [] { return Status(); };
 };
 

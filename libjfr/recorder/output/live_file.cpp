@@ -1,3 +1,4 @@
+// Creates, locks and extends the file of a running recording.
 #include "recorder/output/live_file.hpp"
 
 #include <fcntl.h>
@@ -10,7 +11,8 @@
 namespace jfr::detail::output {
 
 Status lock_for_recording(int descriptor, const std::string& path) {
-  // Readers take the lock for an instant, to look at it. Doing without only costs them their hint.
+  // A reader holds the lock for an instant to test it, so try again. If locking keeps failing, go
+  // on without it: readers then only miss that the file is still being written.
   for (int tries = 0; tries < 100; ++tries) {
     if (::flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) break;
     if (base::is_locked(descriptor))
@@ -31,7 +33,7 @@ Result<std::unique_ptr<LiveFile>> LiveFile::create(const std::string& path) {
   std::unique_ptr<LiveFile> live(new LiveFile(path));
   Result<base::File> file = live->name_.create(path);
   if (!file) return file.error();
-  live->file_ = os::ParentsFile(*std::move(file));
+  live->file_ = os::ParentOnlyFile(*std::move(file));
   if (const Status locked = lock_for_recording(live->file_.descriptor(), path); !locked)
     return locked.error();
   return live;
@@ -56,7 +58,7 @@ Status LiveFile::append(base::Bytes bytes) {
 }
 
 void LiveFile::cut_to(std::uint64_t size) noexcept {
-  // If even this fails, the next append writes over the rest.
+  // If truncating fails too, the next append overwrites the extra bytes.
   [[maybe_unused]] const int result = ::ftruncate(file_.descriptor(), static_cast<off_t>(size));
   size_ = size;
 }

@@ -1,3 +1,4 @@
+// A file that a recorder writes while other programs may read it.
 #pragma once
 
 #include <cstdint>
@@ -13,20 +14,20 @@
 
 namespace jfr::detail::output {
 
-/// A regular file that grows while others may read it, with an advisory lock to show that it
-/// does. It has a hidden name until it is published, and is removed if that never happens.
+/// A regular file that grows, with an advisory lock that tells readers so. It has a temporary name
+/// until publish(), and is removed if that is never called.
 class LiveFile {
  public:
   /// Refuses a path that another recorder is writing.
   static Result<std::unique_ptr<LiveFile>> create(const std::string& path);
 
-  /// Gives it its name, in place of any file that had it.
+  /// Renames the file to its path, replacing any file there.
   Status publish() { return name_.publish(); }
 
   std::uint64_t size() const { return size_; }
   Status append(base::Bytes bytes);
   Status overwrite(std::uint64_t offset, base::Bytes bytes);
-  /// Takes back what a failed step has appended.
+  /// Truncates the file, to remove what a failed write has appended.
   void cut_to(std::uint64_t size) noexcept;
 
  private:
@@ -34,7 +35,7 @@ class LiveFile {
 
   std::string path_;
   base::TemporaryName name_;
-  os::ParentsFile file_;
+  os::ParentOnlyFile file_;
   std::uint64_t size_ = 0;
 };
 

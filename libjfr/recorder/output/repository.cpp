@@ -1,4 +1,5 @@
-// A folder with a file for each chunk, as the JDK's EventStream follows it.
+// Writes a repository: a folder with a file for each chunk, in the form that the JDK's EventStream
+// can follow.
 #include <fcntl.h>
 #include <sys/stat.h>
 
@@ -25,7 +26,7 @@ std::string absolute_path(const std::string& path) {
 
 class RepositorySink final : public write::Sink {
  public:
-  // The host may change its working folder.
+  // The paths are made absolute, because the host may change its working folder.
   explicit RepositorySink(const config::RecorderOptions& options)
       : folder_(absolute_path(options.repository)),
         joined_(absolute_path(options.filename)),
@@ -52,7 +53,7 @@ class RepositorySink final : public write::Sink {
     }
     base::File folder(::open(folder_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
     if (!folder) return base::io_error(folder_, "open");
-    lock_ = os::ParentsFile(std::move(folder));
+    lock_ = os::ParentOnlyFile(std::move(folder));
     Status ready = lock_for_recording(lock_.descriptor(), folder_);
     if (ready && !joined_.empty()) ready = base::WholeFile().open(joined_);
     return ready;
@@ -89,7 +90,7 @@ class RepositorySink final : public write::Sink {
     std::int64_t end_nanos = 0;
   };
 
-  // Names sort in the order of the chunks, and files of earlier runs are left alone.
+  // File names sort in the order of their chunks, and never replace a file of an earlier run.
   std::string next_path() {
     if (std::string time = config::file_name_time(); time != last_time_) {
       last_time_ = std::move(time);
@@ -123,7 +124,8 @@ class RepositorySink final : public write::Sink {
     return written ? update_header(header) : written;
   }
 
-  // A follower trusts the fields only if it reads the same state before and after them.
+  // A program that follows the chunk trusts the header only if it reads the same state byte before
+  // and after the other fields. The state therefore says "changing" while they are written.
   Status update_header(const format::ChunkHeader& header) {
     const auto encoded = header.encode();
     Status written = file_->overwrite(kStateOffset, {&kHeaderInFlux, 1});
@@ -165,7 +167,7 @@ class RepositorySink final : public write::Sink {
   std::uint64_t max_size_;
   std::int64_t max_age_;
   std::vector<std::string> made_folders_;
-  os::ParentsFile lock_;
+  os::ParentOnlyFile lock_;
   bool published_ = false;
 
   std::deque<ChunkFile> chunks_;

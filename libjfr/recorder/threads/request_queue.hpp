@@ -1,3 +1,4 @@
+// The queue in which stack-trace requests wait for the walker thread.
 #pragma once
 
 #include <array>
@@ -30,7 +31,7 @@ class RequestQueue {
  public:
   explicit RequestQueue(std::size_t capacity) : ring_(std::make_unique<Ring<Atomic>>(capacity)) {}
 
-  /// One bit for each consumer.
+  /// Opens the gate to these consumers, with one bit for each, and closes it to the others.
   void open_to(std::uint32_t consumers) { open_.store(consumers); }
   bool quiet() const { return visitors_.load() == 0; }
 
@@ -39,7 +40,7 @@ class RequestQueue {
   bool looks_open(std::uint32_t consumer) const {
     return (open_.load(std::memory_order_relaxed) >> consumer & 1U) != 0;
   }
-  /// If true, leave() must follow.
+  /// Passes the gate if it is open to that consumer. If this returns true, call leave() afterwards.
   bool enter(std::uint32_t consumer) {
     visitors_.fetch_add(1);
     if ((open_.load() >> consumer & 1U) != 0) return true;
@@ -95,7 +96,7 @@ class RequestQueue {
 
   std::uint64_t take_lost(std::uint32_t consumer) { return lost_[consumer].exchange(0); }
   std::size_t capacity() const { return ring_->capacity(); }
-  /// Once it is closed, quiet and drained.
+  /// Call this only when the queue is closed, quiet and drained.
   void free_memory() { ring_.reset(); }
 
  private:
@@ -105,7 +106,8 @@ class RequestQueue {
   bool try_lock(std::uint32_t lock) { return (state_.fetch_or(lock) & lock) == 0; }
   void unlock(std::uint32_t lock) { state_.fetch_sub(lock); }
 
-  // Returns the old ring, which is read after the swap so that requests are kept out only for that.
+  // Swaps in a ring of twice the size, and returns the old one. The caller reads that afterwards,
+  // so requests are locked out only during the swap.
   std::unique_ptr<Ring<Atomic>> grow(std::size_t max_capacity) noexcept {
     if (ring_->capacity() >= max_capacity || !overflowed_.load()) return nullptr;
     std::unique_ptr<Ring<Atomic>> other;

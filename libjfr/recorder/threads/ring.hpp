@@ -1,3 +1,4 @@
+// A lock-free ring buffer for one producer and one consumer.
 #pragma once
 
 #include <algorithm>
@@ -10,12 +11,12 @@
 
 namespace jfr::detail::threads {
 
-/// Apart by this much, the two sides of a ring share no cache line.
+/// The producer's and the consumer's fields are this far apart, so that they share no cache line.
 inline constexpr std::size_t kCacheLine = 64;
 
-/// Entries from one producer to one consumer, with no lock. An entry is contiguous and starts with
-/// a byte other than 0; a 0 means that the rest of the lap is unused.
-/// The tests pass in an Atomic that lets them order every step.
+/// Holds entries of any size. An entry is contiguous and starts with a byte other than 0. A 0 in
+/// its place means that the rest of the lap, up to the end of the buffer, is unused. The tests pass
+/// in an Atomic that lets them choose the order of every step.
 template <template <class> class Atomic = std::atomic>
 class Ring {
  public:
@@ -29,11 +30,11 @@ class Ring {
 
   // The producer's side, which is signal-safe.
 
-  /// Whether next() has that much room without a look at the consumer.
+  /// Whether next() is known to have that much room, without reading the consumer's position.
   bool has_known_room(std::size_t size) const { return size <= limit_ - position_; }
 
-  /// False if the ring is too full. The known room ends within a quarter of the ring, so that the
-  /// producer comes back here in time to wake the consumer.
+  /// Finds room for `size` bytes, and returns false if the ring is too full. It grants at most a
+  /// quarter of the ring beyond that, so the producer calls it again in time to wake the consumer.
   bool make_room(std::size_t size) {
     std::size_t free = capacity_ - (position_ - tail_.load(std::memory_order_acquire));
     std::size_t in_lap = rest_of_lap(position_);
@@ -58,12 +59,14 @@ class Ring {
     head_.store(position_, std::memory_order_release);
   }
 
-  // The consumer's side. It stops at a head that it has read, so that no producer can hold it.
+  // The consumer's side. It reads up to a head that it has loaded earlier, so a busy producer
+  // cannot keep it here forever.
 
   std::uint64_t head() const { return head_.load(std::memory_order_acquire); }
   bool empty() const { return head() == consumed_; }
 
-  /// Bytes that start with an entry, or none at `head`. A 0 in place of an entry ends them early.
+  /// Returns the contiguous bytes from the next entry on, or none when `head` is reached. The
+  /// caller stops at a 0 in place of an entry.
   std::span<std::uint8_t> peek(std::uint64_t head) {
     // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): the producer wrote it
     if (consumed_ != head && *at(consumed_) == 0) consume(rest_of_lap(consumed_));

@@ -1,3 +1,4 @@
+// The state that a recorder shares with all of its threads and their signal handlers.
 #pragma once
 
 #include <array>
@@ -20,20 +21,20 @@ inline constexpr std::uint32_t kRequestConsumer = 0;
 inline constexpr std::uint32_t kCpuTimeConsumer = 1;
 inline constexpr std::uint32_t kFirstOwnConsumer = 2;
 
-/// A jfr_type is a type's id, and above that a number that tells recorders apart.
+/// The low bits of a jfr_type are the type's id, and the high bits tell recorders apart.
 constexpr std::size_t id_of(jfr_type type) { return type % kMaxRecorderTypes; }
 
-/// All of a recorder that signal handlers may touch.
+/// The only part of a recorder that signal handlers may touch.
 struct SharedState {
-  /// By id: the jfr_type while it is enabled, else 0.
+  /// For each type id, its jfr_type while the type is enabled, and otherwise 0.
   std::array<std::atomic<jfr_type>, kMaxRecorderTypes> enabled = {};
-  /// By id. An entry is set before its type is first enabled.
+  /// For each type id, its layout. An entry is set before its type is first enabled.
   std::array<std::atomic<const model::Layout*>, kMaxRecorderTypes> layouts = {};
 
-  /// These two are fixed before a thread is attached.
+  /// The walker and its capacity do not change once a thread is attached.
   jfr_walker walker = {};
   std::uint32_t capture_capacity = 0;
-  /// The walker thread is not going to look again by itself.
+  /// True while the walker thread sleeps without polling, so that a request has to wake it.
   std::atomic<bool> walker_idle = false;
 
   alignas(64) os::Wakeup flusher_wakeup;

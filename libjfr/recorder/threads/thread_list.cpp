@@ -1,3 +1,4 @@
+// Adds and removes a recorder's threads, and opens and closes their queues.
 #include "recorder/threads/thread_list.hpp"
 
 #include <algorithm>
@@ -53,8 +54,8 @@ void ThreadList::detach(jfr_thread& thread) {
   thread.detached = true;
 }
 
-// Each thread has to meet the condition once, not all at the same moment. Going from the end, a
-// removal meanwhile can only make it look at one twice.
+// Waits until each thread has met the condition once, not necessarily at the same moment. It goes
+// through the list backwards, so a removal in the meantime can repeat a thread but never skip one.
 template <class Condition>
 void ThreadList::wait_for_each(Condition done) const noexcept {
   std::size_t left = size();

@@ -1,3 +1,4 @@
+// The list of the threads that are attached to a recorder.
 #pragma once
 
 #include <cstddef>
@@ -11,35 +12,36 @@
 
 namespace jfr::detail::threads {
 
-/// A recorder's threads, from their attach until nothing of theirs is left to write. Its mutex is
-/// never held across a wait or a callback.
+/// Holds each thread from its attach until all of its events and requests are written. The mutex is
+/// never held during a wait or a callback.
 class ThreadList {
  public:
   struct Visit {
     std::shared_ptr<jfr_thread> thread;
     std::shared_ptr<const ThreadIdentity> identity;
-    /// After this visit the visitor has no more to do with the thread.
+    /// The thread has detached, and this is the caller's last visit to it.
     bool last = false;
   };
 
   std::size_t size() const;
-  /// The same without the walker thread's own handle.
+  /// The number of threads, not counting the walker thread's own handle.
   std::size_t producers() const;
-  /// One that is `leaving` from the start is the walker thread's own.
+  /// A thread that is already `leaving` when it is added is the walker thread's own handle.
   void add(std::shared_ptr<jfr_thread> thread);
   void remove(const jfr_thread& thread);
   JFR_INTERNAL_API void describe(jfr_thread& thread, const jfr_thread_info& info);
   void exclude(jfr_thread& thread, bool excluded);
-  /// Closes its queue, and waits for the requests in flight.
+  /// Closes the thread's queue, and waits for the requests in progress.
   void detach(jfr_thread& thread);
 
   /// Opens the queues to just these consumers, and waits for the requests in flight.
   void open_to(std::uint32_t consumers) noexcept;
-  /// While there is a walker thread, a detached thread stays until that has drained it.
+  /// Says whether the walker thread runs. While it does, a detached thread stays in the list until
+  /// its queue has been drained.
   void set_walking(bool walking);
   void mark_walked(jfr_thread& thread);
 
-  // Each of these replaces `visits`.
+  // Each of these replaces `visits` with the threads that its name describes.
   void all(std::vector<Visit>& visits) const;
   void open_to_requests(std::vector<Visit>& visits) const;
   void with_events(std::vector<Visit>& visits) const;    ///< For the flusher thread.

@@ -1,3 +1,4 @@
+// The object behind a jfr_thread handle: one thread's ring buffers, request queue and names.
 #pragma once
 
 #include <array>
@@ -44,7 +45,7 @@ class ThreadIdentity {
   std::array<std::string, 3> storage_;
 };
 
-/// Signal-safe, as is the next.
+/// Converts the C API's structures to those of the C++ API. Both overloads are signal-safe.
 inline ThreadInfo to_cpp(const jfr_thread_info& thread) noexcept {
   const auto text = [](const char* value) { return value == nullptr ? Text() : Text(value); };
   return {text(thread.os_name), thread.os_id,       text(thread.java_name),
@@ -63,7 +64,8 @@ inline FrameInfo to_cpp(const jfr_frame& frame) noexcept {
           .class_loader = text(frame.class_loader)};
 }
 
-/// An emit that interrupts another goes to the next lane, so each ring has one producer at a time.
+/// A thread has one ring buffer, or lane, for each level of nested emits. An emit in a signal
+/// handler uses the next lane, so each ring has one producer at a time.
 inline constexpr std::uint32_t kLanes = 3;
 
 struct ThreadSizes {
@@ -73,7 +75,8 @@ struct ThreadSizes {
 
 }  // namespace jfr::detail::threads
 
-/// It outlives its recorder if its owner has not detached it, but then without its buffers.
+/// If the recorder stops first, this object stays valid until it is detached, but its buffers are
+/// freed.
 struct jfr_thread {
   jfr_thread(jfr::detail::threads::SharedState& shared_state,
              const jfr::detail::os::FastClock& time, jfr::detail::threads::ThreadSizes sizes)
@@ -101,7 +104,7 @@ struct jfr_thread {
   // Guarded by the ThreadList's mutex.
   std::shared_ptr<const jfr::detail::threads::ThreadIdentity> identity;
   bool excluded = false;
-  bool leaving = false;   ///< It takes no more requests.
-  bool detached = false;  ///< Nothing more comes.
-  bool walked = false;    ///< The walker thread has drained it since.
+  bool leaving = false;   ///< The queue takes no more requests.
+  bool detached = false;  ///< No more events or requests can arrive.
+  bool walked = false;    ///< The queue has been drained since the detach.
 };
