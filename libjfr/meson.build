@@ -55,23 +55,20 @@ meson.override_dependency('jfr', jfr_dep)
 
 # ---- jfr-native: stacks of native programs ----
 
-libdw = dependency('libdw', required: get_option('native'), include_type: 'system')
-if libdw.found()
+if get_option('native').allowed()
   jfr_native_static = static_library(
-    'jfr-native', symbol_sources, native_sources, jdk_header,
-    dependencies: libdw,
+    'jfr-native', native_sources, jdk_header,
     kwargs: static_options,
   )
   jfr_native_shared = shared_library(
     'jfr-native',
     objects: jfr_native_static.extract_all_objects(recursive: true),
     link_with: jfr_shared,
-    dependencies: libdw,
     kwargs: shared_options,
   )
-  pkgconfig.generate(jfr_native_shared, requires: 'jfr', requires_private: 'libdw',
+  pkgconfig.generate(jfr_native_shared, requires: 'jfr',
                      description: 'Stacks of C and C++ code for libjfr')
-  jfr_native_dep = declare_dependency(link_with: jfr_native_static, dependencies: [jfr_dep, libdw])
+  jfr_native_dep = declare_dependency(link_with: jfr_native_static, dependencies: jfr_dep)
   meson.override_dependency('jfr-native', jfr_native_dep)
   install_headers('include/jfr/native.h', subdir: 'jfr')
 endif

@@ -1,3 +1,4 @@
 native_sources = files(
+  'native_stack.cpp',
   'native_walker.cpp',
 )

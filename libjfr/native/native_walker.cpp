@@ -4,19 +4,21 @@
 
 #include <jfr/native.h>
 
-#include "os/registers.hpp"
+#include "native/native_stack.hpp"
+#include "os/system.hpp"
 #include "recorder/failure.hpp"
 #include "recorder/recorder_state.hpp"
-#include "unwind/frame_pointers.hpp"
 #include "unwind/symbols.hpp"
 
 namespace jfr::detail::native {
 namespace {
 
-// A return address may be the start of the next function.
-std::uintptr_t call_site(const jfr_raw_frame& frame) {
-  return os::code_address(unwind::address_of(frame)) - 1;
-}
+/// It installs no fault guard, so the program keeps SIGSEGV to itself. The stack is read directly
+/// and rules are cached, so only code that is met for the first time costs system calls.
+struct NativeWalker {
+  unwind::Libraries libraries;
+  unwind::Symbols symbols;
+};
 
 bool show(const unwind::Symbols::Place& place, jfr_walk* walk) {
   jfr_frame frame{};
@@ -27,48 +29,51 @@ bool show(const unwind::Symbols::Place& place, jfr_walk* walk) {
   return jfr_walk_frame(walk, &frame, false);
 }
 
-void name_native_frames(unwind::Symbols& symbols, jfr_capture& capture, jfr_walk* walk) {
-  const std::span<const jfr_raw_frame> all(capture.frames, capture.count);
-  if (all.empty()) return;
-  const auto top_words = all.first(capture.note);
-  const auto frames = all.subspan(capture.note);
-  symbols.refresh();
-  // Where there is no frame pointer, what looks like a caller is mostly in no file.
-  const auto show_caller = [&](const jfr_raw_frame& frame) {
-    const unwind::Symbols::Place& place = symbols.place_of(call_site(frame));
-    return !place.library.empty() && show(place, walk);
+void name_native_frames(NativeWalker& walker, jfr_capture& capture, jfr_walk* walk) {
+  walker.libraries.refresh();
+  walker.symbols.refresh();
+  const auto place_of = [&](const jfr_raw_frame& raw) -> const unwind::Symbols::Place& {
+    return walker.symbols.place_of(frame_of(raw).code_address());
   };
+  std::span<const jfr_raw_frame> frames(capture.frames, capture.count);
+  // Where a walk went astray, its last "return addresses" are mostly in no library.
+  while (frames.size() > 1 && place_of(frames.back()).library.empty())
+    frames = frames.first(frames.size() - 1);
 
-  if (!show(symbols.place_of(call_site(frames[0])), walk)) return;
-  const int slot =
-      top_words.empty() ? unwind::Symbols::kHasOwnFrame : symbols.return_slot(call_site(frames[0]));
-  if (slot >= std::ssize(top_words))
-    capture.flags |= JFR_STACK_TRUNCATED;
-  else if (slot >= 0 && !show_caller(top_words[static_cast<std::size_t>(slot)]))
-    return;
-  for (const jfr_raw_frame& frame : frames.subspan(1)) {
-    if (!show_caller(frame)) return;
+  unwind::Memory memory;
+  for (const jfr_raw_frame& raw : frames) {
+    if (!show(place_of(raw), walk)) return;
+    // The frame pointer skips callers unless this code keeps one, which its library can now tell.
+    if ((raw.position & kCallerGuessed) != 0 &&
+        !unwind::keeps_frame_pointer(walker.libraries, memory, frame_of(raw))) {
+      capture.flags |= JFR_STACK_TRUNCATED;
+    }
   }
 }
 
-jfr_walker native_walker(unwind::Symbols* symbols) {
+jfr_walker callbacks_of(NativeWalker* native) {
   jfr_walker walker{};
-  walker.context = symbols;
-  walker.attach = [](void*) -> void* {
-    return new (std::nothrow) os::StackRange(os::current_stack());
+  walker.context = native;
+  walker.attach = [](void* context) -> void* {
+    // A new thread often runs a new library. Without memory, a later refresh finds that.
+    static_cast<void>(base::without_exceptions(
+        [&] { return static_cast<NativeWalker*>(context)->libraries.refresh(), Status(); }));
+    return new (std::nothrow) NativeThread{os::current_stack(), os::current_thread_id()};
   };
-  walker.release = [](void*, void* stack) { delete static_cast<os::StackRange*>(stack); };
-  walker.capture = [](void*, void* stack, const jfr_origin* origin, jfr_capture* capture) {
-    if (stack != nullptr)
-      unwind::capture_frame_pointers(*static_cast<os::StackRange*>(stack), *origin, *capture);
+  walker.release = [](void*, void* thread) { delete static_cast<NativeThread*>(thread); };
+  walker.capture = [](void* context, void* thread, const jfr_origin* origin, jfr_capture* capture) {
+    if (thread == nullptr) return;
+    capture_native_stack(static_cast<NativeWalker*>(context)->libraries,
+                         *static_cast<NativeThread*>(thread), *origin, *capture);
   };
   walker.resolve = [](void* context, void*, jfr_capture* capture, jfr_walk* walk) {
+    capture->flags &= ~std::uint32_t{JFR_STACK_BIASED};
     const Status named = base::without_exceptions([&] {
-      return name_native_frames(*static_cast<unwind::Symbols*>(context), *capture, walk), Status();
+      return name_native_frames(*static_cast<NativeWalker*>(context), *capture, walk), Status();
     });
     if (!named) capture->flags |= JFR_STACK_TRUNCATED;
   };
-  walker.destroy = [](void* context) { delete static_cast<unwind::Symbols*>(context); };
+  walker.destroy = [](void* context) { delete static_cast<NativeWalker*>(context); };
   return walker;
 }
 
@@ -79,10 +84,11 @@ jfr_status jfr_native_install(jfr_recorder* recorder) {
   using namespace jfr::detail;
   return recorder::for_c([&]() -> jfr::Status {
     if (recorder == nullptr) return recorder::null_argument();
-    auto symbols = std::make_unique<unwind::Symbols>();
-    jfr::Status set = recorder->state->set_walker(native::native_walker(symbols.get()));
+    auto walker = std::make_unique<native::NativeWalker>();
+    jfr::Status set = recorder->state->set_walker(native::callbacks_of(walker.get()));
     if (set)
-      static_cast<void>(symbols.release());  // NOLINT(bugprone-unused-return-value): the walker's
+      static_cast<void>(
+          walker.release());  // NOLINT(bugprone-unused-return-value): destroy frees it
     return set;
   });
 }

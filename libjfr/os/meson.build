@@ -3,6 +3,7 @@ os_sources = files(
   'fast_clock.cpp',
   'fault_handler_linux.cpp',
   'kernel_copy_linux.cpp',
+  'mapped_file_linux.cpp',
   'process.cpp',
   'service_thread.cpp',
   'system_linux.cpp',

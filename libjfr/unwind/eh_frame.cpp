@@ -1,8 +1,6 @@
 #include "unwind/eh_frame.hpp"
 
 #include <array>
-#include <bit>
-#include <cstring>
 
 #include "os/registers.hpp"
 #include "unwind/cfi_program.hpp"
@@ -115,12 +113,11 @@ struct FunctionRecord {
 
 }  // namespace
 
-FdeIndex fde_index_at(std::uintptr_t header, std::size_t size) noexcept {
+FdeIndex fde_index_at(Memory& memory, std::uintptr_t header, std::size_t size) noexcept {
   // Version 1, a pc-relative pointer of 4 bytes, a count of 4 bytes, and entries as above.
   constexpr std::array<std::uint8_t, 4> kUsualForm = {1, 0x1b, 0x03, 0x3b};
   IndexHeader start{};
-  if (size < sizeof start) return {};
-  std::memcpy(&start, std::bit_cast<const void*>(header), sizeof start);
+  if (size < sizeof start || !memory.try_copy(&start, header, sizeof start)) return {};
   if (start.version_and_encodings != kUsualForm ||
       start.count > (size - sizeof start) / sizeof(IndexEntry)) {
     return {};

@@ -14,10 +14,11 @@ namespace jfr::detail::unwind {
 struct FdeIndex {
   std::uintptr_t header = 0;
   std::uint32_t count = 0;  ///< 0 if the library has no index.
+  bool operator==(const FdeIndex&) const = default;
 };
 
-/// Reads a mapped section with plain loads. The index is empty if its form is not the usual one.
-FdeIndex fde_index_at(std::uintptr_t header, std::size_t size) noexcept;
+/// The index is empty if its form is not the usual one.
+FdeIndex fde_index_at(Memory& memory, std::uintptr_t header, std::size_t size) noexcept;
 
 enum class Lookup : std::uint8_t { found, not_covered, unreadable };
 

@@ -3,33 +3,34 @@
 #include <link.h>
 
 #include <algorithm>
-#include <bit>
 #include <cstring>
 #include <exception>
 
 namespace jfr::detail::unwind {
 namespace {
 
-LoadedObject describe_object(const dl_phdr_info& info) {
-  const std::span headers(info.dlpi_phdr, info.dlpi_phnum);
-  const auto is_readable = [&](const Elf64_Phdr& part) {
-    return std::ranges::any_of(headers, [&](const Elf64_Phdr& load) {
-      return load.p_type == PT_LOAD && (load.p_flags & PF_R) != 0 && part.p_vaddr >= load.p_vaddr &&
-             part.p_vaddr + part.p_memsz <= load.p_vaddr + load.p_filesz;
-    });
-  };
+// Even the headers of a loaded object raise SIGBUS if its file has been cut short.
+LoadedObject describe_object(Memory& memory, const dl_phdr_info& info) {
+  std::vector<Elf64_Phdr> headers(info.dlpi_phnum);
+  memory.copy(headers.data(), reinterpret_cast<std::uintptr_t>(info.dlpi_phdr),
+              headers.size() * sizeof(Elf64_Phdr));
   LoadedObject object;
   object.name = info.dlpi_name == nullptr ? "" : info.dlpi_name;
   object.bias = info.dlpi_addr;
   for (const Elf64_Phdr& header : headers) {
-    const std::uintptr_t start = object.bias + header.p_vaddr;
-    if (header.p_type == PT_LOAD && (header.p_flags & PF_X) != 0)
-      object.code.push_back({.start = start, .end = start + header.p_memsz});
-    if (header.p_type == PT_GNU_EH_FRAME && is_readable(header))
-      object.index = fde_index_at(start, header.p_memsz);
-    if (header.p_type == PT_NOTE && object.build_id.empty() && is_readable(header)) {
-      object.build_id =
-          build_id_in({std::bit_cast<const std::uint8_t*>(start), header.p_memsz}, header.p_align);
+    const LoadedObject::Segment segment = {.start = object.bias + header.p_vaddr,
+                                           .end = object.bias + header.p_vaddr + header.p_memsz};
+    if (header.p_type == PT_LOAD) {  // These are in the order of their addresses.
+      object.extent = {object.extent.end == 0 ? segment.start : object.extent.start, segment.end};
+      if ((header.p_flags & PF_X) != 0) object.code.push_back(segment);
+    } else if (header.p_type == PT_DYNAMIC) {
+      object.dynamic = segment;
+    } else if (header.p_type == PT_GNU_EH_FRAME) {
+      object.index = fde_index_at(memory, segment.start, header.p_memsz);
+    } else if (header.p_type == PT_NOTE && object.build_id.empty()) {
+      std::vector<std::uint8_t> notes(std::min<std::size_t>(header.p_memsz, kMaxNotesSize));
+      memory.copy(notes.data(), segment.start, notes.size());
+      object.build_id = build_id_in(notes, header.p_align);
     }
   }
   return object;
@@ -39,6 +40,7 @@ LoadedObject describe_object(const dl_phdr_info& info) {
 
 std::vector<LoadedObject> loaded_objects() {
   struct Listing {
+    Memory memory{os::StackRange{}};
     std::vector<LoadedObject> objects;
     std::exception_ptr failure;  // It must not pass through the dynamic linker, which holds a lock.
   } listing;
@@ -46,7 +48,7 @@ std::vector<LoadedObject> loaded_objects() {
       [](dl_phdr_info* info, std::size_t, void* out) {
         Listing& list = *static_cast<Listing*>(out);
         try {
-          list.objects.push_back(describe_object(*info));
+          list.objects.push_back(describe_object(list.memory, *info));
         } catch (...) {
           list.failure = std::current_exception();
         }

@@ -20,9 +20,13 @@ struct LoadedObject {
 
   std::string name;         ///< As it was given to the dynamic linker; empty for the program.
   std::uintptr_t bias = 0;  ///< An address in memory, less the same address in the file.
+  Segment extent;           ///< From its first byte to its last.
   std::vector<Segment> code;
+  Segment dynamic;
   FdeIndex index;
   std::string build_id;  ///< In hexadecimal; empty if it has none.
+
+  bool operator==(const LoadedObject&) const = default;
 };
 
 std::vector<LoadedObject> loaded_objects();
@@ -35,6 +39,9 @@ struct LoaderCounts {
 };
 
 LoaderCounts loader_counts();
+
+/// Notes are read up to this size.
+inline constexpr std::size_t kMaxNotesSize = 4096;
 
 /// The build id among ELF notes, in hexadecimal, or nothing.
 std::string build_id_in(std::span<const std::uint8_t> notes, std::size_t alignment);

@@ -1,13 +1,18 @@
 unwind_sources = files(
   'cfi_program.cpp',
+  'cpp_names.cpp',
+  'dynamic_section.cpp',
   'eh_frame.cpp',
+  'elf_file.cpp',
   'guarded_memory.cpp',
   'instructions.cpp',
   'libraries.cpp',
   'loaded_objects.cpp',
-  'unwinder.cpp',
-)
-symbol_sources = files(
-  'frame_pointers.cpp',
+  'names.cpp',
+  'object_symbols.cpp',
+  'rust_legacy_names.cpp',
+  'rust_v0_names.cpp',
+  'symbol_table.cpp',
   'symbols.cpp',
+  'unwinder.cpp',
 )

@@ -1,42 +1,55 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <set>
 #include <string>
 #include <unordered_map>
+#include <vector>
 
-struct Dwfl;
+#include "unwind/loaded_objects.hpp"
 
 namespace jfr::detail::unwind {
 
-/// What the files of this process say about its code addresses. For one thread.
+class ObjectSymbols;
+
+/// Names the code addresses of this process. For one thread, and not for signal handlers.
 class Symbols {
  public:
   struct Place {
-    std::string library;   ///< Empty if the address is in no file.
-    std::string function;  ///< Demangled and without parameters; empty if it has no symbol.
+    std::string library;  ///< Empty if the address is in no library.
+    /// As readable_name() gives it. Without a symbol it is "0x1a2b0 (build id 3f9c...)", with the
+    /// function's address in the file. In no library it is empty.
+    std::string function;
+    auto operator<=>(const Place&) const = default;
   };
 
-  /// Forgets what it knew if a library has come or gone. Call it before each stack.
+  /// Debug files are looked for by build id, under `debug_folder`/.build-id.
+  explicit Symbols(std::string debug_folder = "/usr/lib/debug");
+  Symbols(const Symbols&) = delete;
+  Symbols& operator=(const Symbols&) = delete;
+  Symbols(Symbols&&) = delete;
+  Symbols& operator=(Symbols&&) = delete;
+  ~Symbols();
+
+  /// Learns of libraries that have come or gone, and trims its cache. Call it before each stack.
   void refresh();
-  /// Good until the next refresh().
+  /// For a return address, pass the address before it. The result is good until the next refresh().
   const Place& place_of(std::uintptr_t address);
 
-  static constexpr int kHasOwnFrame = -1;
-  /// For code that runs without a frame record at `address`: which word from the top of the stack
-  /// is its return address, with 0 for the link register. Otherwise, or if unknown, kHasOwnFrame.
-  int return_slot(std::uintptr_t address);
-
  private:
-  struct End {
-    void operator()(Dwfl* session) const;
+  struct Entry {
+    LoadedObject object;
+    std::unique_ptr<ObjectSymbols> symbols;  ///< Null until an address in it is asked for.
   };
 
-  std::unique_ptr<Dwfl, End> session_;
-  std::uint64_t loader_changes_ = 0;
-  std::unordered_map<std::uintptr_t, Place> places_;
-  std::unordered_map<std::uintptr_t, int> return_slots_;
+  Place look_up(std::uintptr_t address);
+
+  std::string debug_folder_;
+  LoaderCounts counts_;
+  std::vector<Entry> entries_;
+  std::set<Place> places_;
+  std::unordered_map<std::uintptr_t, const Place*> by_address_;
 };
 
 }  // namespace jfr::detail::unwind

@@ -80,19 +80,31 @@ Step apply_rule(const FrameRule& rule, Memory& memory, NativeFrame& frame) noexc
   return true;
 }
 
+bool rule_of(const Libraries& libraries, Memory& memory, const NativeFrame& frame,
+             FrameRule& rule) noexcept {
+  const std::uint64_t key = libraries.rules().key_of(frame.registers.pc, frame.interrupted);
+  return libraries.rules().find(key, rule) || work_out_rule(libraries, memory, frame, key, rule);
+}
+
 }  // namespace
 
 Step unwind_frame(const Libraries& libraries, Memory& memory, NativeFrame& frame) noexcept {
-  const std::uint64_t key = libraries.rules().key_of(frame.registers.pc, frame.interrupted);
   FrameRule rule;
-  if (!libraries.rules().find(key, rule) && !work_out_rule(libraries, memory, frame, key, rule))
-    return Step::failed;
-  return apply_rule(rule, memory, frame);
+  return rule_of(libraries, memory, frame, rule) ? apply_rule(rule, memory, frame) : Step::failed;
 }
 
 Step unwind_by_frame_pointer(Memory& memory, NativeFrame& frame) noexcept {
   return apply_rule(frame_pointer_rule(memory, frame.registers.pc, frame.interrupted), memory,
                     frame);
+}
+
+bool keeps_frame_pointer(const Libraries& libraries, Memory& memory,
+                         const NativeFrame& frame) noexcept {
+  FrameRule rule;
+  if (!rule_of(libraries, memory, frame, rule)) return false;
+  const FrameRule guess = frame_pointer_rule(memory, frame.registers.pc, frame.interrupted);
+  return rule.cfa == guess.cfa && rule.cfa_offset == guess.cfa_offset &&
+         rule.return_address == guess.return_address && rule.return_offset == guess.return_offset;
 }
 
 }  // namespace jfr::detail::unwind

@@ -31,5 +31,8 @@ Step unwind_frame(const Libraries& libraries, Memory& memory, NativeFrame& frame
 
 /// For code that has no unwind table, on the assumption that it keeps a frame pointer.
 Step unwind_by_frame_pointer(Memory& memory, NativeFrame& frame) noexcept;
+/// Whether unwind_by_frame_pointer() agrees with unwind_frame() at this frame's pc.
+bool keeps_frame_pointer(const Libraries& libraries, Memory& memory,
+                         const NativeFrame& frame) noexcept;
 
 }  // namespace jfr::detail::unwind

@@ -32,7 +32,7 @@ programs = get_option('tools').allowed() ? [jfrdump, jfr2json] : []
 walkers = []
 captures = []
 
-if libdw.found()
+if get_option('native').allowed()
   sources += files('native_test.cpp')
   needs += jfr_native_dep
   helpers += static_library('no-frame-pointers', 'no_frame_pointers.c', build_by_default: false,
@@ -41,7 +41,7 @@ if libdw.found()
                          c_args: ['-O2', '-fno-omit-frame-pointer'], dependencies: jfr_native_dep,
                          build_by_default: false)
   walkers += jfr_native_static
-  captures += 'capture_frame_pointers'
+  captures += 'capture_native_stack'
 endif
 if jdk_include != ''
   walkers += jfr_jvm_static

@@ -38,7 +38,7 @@ TEST(Native, NamesLocalFunctionsFromTheCallerOutwards) {
   const std::vector<Json> events = rig.events("jdk.StackTraceRequest");
   const std::vector<std::string> methods = methods_of(events.at(0));
   ASSERT_GE(methods.size(), 3U);
-  EXPECT_EQ(methods[0], "void test::(anonymous namespace)::descend<int>");
+  EXPECT_EQ(methods[0], "test::(anonymous namespace)::descend<int>");
   EXPECT_EQ(methods[1], methods[0]);
   EXPECT_THAT(methods[2], EndsWith("::operator()"));
   EXPECT_EQ(events[0]["stackTrace"]["frames"][0]["class"], "runtime-tests");
