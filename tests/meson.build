@@ -99,6 +99,8 @@ foreach name, sources : suites
 endforeach
 
 subdir('bench')
+subdir('compat')
 subdir('fuzz')
 subdir('jvm')
+subdir('parallel')
 subdir('runtime')

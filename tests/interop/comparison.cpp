@@ -51,8 +51,6 @@ std::vector<std::string> split_into_chunks(const Scratch& scratch, const std::st
 void expect_json_round_trip(const Scratch& scratch, const std::string& path) {
   const Outcome outcome = scratch.run("set -e; file=" + shell_word(path) + R"(
       jfr2json "$file" > first.json
-      # Past 100 MB, which only the repeats of deep stacks reach, encoding takes a minute.
-      (($(stat -c %s first.json) < 100000000)) || jfr2json --stack-depth 3 "$file" > first.json
       jfrdump metadata --schema "$file" > schema.json
       jfrdump encode --schema schema.json first.json -o encoded.jfr
       jfr2json encoded.jfr | cmp - first.json)");

@@ -8,6 +8,7 @@
 
 #include "interop/comparison.hpp"
 #include "support/checks.hpp"
+#include "support/peers.hpp"
 #include "support/random_recording.hpp"
 
 namespace test {
@@ -38,7 +39,6 @@ TEST_P(RecordedBy, IsPrintedAsJdk25Does) {
               HasSubstr("message = \"é\t<&>\""));
   for (const std::string& chunk : split_into_chunks(scratch, scratch.path("fresh.jfr"))) {
     expect_every_form(scratch, judge, chunk);
-    if (producer.version != 8 && producer.version != 25) continue;  // the flags, on the extremes
     for (const char* arguments :
          {"print --stack-depth 64 --categories 'GC,Java App*'",
           "print --stack-depth 0 --events 'jdk.Java*'",
@@ -52,6 +52,16 @@ TEST_P(RecordedBy, IsPrintedAsJdk25Does) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Jdk, RecordedBy, testing::Values(8, 11, 17, 21, 25), version_name);
+
+// Mission Control is in no package that CI can install, so this is a skip there too. It tells that
+// the other tests, which ask has_jmc(), had only the JDK as their judge.
+TEST(MissionControl, IsASecondJudge) {
+  if (!has_jmc()) GTEST_SKIP() << "needs Mission Control's parser in JMC_CLASSPATH";
+  JFR_NEEDS_JDK(jdk, 25);
+  const Reading reading = read_with_jmc(jdk, {case_path("ok-two-chunks")}).at(0);
+  EXPECT_EQ(reading.error, "");
+  EXPECT_EQ(reading.events(), 6U);
+}
 
 TEST(Jdk25, AgreesOnUnitsAndContexts) {
   JFR_NEEDS_JDK(jdk, 25);

@@ -28,7 +28,8 @@ sources = files(
 )
 needs = [jfr_dep, runtime_gtest, runtime_json]
 helpers = []
-programs = get_option('tools').allowed() ? [jfrdump, jfr2json] : []
+borrows_tools = not get_option('tools').allowed() or get_option('b_sanitize') == 'thread'
+programs = borrows_tools ? [] : [jfrdump, jfr2json]
 walkers = []
 captures = []
 

@@ -1,0 +1,48 @@
+/* Stack-trace requests on a stock HotSpot JVM, for JVMTI agents. C99; link with `jfr-jvm`.
+ * The classes of the functions are those of recorder.h. See docs/agent.md. */
+#ifndef JFR_JVM_H
+#define JFR_JVM_H
+
+#include <jvmti.h>
+
+#include <jfr/recorder.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Starts a recording of this JVM, of which there is one at a time, on a JVMTI environment of its
+ * own. Call it in Agent_OnLoad or Agent_OnAttach, before you get your own environment, so that it
+ * hears of each thread before you do. If it fails, it leaves nothing behind.
+ *
+ * The recording ends at VM death, after its `duration`, or when you stop it. The handle is yours
+ * until you close it. Thread-safe. */
+jfr_status jfr_jvm_open(JavaVM* vm, const char* options, jfr_recorder** recorder);
+
+/* Whether the running recording takes stacks inside the request. If not, all of them are `biased`.
+ * Signal-safe. */
+bool jfr_jvm_is_exact(void);
+
+/* OpenJDK's draft com.sun.hotspot.functions.RequestStackTrace. `env` is not used.
+ *
+ *   thread   ucontext
+ *   null     null or the handler's    The calling thread. Signal-safe.
+ *   another  captured while you hold  Signal-safe.
+ *            that thread suspended
+ *   another  null                     It calls the JVM, so it is for Java threads that are in no
+ *                                     handler and hold no thread suspended.
+ *
+ * It returns JVMTI_ERROR_NONE; JVMTI_ERROR_INVALID_THREAD; or JVMTI_ERROR_NOT_AVAILABLE if there is
+ * no recording, the event is disabled or the thread is excluded. */
+jvmtiError JNICALL jfr_jvm_request_stack_trace(jvmtiEnv* env, jthread thread, void* ucontext,
+                                               jlong user_data);
+
+/* As jfr_thread_exclude, for a platform thread; null is the caller. For Java threads.
+ * Thread-safe. */
+jfr_status jfr_jvm_exclude(jthread thread, bool excluded);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

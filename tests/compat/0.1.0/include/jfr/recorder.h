@@ -1,0 +1,246 @@
+/* The recorder: many threads and signal handlers write one recording. C99; link with `jfr`.
+ *
+ * Each function has one of three classes:
+ *   signal-safe  It does not allocate, lock, wait or use thread-local storage, and keeps errno.
+ *   thread-safe  Any thread may call it, but no signal handler. It may wait for the output.
+ *   lifecycle    As thread-safe, but no other call on the same handle may run or follow.
+ *
+ * Nothing here prints, throws or aborts. The options are listed in docs/recorder.md. */
+#ifndef JFR_RECORDER_H
+#define JFR_RECORDER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* NOLINTBEGIN(modernize-*, performance-enum-size): this is C */
+
+/* Later releases may add statuses. */
+typedef enum jfr_status {
+  JFR_OK = 0,
+  JFR_INVALID_ARGUMENT = 1,
+  JFR_IO = 2,
+  JFR_INVALID_SCHEMA = 3,
+  JFR_INVALID_VALUE = 4,
+  JFR_LIMIT = 8,
+  JFR_NO_RESOURCES = 9,    /* The system refused memory, a thread, a timer or a signal. */
+  JFR_DROPPED = 32,        /* There was no room for the event. */
+  JFR_INVALID_THREAD = 33, /* The thread's handle is null. */
+  JFR_NOT_AVAILABLE = 34   /* No recording, a disabled event, or an excluded thread. */
+} jfr_status;
+
+/* Why this thread's last failing call failed, if that was not a signal-safe one. Thread-safe. */
+const char* jfr_last_error(void);
+
+/* ---- The recording ---- */
+
+typedef struct jfr_recorder jfr_recorder;
+
+/* Starts a recording, as in "filename=app.jfr,settings=profile". If that fails, it leaves nothing
+ * behind and an existing file as it was. Thread-safe. */
+jfr_status jfr_recorder_open(const char* options, jfr_recorder** recorder);
+
+/* Receives each finished chunk, on the recorder's own thread. Joined in order, they are the
+ * recording. Any result but 0 counts the chunk's events as lost. */
+typedef int (*jfr_chunk_callback)(void* context, const uint8_t* chunk, size_t size);
+/* As jfr_recorder_open, with a callback in place of a filename or a repository. Thread-safe. */
+jfr_status jfr_recorder_open_callback(const char* options, jfr_chunk_callback callback,
+                                      void* context, jfr_recorder** recorder);
+
+/* Changes `settings`, `cpu`, `wall` or `EVENT#SETTING`: all that are given, or none.
+ * Thread-safe. */
+jfr_status jfr_recorder_configure(jfr_recorder* recorder, const char* options);
+
+/* Hands all earlier events and requests to the output. It fails if any write has failed since the
+ * last flush was asked for. Thread-safe. */
+jfr_status jfr_recorder_flush(jfr_recorder* recorder);
+
+/* Waits for emits and requests in flight, writes what is pending and ends the recording. It fails
+ * if any write ever did. Later calls find no recording. Thread-safe. */
+jfr_status jfr_recorder_stop(jfr_recorder* recorder);
+
+/* Stops and frees the recorder, whatever the result. The handles of threads stay valid until they
+ * are detached, so signals may still arrive. Null is ignored. Lifecycle. */
+jfr_status jfr_recorder_close(jfr_recorder* recorder);
+
+/* Later releases may add causes. */
+typedef enum jfr_loss {
+  JFR_LOSS_BUFFER_FULL = 0,
+  JFR_LOSS_TOO_LARGE = 1,     /* More than half of the thread's buffer. */
+  JFR_LOSS_NESTED = 2,        /* It interrupted three other emits. */
+  JFR_LOSS_INVALID_VALUE = 3, /* The values do not fit the type. */
+  JFR_LOSS_WRITE_FAILED = 4,
+  JFR_LOSS_THROTTLED = 5,  /* A request. */
+  JFR_LOSS_QUEUE_FULL = 6, /* A request. */
+  JFR_LOSS_QUEUE_BUSY = 7  /* A request that met another on the same queue. */
+} jfr_loss;
+
+/* How many were lost for that cause so far. Signal-safe. */
+uint64_t jfr_recorder_lost(const jfr_recorder* recorder, jfr_loss cause);
+
+/* ---- Threads ---- */
+
+typedef struct jfr_thread jfr_thread;
+
+/* Any of the strings may be null. */
+typedef struct jfr_thread_info {
+  const char* os_name;
+  int64_t os_id;
+  const char* java_name;
+  int64_t java_id;
+  const char* group;
+  bool is_virtual;
+} jfr_thread_info;
+
+/* Gives the calling thread its buffers; null on failure. Only this thread and its signal handlers
+ * may emit through the handle. Thread-safe. */
+jfr_thread* jfr_thread_attach(jfr_recorder* recorder);
+
+/* Replaces the system's name and id of the thread. Thread-safe. */
+jfr_status jfr_thread_describe(jfr_thread* thread, const jfr_thread_info* info);
+
+/* Frees the handle, before the thread ends. What it has emitted or requested is still written.
+ * Null is ignored. Lifecycle. */
+void jfr_thread_detach(jfr_thread* thread);
+
+/* The time in the recording's ticks, which are nanoseconds. Signal-safe. */
+int64_t jfr_now(const jfr_thread* thread);
+
+/* ---- Types ---- */
+
+/* An event type of one recorder. 0 is none. */
+typedef uint32_t jfr_type;
+
+typedef struct jfr_field {
+  const char* name;
+  /* A Java primitive, "string", or a built-in or declared type; "long[]" is an array. */
+  const char* type;
+  /* Null, or some of "label=…,description=…,unit=bytes,unsigned=true,pooled=true". */
+  const char* options;
+} jfr_field;
+
+/* Declares a type. `options` is null, or some of "label=…,description=…,category=A/B,
+ * experimental=true,kind=value". An event gets its startTime without asking; a type of the kind
+ * `value` is a structure for other types' fields. `type` may be null. Thread-safe. */
+jfr_status jfr_declare(jfr_recorder* recorder, const char* name, const char* options,
+                       const jfr_field* fields, size_t count, jfr_type* type);
+
+/* Finds a built-in or declared event type. Thread-safe. */
+jfr_status jfr_find_type(jfr_recorder* recorder, const char* name, jfr_type* type);
+
+/* ---- Events ---- */
+
+typedef enum jfr_frame_kind {
+  JFR_FRAME_INTERPRETED = 0,
+  JFR_FRAME_COMPILED = 1,
+  JFR_FRAME_INLINED = 2,
+  JFR_FRAME_NATIVE = 3,
+  JFR_FRAME_UNKNOWN = 4 /* Java, but the walker cannot tell how it runs. */
+} jfr_frame_kind;
+
+/* Any of the strings may be null. */
+typedef struct jfr_frame {
+  const char* class_name; /* "demo.App" or "demo/App"; a library for native code. */
+  const char* method;
+  const char* descriptor; /* A JVM method descriptor; null is "()V". */
+  const char* class_loader;
+  int32_t line; /* -1 if unknown. */
+  int32_t bytecode_index;
+  int32_t modifiers;
+  jfr_frame_kind kind;
+} jfr_frame;
+
+typedef enum jfr_value_kind {
+  JFR_VALUE_NULL = 0,
+  JFR_VALUE_INTEGER = 1,
+  JFR_VALUE_REAL = 2,
+  JFR_VALUE_TEXT = 3,
+  JFR_VALUE_LIST = 4,
+  JFR_VALUE_STACK = 5,
+  JFR_VALUE_TRUNCATED_STACK = 6,
+  JFR_VALUE_THREAD = 7
+} jfr_value_kind;
+
+/* One field's value, made by the functions below. It points at your data, which an emit copies.
+ * A pooled field takes its value like any other, and the recorder interns it. */
+typedef struct jfr_value {
+  jfr_value_kind kind;
+  const void* data;
+  union {
+    int64_t integer;
+    double real;
+    size_t count;
+  } as;
+} jfr_value;
+
+/* These are all signal-safe. */
+
+static inline jfr_value jfr_value_of(jfr_value_kind kind, const void* data, size_t count) {
+  jfr_value value = {kind, data, {0}};
+  value.as.count = count;
+  return value;
+}
+/* A null string or constant. */
+static inline jfr_value jfr_null(void) { return jfr_value_of(JFR_VALUE_NULL, NULL, 0); }
+/* For a boolean and a char too. */
+static inline jfr_value jfr_int(int64_t integer) {
+  const jfr_value value = {JFR_VALUE_INTEGER, NULL, {integer}};
+  return value;
+}
+static inline jfr_value jfr_real(double real) {
+  jfr_value value = {JFR_VALUE_REAL, NULL, {0}};
+  value.as.real = real;
+  return value;
+}
+/* UTF-8; bytes that are not become U+FFFD. */
+static inline jfr_value jfr_text_n(const char* text, size_t size) {
+  return jfr_value_of(JFR_VALUE_TEXT, text, size);
+}
+static inline jfr_value jfr_text(const char* text) { return jfr_text_n(text, SIZE_MAX); }
+/* An array's elements, or a structure's fields in order. */
+static inline jfr_value jfr_list(const jfr_value* values, size_t count) {
+  return jfr_value_of(JFR_VALUE_LIST, values, count);
+}
+/* Innermost first. */
+static inline jfr_value jfr_stack(const jfr_frame* frames, size_t count, bool truncated) {
+  if (truncated) return jfr_value_of(JFR_VALUE_TRUNCATED_STACK, frames, count);
+  return jfr_value_of(JFR_VALUE_STACK, frames, count);
+}
+/* Null is the thread that emits. */
+static inline jfr_value jfr_thread_value(const jfr_thread_info* info) {
+  return jfr_value_of(JFR_VALUE_THREAD, info, 0);
+}
+
+/* As a start time: the moment of the emit. */
+#define JFR_NOW INT64_MIN
+
+/* Emits an event, with a value for each field after startTime. JFR_DROPPED, JFR_LIMIT (too large)
+ * and JFR_INVALID_VALUE are counted as losses. Signal-safe, also inside another emit. */
+jfr_status jfr_emit(jfr_thread* thread, jfr_type type, int64_t start_time, const jfr_value* values,
+                    size_t count);
+/* The same, but it waits for room. Not for signal handlers. */
+jfr_status jfr_emit_blocking(jfr_thread* thread, jfr_type type, int64_t start_time,
+                             const jfr_value* values, size_t count);
+
+/* ---- Stack-trace requests ---- */
+
+/* Asks for a jdk.StackTraceRequest event about `thread`, which is the caller or one that the caller
+ * holds suspended. `ucontext` is that thread's ucontext_t from a signal handler, or null. JFR_OK
+ * means that the request becomes an event or is counted in a lost event. The stack comes from the
+ * recorder's walker (<jfr/native.h>, <jfr/jvm.h>, <jfr/walker.h>). Signal-safe. */
+jfr_status jfr_request_stack_trace(jfr_thread* thread, void* ucontext, int64_t user_data);
+
+/* An excluded thread takes no requests and is not sampled; it can still emit. Thread-safe. */
+jfr_status jfr_thread_exclude(jfr_thread* thread, bool excluded);
+
+/* NOLINTEND(modernize-*, performance-enum-size) */
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
