@@ -5,12 +5,18 @@ Usage: declared_functions.py CLANG ARGUMENT... >program.c
 The arguments name a C++ file that includes the headers. The program links only if the libraries
 have all of those functions.
 """
+
 import json
 import subprocess
 import sys
 
-FUNCTIONS = {"FunctionDecl", "CXXMethodDecl", "CXXConstructorDecl", "CXXDestructorDecl",
-             "CXXConversionDecl"}
+FUNCTIONS = {
+    "FunctionDecl",
+    "CXXMethodDecl",
+    "CXXConstructorDecl",
+    "CXXDestructorDecl",
+    "CXXConversionDecl",
+}
 # Templates are left out, since they are defined in their headers.
 SCOPES = {"NamespaceDecl", "CXXRecordDecl", "LinkageSpecDecl", "FriendDecl"}
 
@@ -26,7 +32,8 @@ def functions_in(node):
 def is_defined(function):
     has_body = any(child.get("kind") == "CompoundStmt" for child in function.get("inner", []))
     return has_body or any(
-        key in function for key in ("isImplicit", "explicitlyDefaulted", "explicitlyDeleted"))
+        key in function for key in ("isImplicit", "explicitlyDefaulted", "explicitlyDeleted")
+    )
 
 
 def declarations(command):

@@ -3,6 +3,7 @@
 Usage: jfr print --json --stack-depth DEPTH FILE | check_profile.py FILE DEPTH PROFILE=TYPE,...
 Each TYPE is one that the profile must consist of, perhaps with /STATE after it.
 """
+
 import json
 import re
 import struct
@@ -54,7 +55,10 @@ def jfrdump(*arguments):
 def compare(what, expected, actual):
     if expected != actual:
         if isinstance(expected, Counter):
-            expected, actual = (expected - actual).most_common(3), (actual - expected).most_common(3)
+            expected, actual = (
+                (expected - actual).most_common(3),
+                (actual - expected).most_common(3),
+            )
         sys.exit(f"{what}: the JDK has {expected}, and we have {actual}")
 
 
@@ -66,8 +70,13 @@ def check(events, file, depth, profile, types):
             continue
         samples, weight = RULES[event["type"].removeprefix("com.oracle.")](values)
         trace = values["stackTrace"] or {"truncated": False, "frames": []}
-        totals.update(samples=samples, weight=weight, truncated=samples * trace["truncated"],
-                      failed=samples * values.get("failed", 0), biased=samples * values.get("biased", 0))
+        totals.update(
+            samples=samples,
+            weight=weight,
+            truncated=samples * trace["truncated"],
+            failed=samples * values.get("failed", 0),
+            biased=samples * values.get("biased", 0),
+        )
         stacks[tuple(trace["frames"] or ["[no stack]"])] += weight
         thread = values.get("eventThread") or values.get("sampledThread") or {}
         threads[thread.get("javaName") or thread.get("osName") or "[unknown]"] += weight
@@ -75,10 +84,14 @@ def check(events, file, depth, profile, types):
     top = json.loads(jfrdump("top", "--json", "--by", "thread", "--profile", profile, file))
     compare(f"{profile} types", sorted({name.split("/")[0] for name in types}), top["events"])
     compare(f"{profile} totals", dict(totals), {key: top[key] for key in totals})
-    compare(f"{profile} threads", +threads, +Counter({row["name"]: row["total"] for row in top["rows"]}))
+    compare(
+        f"{profile} threads", +threads, +Counter({row["name"]: row["total"] for row in top["rows"]})
+    )
 
     collapsed = Counter()
-    for line in jfrdump("convert", "--format", "collapsed", "--profile", profile, file).splitlines():
+    for line in jfrdump(
+        "convert", "--format", "collapsed", "--profile", profile, file
+    ).splitlines():
         stack, weight = line.rsplit(" ", 1)
         collapsed[tuple(stack.split(";")[::-1][:depth])] += int(weight)
     compare(f"{profile} stacks", +stacks, +collapsed)

@@ -1,5 +1,6 @@
 // Uses a flame graph as a person would, and leaves what it saw as lines of text in the page.
 // The test calls these functions in a script that follows this one.
+/* exported hover, click, type, choose, colour, boxesDrawnBy */
 const seen = document.body.appendChild(document.createElement('pre'));
 seen.id = 'seen';
 seen.hidden = true;
