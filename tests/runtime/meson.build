@@ -19,12 +19,15 @@ sources = files(
   '../support/shell.cpp',
   'emit_test.cpp',
   'faults.cpp',
+  'guard_test.cpp',
+  'names_test.cpp',
   'output_test.cpp',
   'request_test.cpp',
   'rig.cpp',
   'settings_test.cpp',
   'storm_test.cpp',
   'survival_test.cpp',
+  'unwind_test.cpp',
 )
 needs = [jfr_dep, runtime_gtest, runtime_json]
 helpers = []
@@ -32,6 +35,23 @@ borrows_tools = not get_option('tools').allowed() or get_option('b_sanitize') ==
 programs = borrows_tools ? [] : [jfrdump, jfr2json]
 walkers = []
 captures = []
+
+# The first and the stripped one share a build id, so one can stand for the other's debug file.
+plugins = {
+  'plugin': [['-fomit-frame-pointer'], ['-Wl,--build-id=0xab12cd34']],
+  'plugin-stripped': [['-fomit-frame-pointer'], ['-Wl,--build-id=0xab12cd34', '-s']],
+  'plugin-other-frames': [['-fomit-frame-pointer', '-DPLUGIN_FRAME_SIZE=72'], ['-Wl,--build-id']],
+  'plugin-frame-pointers': [['-fno-omit-frame-pointer'], []],
+  'plugin-no-tables': [['-fno-omit-frame-pointer', '-fno-asynchronous-unwind-tables',
+                        '-fno-unwind-tables'], []],
+}
+foreach name, flags : plugins
+  programs += shared_module(name, 'plugin.c', c_args: ['-O2', '-fno-sanitize=all', flags[0]],
+                            link_args: flags[1], build_by_default: false)
+endforeach
+programs += shared_module('second-guard', 'second_guard.cpp', dependencies: jfr_dep,
+                          include_directories: library_includes, build_by_default: false,
+                          link_args: ['-Wl,--exclude-libs,ALL', '-Wl,-z,nodelete'])
 
 if get_option('native').allowed()
   sources += files('native_test.cpp')
@@ -70,10 +90,11 @@ program = executable(
     '-DJFR_SOURCE_DIR="@0@"'.format(meson.project_source_root()),
     '-DJFR_BUILD_DIR="@0@"'.format(meson.project_build_root()),
     '-DJFR_WALKER_CAPTURES="@0@"'.format(' '.join(captures)),
+    get_option('b_sanitize') == 'none' ? [] : '-DJFR_SANITIZED',
   ],
   dependencies: needs,
   link_with: helpers,
-  link_args: wrapped,
+  link_args: [wrapped, '-Wl,-z,now'],
   override_options: ['optimization=0'],
   build_by_default: false,
 )

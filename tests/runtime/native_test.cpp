@@ -1,10 +1,11 @@
-// The frame-pointer walker. This file is compiled without optimisation.
+// jfr-native, through a recorder. This file is compiled without optimisation.
 #include <algorithm>
 #include <random>
 
 #include <jfr/native.h>
 
 #include "os/registers.hpp"
+#include "runtime/plugin.hpp"
 #include "runtime/rig.hpp"
 
 extern "C" std::uint64_t churn_registers(std::uint64_t seed, int depth);
@@ -75,6 +76,8 @@ TEST(Native, WalksAnotherThreadOnlyWithItsContext) {
   const std::vector<Json> events = rig.events("jdk.StackTraceRequest");
   EXPECT_EQ(events.at(0)["eventThread"]["osName"], "target");
   EXPECT_EQ(events[0]["failed"], false);
+  EXPECT_EQ(events[0]["stackTrace"]["truncated"], false);
+  EXPECT_THAT(methods_of(events[0]), Contains(EndsWith("be_suspended")));
   EXPECT_THAT(methods_of(events[0]), Not(Contains(EndsWith("TestBody"))));
   EXPECT_EQ(events.at(1)["failed"], true);
 }
@@ -97,6 +100,66 @@ TEST(Native, WildRegistersAndCodeWithoutFramePointersDoNoHarm) {
   EXPECT_TRUE(std::ranges::any_of(rig.events("jdk.CPUTimeSample"), [](const Json& sample) {
     return sample["failed"] == false && methods_of(sample)[0] == "churn_registers";
   }));
+}
+
+bool is_truncated(const Json& event) { return event["stackTrace"]["truncated"] == true; }
+
+TEST(Native, ALibraryThatIsLoadedLaterIsPickedUp) {
+  for (const bool has_frame_pointers : {false, true}) {
+    const NativeRig rig;
+    const jfr::Producer producer = must(rig.recorder.attach());
+    const Plugin plugin(plugin_path(has_frame_pointers ? "plugin-frame-pointers" : "plugin"));
+    for (int i = 0; i < 2; ++i) {
+      plugin.call([&] { descend(producer, 0); });
+      must(rig.recorder.flush());
+    }
+    const std::vector<Json> events = rig.events("jdk.StackTraceRequest");
+    // The first request met code that the walker did not know yet.
+    EXPECT_EQ(is_truncated(events.at(0)), !has_frame_pointers);
+    EXPECT_EQ(events[0]["biased"], false);
+    EXPECT_THAT(methods_of(events[0]), Contains("plugin_inner"));
+    EXPECT_FALSE(is_truncated(events.at(1)));
+    EXPECT_THAT(methods_of(events[1]),
+                testing::IsSupersetOf({"plugin_inner", "plugin_call", "main", "_start"}));
+  }
+}
+
+TEST(Native, AStackThatDoesNotReachItsRootIsFlagged) {
+  const NativeRig rig;
+  const jfr::Producer producer = must(rig.recorder.attach());
+  ucontext_t context{};
+  jfr::detail::os::set_registers(
+      context, {.pc = reinterpret_cast<std::uintptr_t>(&churn_registers), .sp = 4096});
+  must(producer.request_stack_trace(&context, 0));
+  const Json event = rig.events("jdk.StackTraceRequest").at(0);
+  EXPECT_THAT(methods_of(event), ElementsAre("churn_registers"));
+  EXPECT_TRUE(is_truncated(event));
+}
+
+TEST(Native, SamplesAreWholeWithoutFramePointersWhileLibrariesComeAndGo) {
+  const NativeRig rig(std::string(kRequestsOn) + ",wall=500us");
+  std::atomic<bool> done = false;
+  std::jthread loader([&] {
+    ::pthread_setname_np(::pthread_self(), "loader");
+    const jfr::Producer producer = must(rig.recorder.attach());
+    for (int i = 0; i < 2000; ++i) {
+      const Plugin plugin(plugin_path(i % 2 == 0 ? "plugin" : "plugin-other-frames"));
+      plugin.call([&] { descend(producer, 0); });
+    }
+    done = true;
+  });
+  const jfr::Producer producer = must(rig.recorder.attach());
+  while (!done) churn_registers(1, 2);
+  loader.join();
+  int samples = 0;
+  for (const Json& event : rig.events("jdk.StackTraceRequest")) {
+    const std::vector<std::string> methods = methods_of(event);
+    if (methods.empty() || methods[0] != "churn_registers") continue;
+    ++samples;
+    EXPECT_FALSE(is_truncated(event));
+    EXPECT_THAT(methods, Contains(EndsWith("TestBody")));
+  }
+  EXPECT_GT(samples, 0);
 }
 
 TEST(Native, TheExampleFindsItsSplit) {
