@@ -1,5 +1,5 @@
 /* A program that profiles itself from a timer signal of its own, and spends its time 75 to 25 in
- * two functions. Compile it with -fno-omit-frame-pointer. Usage: profile_self OUT.jfr */
+ * two functions. Usage: profile_self OUT.jfr */
 #define _XOPEN_SOURCE 700 /* NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
 #include <signal.h>

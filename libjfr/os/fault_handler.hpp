@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "base/internal_api.hpp"
+
 namespace jfr::detail::os {
 
 /// Calls are counted, and the handler is there from the first until the last is undone. It passes
@@ -20,7 +22,7 @@ class GuardedLoads {
   GuardedLoads& operator=(const GuardedLoads&) = delete;
   GuardedLoads(GuardedLoads&&) = delete;
   GuardedLoads& operator=(GuardedLoads&&) = delete;
-  ~GuardedLoads();
+  JFR_INTERNAL_API ~GuardedLoads();
 
   /// Call it once. It is true if our handler is the one that a fault reaches first. The two signals
   /// are then unblocked, and the handler stays, until this object ends.

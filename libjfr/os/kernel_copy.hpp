@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "base/internal_api.hpp"
+
 namespace jfr::detail::os {
 
 /// Has the kernel copy this process's memory, so that a bad address gives an error and no signal.
@@ -16,7 +18,7 @@ class KernelCopier {
   KernelCopier& operator=(const KernelCopier&) = delete;
   KernelCopier(KernelCopier&&) = delete;
   KernelCopier& operator=(KernelCopier&&) = delete;
-  ~KernelCopier();
+  JFR_INTERNAL_API ~KernelCopier();
 
   bool copy(void* to, std::uintptr_t from, std::size_t size) noexcept;
 

@@ -9,6 +9,7 @@
 
 #include <jfr/result.hpp>
 
+#include "base/internal_api.hpp"
 #include "os/fault_handler.hpp"
 #include "os/kernel_copy.hpp"
 #include "os/stack_range.hpp"
@@ -24,7 +25,7 @@ enum class GuardMode : std::uint8_t {
 class FaultGuard {
  public:
   /// Thread-safe. The guards of a process share one handler, which goes with the last of them.
-  static Result<FaultGuard> install(GuardMode mode);
+  JFR_INTERNAL_API static Result<FaultGuard> install(GuardMode mode);
 
   FaultGuard(const FaultGuard&) = delete;
   FaultGuard& operator=(const FaultGuard&) = delete;
@@ -33,7 +34,7 @@ class FaultGuard {
     std::swap(counted_, other.counted_);
     return *this;
   }
-  ~FaultGuard();
+  JFR_INTERNAL_API ~FaultGuard();
 
  private:
   explicit FaultGuard(bool counted) : counted_(counted) {}
@@ -68,16 +69,16 @@ class Memory {
   }
   std::uintptr_t word(std::uintptr_t address) noexcept { return read<std::uintptr_t>(address); }
   /// If it faults, `to` is filled with zeros.
-  bool copy(void* to, std::uintptr_t from, std::size_t size) noexcept;
+  JFR_INTERNAL_API bool copy(void* to, std::uintptr_t from, std::size_t size) noexcept;
   /// As copy(), for a read that is expected to fail at times: faulted() does not change.
-  bool try_copy(void* to, std::uintptr_t from, std::size_t size) noexcept;
+  JFR_INTERNAL_API bool try_copy(void* to, std::uintptr_t from, std::size_t size) noexcept;
 
   /// Whether any read has faulted since the start or forget_fault(). Later reads work either way.
   bool faulted() const noexcept { return faulted_; }
   void forget_fault() noexcept { faulted_ = false; }
 
   /// Whether reads outside `mapped` are loads rather than system calls.
-  bool uses_handler() noexcept;
+  JFR_INTERNAL_API bool uses_handler() noexcept;
 
  private:
   enum class Method : std::uint8_t { undecided, guarded_loads, system_call };
@@ -96,7 +97,7 @@ class Memory {
     return std::bit_cast<const Unaligned*>(address)->bits;
   }
 
-  std::uint64_t load(std::uintptr_t address, std::size_t size) noexcept;
+  JFR_INTERNAL_API std::uint64_t load(std::uintptr_t address, std::size_t size) noexcept;
   std::uint64_t load_by_copy(std::uintptr_t address, std::size_t size) noexcept;
 
   os::StackRange mapped_;

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <vector>
 
+#include "base/internal_api.hpp"
 #include "unwind/eh_frame.hpp"
 #include "unwind/loaded_objects.hpp"
 #include "unwind/rule_cache.hpp"
@@ -17,20 +18,20 @@ namespace jfr::detail::unwind {
 /// dynamic linker. It knows nothing before the first refresh().
 class Libraries {
  public:
-  Libraries();
+  JFR_INTERNAL_API Libraries();
   Libraries(const Libraries&) = delete;
   Libraries& operator=(const Libraries&) = delete;
   Libraries(Libraries&&) = delete;
   Libraries& operator=(Libraries&&) = delete;
-  ~Libraries();
+  JFR_INTERNAL_API ~Libraries();
 
   /// Thread-safe, but not signal-safe. It is cheap if nothing has been loaded or unloaded. It may
   /// throw std::bad_alloc, and then changes nothing.
-  void refresh();
+  JFR_INTERNAL_API void refresh();
 
   // The rest is signal-safe.
 
-  bool contains(std::uintptr_t pc) const noexcept;
+  JFR_INTERNAL_API bool contains(std::uintptr_t pc) const noexcept;
   /// As contains(), and gives that library's index.
   bool find(std::uintptr_t pc, FdeIndex& index) const noexcept;
   RuleCache& rules() const noexcept { return *rules_; }

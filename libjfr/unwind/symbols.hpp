@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "base/internal_api.hpp"
 #include "unwind/loaded_objects.hpp"
 
 namespace jfr::detail::unwind {
@@ -25,17 +26,17 @@ class Symbols {
   };
 
   /// Debug files are looked for by build id, under `debug_folder`/.build-id.
-  explicit Symbols(std::string debug_folder = "/usr/lib/debug");
+  JFR_INTERNAL_API explicit Symbols(std::string debug_folder = "/usr/lib/debug");
   Symbols(const Symbols&) = delete;
   Symbols& operator=(const Symbols&) = delete;
   Symbols(Symbols&&) = delete;
   Symbols& operator=(Symbols&&) = delete;
-  ~Symbols();
+  JFR_INTERNAL_API ~Symbols();
 
   /// Learns of libraries that have come or gone, and trims its cache. Call it before each stack.
-  void refresh();
+  JFR_INTERNAL_API void refresh();
   /// For a return address, pass the address before it. The result is good until the next refresh().
-  const Place& place_of(std::uintptr_t address);
+  JFR_INTERNAL_API const Place& place_of(std::uintptr_t address);
 
  private:
   struct Entry {

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include "base/internal_api.hpp"
 #include "os/registers.hpp"
 #include "unwind/guarded_memory.hpp"
 #include "unwind/libraries.hpp"
@@ -27,12 +28,13 @@ enum class Step : std::uint8_t {
 /// Follows .eh_frame, or the frame pointer in a library's code that has no entry there. It fails
 /// for code outside any library. Each step moves up the stack, except for one out of a signal
 /// handler, which may change stacks; so limit the number of steps.
-Step unwind_frame(const Libraries& libraries, Memory& memory, NativeFrame& frame) noexcept;
+JFR_INTERNAL_API Step unwind_frame(const Libraries& libraries, Memory& memory,
+                                   NativeFrame& frame) noexcept;
 
 /// For code that has no unwind table, on the assumption that it keeps a frame pointer.
-Step unwind_by_frame_pointer(Memory& memory, NativeFrame& frame) noexcept;
+JFR_INTERNAL_API Step unwind_by_frame_pointer(Memory& memory, NativeFrame& frame) noexcept;
 /// Whether unwind_by_frame_pointer() agrees with unwind_frame() at this frame's pc.
-bool keeps_frame_pointer(const Libraries& libraries, Memory& memory,
-                         const NativeFrame& frame) noexcept;
+JFR_INTERNAL_API bool keeps_frame_pointer(const Libraries& libraries, Memory& memory,
+                                          const NativeFrame& frame) noexcept;
 
 }  // namespace jfr::detail::unwind

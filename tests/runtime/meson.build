@@ -59,7 +59,7 @@ if get_option('native').allowed()
   helpers += static_library('no-frame-pointers', 'no_frame_pointers.c', build_by_default: false,
                             c_args: ['-O2', '-fomit-frame-pointer', '-fno-sanitize=all'])
   programs += executable('profile_self', '../../docs/examples/profile_self.c',
-                         c_args: ['-O2', '-fno-omit-frame-pointer'], dependencies: jfr_native_dep,
+                         c_args: ['-O2', '-fomit-frame-pointer'], dependencies: jfr_native_dep,
                          build_by_default: false)
   walkers += jfr_native_static
   captures += 'capture_native_stack'

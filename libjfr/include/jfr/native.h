@@ -1,4 +1,4 @@
-/* Stacks of C and C++ code, by frame pointers. C99; link with `jfr-native`. */
+/* Stacks of C, C++ and Rust code, by its unwind tables. C99; link with `jfr-native`. */
 #ifndef JFR_NATIVE_H
 #define JFR_NATIVE_H
 
@@ -8,8 +8,9 @@
 extern "C" {
 #endif
 
-/* Makes this the recorder's walker: once, before any thread is attached. Compile what is to be
- * profiled with -fno-omit-frame-pointer. Thread-safe. */
+/* Makes this the recorder's walker: once, before any thread is attached. The code needs no frame
+ * pointers, and no signal handler is installed. A stack that does not reach its thread's first
+ * function is flagged as truncated. Thread-safe. */
 JFR_API jfr_status jfr_native_install(jfr_recorder* recorder);
 
 #ifdef __cplusplus
