@@ -67,16 +67,17 @@ void enqueue_request(jfr_thread& thread, threads::SharedState& shared, QueuedReq
 
 }  // namespace jfr::detail::sampling
 
+namespace threads = jfr::detail::threads;
+using jfr::detail::sampling::request_from_caller;
+
 [[gnu::noinline]] jfr_status jfr_request_stack_trace(jfr_thread* thread, void* ucontext,
                                                      std::int64_t user_data) {
-  return jfr::detail::sampling::request_from_caller(thread, jfr::detail::threads::kRequestConsumer,
-                                                    ucontext, user_data);
+  return request_from_caller(thread, threads::kRequestConsumer, ucontext, user_data);
 }
 
 [[gnu::noinline]] jfr_status jfr_request_for(jfr_thread* thread, std::uint32_t consumer,
                                              void* ucontext, std::int64_t user_data) {
-  if (consumer < jfr::detail::threads::kFirstOwnConsumer ||
-      consumer >= jfr::detail::threads::kMaxConsumers)
+  if (consumer < threads::kFirstOwnConsumer || consumer >= threads::kMaxConsumers)
     return JFR_NOT_AVAILABLE;
-  return jfr::detail::sampling::request_from_caller(thread, consumer, ucontext, user_data);
+  return request_from_caller(thread, consumer, ucontext, user_data);
 }
