@@ -1,8 +1,7 @@
-// A chunk that is cut into slices must give the same results as one that is not.
+// Events through which a chunk is cut into slices must give the same results as in one slice.
 //
 // Only chunks of many megabytes are cut. So the input's events are repeated, and put between two
-// large records that readers skip, such that a cut falls among them. The same chunk without those
-// two records is the reference.
+// large records that readers skip: once inside the first slice, and once across its end.
 #include <algorithm>
 #include <vector>
 
@@ -25,9 +24,13 @@ using Bytes = std::span<const std::uint8_t>;
 constexpr std::size_t kSliceSize = jfr::detail::scan::SliceStream::kSliceSize;
 constexpr std::size_t kFirstCut = ChunkHeader::kSize + kSliceSize;
 constexpr std::size_t kLargeSize = kFirstCut + 3 * kSliceSize;
+constexpr std::size_t kInFirstSlice = 100'000;
 // A slice looks for its first record in the two kilobytes before its cut.
 constexpr std::size_t kBeforeCut = 2100;
 constexpr std::size_t kRepeatedSize = 3000;
+
+// The size, in four bytes, and then a type that no chunk declares.
+constexpr std::size_t kSkippedHeaderSize = 12;
 
 // The chunk's event records, repeated. It is empty if the size of any record is wrong.
 std::vector<std::uint8_t> repeated_events(Bytes chunk) {
@@ -45,17 +48,11 @@ std::vector<std::uint8_t> repeated_events(Bytes chunk) {
   return all;
 }
 
-// Makes the range a metadata record to which no header points. Its size takes four bytes.
 void put_skipped_record(std::span<std::uint8_t> range) {
+  std::ranges::fill(range.first(kSkippedHeaderSize), 0xD5);
   for (std::size_t i = 0; i < 4; ++i)
     range[i] = static_cast<std::uint8_t>((range.size() >> (7 * i) & 0x7F) | (i < 3 ? 0x80 : 0));
-  range[4] = jfr::detail::format::kMetadataRecord;
-}
-
-void put_size_in_header(std::span<std::uint8_t> chunk) {
-  ChunkHeader header = ChunkHeader::decode(chunk);
-  header.size = chunk.size();
-  std::ranges::copy(header.encode(), chunk.begin());
+  range[kSkippedHeaderSize - 1] = 1;
 }
 
 jfr::Result<jfr::Recording> open(Bytes bytes) {
@@ -68,9 +65,8 @@ std::string results_of(Bytes chunk) {
   jfr::Result<jfr::Recording> recording = open(chunk);
   if (!recording) return "not a recording";
   std::string text;
-  static_cast<void>(
-      jfr::print_summary(*recording, {}, fuzz::into(text)));  // it counts every record
-  std::string results = jfr::print_collapsed(*recording, {}, fuzz::into(text)) ? text : "none\n";
+  std::string results = jfr::print_summary(*recording, {}, fuzz::into(text)) ? text : "none\n";
+  results += jfr::print_collapsed(*recording, {}, fuzz::into(text)) ? text : "none\n";
 
   std::string copy;
   if (!jfr::scrub(*recording, {}, fuzz::into(copy))) return results;
@@ -81,38 +77,36 @@ std::string results_of(Bytes chunk) {
   return results + (jfr::print_events(*copied, options, fuzz::into(text)) ? text : "too much");
 }
 
+std::string results_with_events_at(std::size_t offset, Bytes chunk, Bytes events) {
+  // Clearing all of this for each input would take longer than reading it.
+  static std::vector<std::uint8_t> buffer(kLargeSize);
+  const std::span large(buffer);
+  ChunkHeader header = ChunkHeader::decode(chunk);
+  header.size = large.size();
+  std::ranges::copy(chunk, large.begin());
+  std::ranges::copy(header.encode(), large.begin());
+  put_skipped_record(large.subspan(chunk.size(), offset - chunk.size()));
+  std::ranges::copy(events, large.subspan(offset).begin());
+  put_skipped_record(large.subspan(offset + events.size()));
+
+  std::string results = results_of(large);
+  std::ranges::fill(large.first(chunk.size() + kSkippedHeaderSize), 0);
+  std::ranges::fill(large.subspan(offset, events.size() + kSkippedHeaderSize), 0);
+  return results;
+}
+
 void compare(Bytes input) {
   if (input.size() < ChunkHeader::kSize) return;
-  const ChunkHeader header = ChunkHeader::decode(input);
-  if (header.size < ChunkHeader::kSize || header.size > std::min(input.size(), kSliceSize / 2))
-    return;
-  // An offset past the chunk's end would point at different records in the two forms.
-  if (header.metadata_offset >= header.size || header.checkpoint_offset >= header.size) return;
-  const Bytes chunk = input.first(header.size);
+  const std::uint64_t size = ChunkHeader::decode(input).size;
+  if (size < ChunkHeader::kSize || size > std::min(input.size(), kInFirstSlice / 2)) return;
+  const Bytes chunk = input.first(size);
   const std::vector<std::uint8_t> events = repeated_events(chunk);
   if (events.empty()) return;
 
-  std::vector<std::uint8_t> small(chunk.begin(), chunk.end());
-  small.insert(small.end(), events.begin(), events.end());
-  put_size_in_header(small);
-
-  // Filling this anew for each input would take longer than reading it.
-  static std::vector<std::uint8_t> buffer(kLargeSize);
-  const std::span large(buffer);
-  const std::size_t events_at = kFirstCut - kBeforeCut - input.size() % 512;
-  const std::span after = large.subspan(events_at + events.size());
-  std::ranges::copy(chunk, large.begin());
-  put_skipped_record(large.subspan(chunk.size(), events_at - chunk.size()));
-  std::ranges::copy(events, large.subspan(events_at).begin());
-  put_skipped_record(after);
-  put_size_in_header(large);
-
-  const std::string whole = results_of(small);
-  const std::string sliced = results_of(large);
-  if (whole != sliced) fuzz::fail("as a whole:\n" + whole + "\nin slices:\n" + sliced);
-
-  std::ranges::fill(large.first(chunk.size() + 5), 0);
-  std::ranges::fill(large.subspan(events_at, events.size() + 5), 0);
+  const std::string whole = results_with_events_at(kInFirstSlice, chunk, events);
+  const std::string cut =
+      results_with_events_at(kFirstCut - kBeforeCut - input.size() % 512, chunk, events);
+  if (whole != cut) fuzz::fail("in one slice:\n" + whole + "\nacross a cut:\n" + cut);
 }
 
 }  // namespace

@@ -110,7 +110,7 @@ END
 
 // The checkout may have changes that are not committed, or be an unpacked archive.
 constexpr const char* kRepository = R"sh(
-  mkdir origin && cp -r "$source"/{meson*,libjfr,schemas,tools,tests,docs} origin
+  mkdir origin && cp -r "$source"/{meson*,libjfr,schemas,tools,tests,docs,web} origin
   git -C origin init -q && git -C origin add .
   git -C origin -c user.name=test -c user.email=test@localhost commit -qm all
   quick=(-Doptimization=0 -Dunity=on -Dunity_size=32)
