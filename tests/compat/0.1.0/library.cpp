@@ -176,7 +176,6 @@ void check(const std::string& bytes) {
 
 void rewrite(jfr::Recording& recording) {
   std::string bytes;
-  std::string text;
   const jfr::Scrubbed scrubbed = must(jfr::scrub(
       recording, {.exclude = {{.events = {"Order"}}}, .redact_patterns = {"secret"}}, into(bytes)));
   for (const auto& [type, count] : scrubbed.events)

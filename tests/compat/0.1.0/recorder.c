@@ -9,18 +9,18 @@
 
 #define SHOW(call) printf("%s: %d\n", #call, (int)(call))
 
-static const jfr_frame kFrames[] = {
+static const jfr_frame two_frames[] = {
     {"demo.App", "work", "(I)V", "app", 20, 3, 1, JFR_FRAME_COMPILED},
     {"libc.so.6", "start", NULL, NULL, -1, 0, 0, JFR_FRAME_NATIVE}};
-static const jfr_thread_info kMain = {"os-main", 41, "main", 1, "system", false};
-static const jfr_thread_info kVirtual = {NULL, 0, "task", 77, NULL, true};
+static const jfr_thread_info main_thread = {"os-main", 41, "main", 1, "system", false};
+static const jfr_thread_info virtual_thread = {NULL, 0, "task", 77, NULL, true};
 
 static void capture(void* context, void* thread_data, const jfr_origin* origin, jfr_capture* out) {
   (void)context, (void)thread_data;
   if (out->capacity < 2 || origin->ucontext != NULL) return;
   for (; out->count < 2; ++out->count) {
     out->frames[out->count].position = (int32_t)out->count + 100;
-    out->frames[out->count].method = (void*)&kFrames[out->count];
+    out->frames[out->count].method = (void*)&two_frames[out->count];
   }
   out->note = 12345;
 }
@@ -28,8 +28,8 @@ static void capture(void* context, void* thread_data, const jfr_origin* origin, 
 static void resolve(void* context, void* thread_data, jfr_capture* captured, jfr_walk* walk) {
   if (captured->note != 12345 || thread_data != context) return;
   captured->flags |= JFR_STACK_TRUNCATED;
-  jfr_walk_thread(walk, &kVirtual);
-  jfr_walk_frame(walk, &kFrames[1], true);
+  jfr_walk_thread(walk, &virtual_thread);
+  jfr_walk_frame(walk, &two_frames[1], true);
   for (uint32_t i = 0; i < captured->count; ++i) {
     jfr_frame frame = *(const jfr_frame*)captured->frames[i].method;
     frame.line = captured->frames[i].position;
@@ -71,13 +71,13 @@ static void emit_events(jfr_recorder* recorder, jfr_thread* self) {
 
   const jfr_value rows[] = {jfr_int(1), jfr_int(-2)};
   const jfr_value place[] = {jfr_int(3), jfr_real(0.5)};
-  jfr_value values[] = {jfr_thread_value(NULL), jfr_stack(kFrames, 2, false),
+  jfr_value values[] = {jfr_thread_value(NULL), jfr_stack(two_frames, 2, false),
                         jfr_text("SELECT é"),   jfr_int(4096),
                         jfr_int(true),          jfr_list(rows, 2),
                         jfr_list(place, 2)};
   SHOW(jfr_emit(self, query, JFR_NOW, values, 7));
-  values[0] = jfr_thread_value(&kVirtual);
-  values[1] = jfr_stack(kFrames, 1, true);
+  values[0] = jfr_thread_value(&virtual_thread);
+  values[1] = jfr_stack(two_frames, 1, true);
   values[2] = jfr_text_n("cut here", 3);
   SHOW(jfr_emit_blocking(self, query, jfr_now(self), values, 7));
   values[1] = values[2] = jfr_null();
@@ -129,7 +129,7 @@ int main(int argc, char** argv) {
       "the walker is destroyed", capture, resolve, attach, NULL, NULL, NULL, destroy};
   SHOW(jfr_recorder_set_walker(recorder, &walker));
   jfr_thread* self = jfr_thread_attach(recorder);
-  SHOW(jfr_thread_describe(self, &kMain));
+  SHOW(jfr_thread_describe(self, &main_thread));
   emit_events(recorder, self);
   SHOW(jfr_recorder_flush(recorder));
   request_stacks(recorder, self);
