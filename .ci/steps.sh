@@ -3,9 +3,10 @@
 # which has the command line for each step's name.
 declare -A commands
 
-# With CI set, a test that lacks a JDK or the corpus fails instead of being skipped.
+# With CI set, a test that lacks a JDK or a package fails instead of being skipped.
 export CI=true
-export JFR_CORPUS=${JFR_CORPUS:-$PWD/../shared/corpus}
+corpus=$PWD/../shared/corpus
+[[ ! -d $corpus ]] || export JFR_CORPUS=${JFR_CORPUS:-$corpus}
 
 logs=$(mktemp -d)
 trap 'rm -rf "$logs"' EXIT

@@ -6,6 +6,12 @@
 #include "support/jdks.hpp"
 #include "support/shell.hpp"
 
+/// The corpus is not part of the project, so a test that lacks it is skipped in CI too.
+#define JFR_NEEDS_CORPUS()                                                                         \
+  do {                                                                                             \
+    if (::test::environment("JFR_CORPUS").empty()) GTEST_SKIP() << "needs a corpus in JFR_CORPUS"; \
+  } while (false)
+
 namespace test {
 
 /// summary, metadata, and the four forms of print.

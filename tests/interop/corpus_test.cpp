@@ -15,7 +15,7 @@ std::vector<Row> rows() {
 
 class Corpus : public testing::TestWithParam<Row> {
  protected:
-  void SetUp() override { JFR_NEEDS(GetParam().size() > 1, "a corpus in JFR_CORPUS"); }
+  void SetUp() override { JFR_NEEDS_CORPUS(); }
   static std::string path() { return environment("JFR_CORPUS") + "/" + GetParam()[0]; }
 };
 

@@ -9,6 +9,7 @@
 
 #include <jfr/rewrite.hpp>
 
+#include "interop/comparison.hpp"
 #include "read/recording_state.hpp"
 #include "support/defects.hpp"
 #include "support/peers.hpp"
@@ -163,7 +164,7 @@ void expect_copies(const Docket& docket, const CorpusCopies& file, bool by_jdk) 
 
 TEST(Rewritten, TheCorpusIsValidatedRepairedScrubbedAndMerged) {
   const std::string folder = environment("JFR_CORPUS") + "/";
-  JFR_NEEDS(folder != "/", "a corpus in JFR_CORPUS");
+  JFR_NEEDS_CORPUS();
   JFR_NEEDS_JDK(jdk, 25);
   const Scratch scratch;
   Docket docket;

@@ -37,7 +37,7 @@ void expect_the_jdks_sums(const Scratch& scratch, const Jdk& jdk, const SampledF
 class CorpusProfile : public testing::TestWithParam<SampledFile> {};
 
 TEST_P(CorpusProfile, HasTheSumsOfTheJdksJson) {
-  JFR_NEEDS(!environment("JFR_CORPUS").empty(), "a corpus in JFR_CORPUS");
+  JFR_NEEDS_CORPUS();
   JFR_NEEDS_JDK(jdk, 25);
   const Scratch scratch;
   SampledFile sampled = GetParam();
