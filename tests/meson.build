@@ -49,6 +49,8 @@ suites = {
   'library': [
     'format/format_test.cpp',
     'read/reader_test.cpp',
+    'scan/projection_test.cpp',
+    'scan/stack_table_test.cpp',
     'print/follow_test.cpp',
     'print/print_test.cpp',
     'profile/profile_test.cpp',

@@ -3,9 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
+#include <memory>
 
 #include "check/value_checks.hpp"
+#include "scan/batch.hpp"
+#include "scan/flat_fields.hpp"
 #include "scan/sample_events.hpp"
 
 namespace jfr::detail::check {
@@ -30,7 +34,9 @@ class EventChecks {
       at = record->end;
     }
     for (const model::Layout& type : types_.layouts()) {
-      if (events_[type.index].count > 0) census_.events[type.name()] += events_[type.index].count;
+      const EventType& known = events_[type.index];
+      if (known.count > 0) census_.events[type.name()] += known.count;
+      if (known.sampling) count_samples(*known.sampling);
     }
     return std::move(census_);
   }
@@ -47,39 +53,43 @@ class EventChecks {
   struct EventType {
     std::vector<Step> steps;
     bool flat = true;
-    bool learnt = false;
+    bool compiled = false;
     std::uint64_t count = 0;
     const model::Slot* array = nullptr;
     bool timed = false;
-    bool is_sample = false;
-    const char* lost_field = nullptr;
+    // The events that wait for count_samples(), if they are samples or count lost samples.
+    std::unique_ptr<scan::Batch> sampling;
   };
+  enum SamplingColumn : std::uint8_t { kFailed, kBiased, kStack, kLost };
 
   Findings::Where where(const std::uint8_t* at) const { return Findings::in(chunk_, at); }
 
-  static void learn(const model::Layout& type, EventType& known) {
-    known.learnt = true;
+  void compile(const model::Layout& type, EventType& known) const {
+    known.compiled = true;
     for (const model::Slot& slot : type.slots) {
-      Form form = rewrite::fixed_size(slot) > 0 ? Form::bytes : Form::string;
-      if (rewrite::is_one_varint(slot)) form = slot.pooled ? Form::key : Form::number;
+      Form form = scan::fixed_size(slot) > 0 ? Form::bytes : Form::string;
+      if (scan::is_one_varint(slot)) form = slot.pooled ? Form::key : Form::number;
       known.flat &= form != Form::string || (!slot.array && slot.type->kind == model::Kind::string);
-      known.steps.push_back({form, rewrite::fixed_size(slot), slot.type});
+      known.steps.push_back({form, scan::fixed_size(slot), slot.type});
       if (slot.array && known.array == nullptr) known.array = &slot;
     }
     // An old object's event starts when the object was allocated.
     known.timed = type.position_of(model::kStartTime) == 0 && !type.slots.empty() &&
                   type.slots[0].type->kind == model::Kind::int64 &&
                   model::simple_name(type.name()) != "OldObjectSample";
-    known.is_sample = scan::can_fail(type.name());
-    known.lost_field = scan::lost_count_field(type.name());
+    const std::string_view lost = scan::lost_count_field(type.name());
+    if (scan::can_fail(type.name()) || !lost.empty()) {
+      const std::array<std::string_view, 4> paths = {"failed", "biased", model::kStackTrace, lost};
+      known.sampling = std::make_unique<scan::Batch>(chunk_, type, paths);
+    }
   }
 
   // If not, check_fields() finds out what is wrong, or that nothing is.
   bool is_plainly_sound(const EventType& known, const format::Record& record) const {
     if (!known.flat ||
-        static_cast<std::size_t>(chunk_.end() - record.end) < rewrite::FlatCursor::kMargin)
+        static_cast<std::size_t>(chunk_.end() - record.end) < scan::FlatCursor::kMargin)
       return false;
-    rewrite::FlatCursor in(record);
+    scan::FlatCursor in(record);
     const auto leads_somewhere = [&](const Step& step) {
       const std::uint64_t key = in.varint();
       return key == 0 || index_.number_of(*step.type, key) != read::PoolIndex::kNone;
@@ -125,7 +135,7 @@ class EventChecks {
     }
     if (!type->defect.empty()) return;  // reported with the metadata
     EventType& known = events_[type->index];
-    if (!known.learnt) learn(*type, known);
+    if (!known.compiled) compile(*type, known);
     if (!is_plainly_sound(known, record) && !check_fields(*type, record)) return;
 
     ++known.count;
@@ -133,12 +143,8 @@ class EventChecks {
       findings_.add({"array-field", type->name()}, where(record.begin), "{}.{} is an array",
                     type->name(), known.array->name);
     if (known.timed && !is_near_start(record)) check_time(*type, record);
-    if (!known.is_sample && known.lost_field == nullptr) return;
-    const read::Node node = read::event_node(chunk_, *type, record.payload);
-    if (known.is_sample) count_sample(node, record);
-    if (known.lost_field != nullptr)
-      census_.lost += static_cast<std::uint64_t>(
-          std::max<std::int64_t>(read::integer_of(read::field(node, known.lost_field)), 0));
+    if (known.sampling && known.sampling->add(record) && known.sampling->full())
+      count_samples(*known.sampling);
   }
 
   // Within half the margin of the chunk's start, which takes no division to tell.
@@ -164,16 +170,27 @@ class EventChecks {
     }
   }
 
-  void count_sample(const read::Node& event, format::Record record) {
-    const bool failed = read::truth_of(read::field(event, "failed"));
-    const bool biased = read::truth_of(read::field(event, "biased"));
-    ++census_.samples;
-    census_.failed += failed ? 1 : 0;
-    census_.biased += biased ? 1 : 0;
-    if (failed && event.type->name() == model::kRequestType &&
-        (biased || !read::is_null(read::field(event, model::kStackTrace))))
-      findings_.add({"request-flags"}, where(record.begin), "a failed request {}",
-                    biased ? "is marked biased" : "has a stack trace");
+  // Adds the batch to the census, checks the flags of its requests, and empties it.
+  void count_samples(scan::Batch& batch) {
+    const scan::Column failed_column = batch.column(kFailed);
+    const scan::Column biased_column = batch.column(kBiased);
+    const scan::Column stacks = batch.column(kStack);
+    const scan::Column lost = batch.column(kLost);
+    const bool are_samples = scan::can_fail(batch.type().name());
+    const bool are_requests = batch.type().name() == model::kRequestType;
+    for (std::size_t row = 0; row < batch.size(); ++row) {
+      census_.lost += static_cast<std::uint64_t>(std::max<std::int64_t>(lost.integer(row), 0));
+      if (!are_samples) continue;
+      const bool failed = failed_column.boolean(row);
+      const bool biased = biased_column.boolean(row);
+      ++census_.samples;
+      census_.failed += failed ? 1 : 0;
+      census_.biased += biased ? 1 : 0;
+      if (failed && are_requests && (biased || !read::is_null(stacks.value(row))))
+        findings_.add({"request-flags"}, where(batch.record(row).begin), "a failed request {}",
+                      biased ? "is marked biased" : "has a stack trace");
+    }
+    batch.clear();
   }
 
   const read::Chunk& chunk_;

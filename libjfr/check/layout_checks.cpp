@@ -19,18 +19,18 @@ constexpr auto kFlawRules = std::to_array<RuleId>(
      "invalid-annotation", "content-type-missing", "schema-mismatch", "inline-simple-type"});
 
 // Whether the piece has all the bytes of a flushed chunk.
-bool check_extent(const Piece& piece, Findings& findings) {
+bool check_extent(const read::Piece& piece, Findings& findings) {
   const format::ChunkHeader& header = piece.header;
   const read::ChunkPlace& place = piece.place;
-  if (piece.kind == Piece::Kind::failure) {
+  if (piece.kind == read::Piece::Kind::failure) {
     findings.add({piece.failure.code == ErrorCode::limit ? RuleId("limit") : RuleId("unreadable")},
                  {place}, "{}", piece.failure.message);
-  } else if (piece.kind == Piece::Kind::junk && piece.size == 0) {
+  } else if (piece.kind == read::Piece::Kind::junk && piece.size == 0) {
     // In a repository, it is the chunk that a JVM had just begun.
     const bool alone = place.file == findings.recording();
     findings.add({alone ? RuleId("not-a-recording") : RuleId("never-flushed")}, {place},
                  "the file is empty");
-  } else if (piece.kind == Piece::Kind::junk) {
+  } else if (piece.kind == read::Piece::Kind::junk) {
     findings.add({"not-a-recording"}, {place}, "the first {} bytes are not a chunk", piece.size);
   } else if (piece.size >= format::kChunkMagic.size() + 4 && !header.readable_version()) {
     findings.add({"unsupported-version"}, {place}, "the chunk {}", read::describe_version(header));
@@ -89,9 +89,9 @@ void check_reuse(const read::Plans& kept, const read::Chunk& chunk, std::uint64_
 
 }  // namespace
 
-read::ChunkPtr LayoutChecks::check(const Piece& piece, Findings& findings) {
+read::ChunkPtr LayoutChecks::check(const read::Piece& piece, Findings& findings) {
   const bool whole = check_extent(piece, findings);
-  if (piece.kind != Piece::Kind::chunk || !piece.has_header()) return nullptr;
+  if (piece.kind != read::Piece::Kind::chunk || !piece.has_header()) return nullptr;
   if ((piece.header.flags & format::ChunkHeader::kCompressedIntegers) == 0)
     findings.add({"integer-encoding"}, {piece.place}, "the header's flags are {}",
                  piece.header.flags);
@@ -102,7 +102,7 @@ read::ChunkPtr LayoutChecks::check(const Piece& piece, Findings& findings) {
   return whole && chunk->shared_plans() ? chunk : nullptr;
 }
 
-void LayoutChecks::check_clock(const Piece& piece, Findings& findings) {
+void LayoutChecks::check_clock(const read::Piece& piece, Findings& findings) {
   const format::ChunkHeader& header = piece.header;
   if (!piece.never_flushed() && !starts_.insert(header.start_nanos).second)
     findings.add({"chunk-start-reused"}, {piece.place}, "an earlier chunk has the same start");

@@ -7,7 +7,7 @@
 #include <set>
 
 #include "check/findings.hpp"
-#include "check/pieces.hpp"
+#include "read/chunk_cutter.hpp"
 #include "read/plan_cache.hpp"
 
 namespace jfr::detail::check {
@@ -19,10 +19,10 @@ class LayoutChecks {
       : schema_(schema), limits_(limits) {}
 
   /// The piece's chunk, with its plans, if that is whole enough for its records to be checked.
-  read::ChunkPtr check(const Piece& piece, Findings& findings);
+  read::ChunkPtr check(const read::Piece& piece, Findings& findings);
 
  private:
-  void check_clock(const Piece& piece, Findings& findings);
+  void check_clock(const read::Piece& piece, Findings& findings);
   void check_metadata(read::Chunk& chunk, bool whole, Findings& findings);
   void check_types(const read::Plans& plans, const Findings::Where& where,
                    Findings& findings) const;

@@ -4,7 +4,6 @@ check_sources = files(
   'event_checks.cpp',
   'findings.cpp',
   'layout_checks.cpp',
-  'pieces.cpp',
   'repair.cpp',
   'report.cpp',
   'requirements.cpp',

@@ -6,6 +6,7 @@
 
 #include "check/findings.hpp"
 #include "check/salvage.hpp"
+#include "read/recording_state.hpp"
 #include "rewrite/transcoder.hpp"
 
 namespace jfr {
@@ -30,8 +31,8 @@ class Repairer {
           finding.message, finding.count > 1 ? fmt::format(" ({} times)", finding.count) : "",
           rule.repair, rule.id));
     }
-    PieceStream pieces(recording_);
-    while (const std::optional<Piece> piece = pieces.next()) {
+    read::ChunkCutter pieces = recording_.pieces();
+    while (const std::optional<read::Piece> piece = pieces.next()) {
       if (const Status saved = save(*piece); !saved) return saved.error();
     }
     for (const Error& problem : recording_.log().list()) {
@@ -52,7 +53,7 @@ class Repairer {
   // A file can have a great many chunks, and the report must stay readable.
   static constexpr std::size_t kMaxLines = 1000;
 
-  void note(std::vector<std::string>& lines, const Piece& piece, const std::string& text) {
+  void note(std::vector<std::string>& lines, const read::Piece& piece, const std::string& text) {
     const read::ChunkPlace& place = piece.place;
     const std::string where = place.number > 0
                                   ? fmt::format("chunk {}", place.number)
@@ -60,19 +61,19 @@ class Repairer {
     if (lines.size() <= kMaxLines)
       lines.push_back(lines.size() < kMaxLines ? printable(where + ": " + text) : "and more");
   }
-  void lose(const Piece& piece, std::uint64_t count, const char* what) {
+  void lose(const read::Piece& piece, std::uint64_t count, const char* what) {
     if (count > 0) note(result_.losses, piece, fmt::format("{}: {}", what, count));
   }
-  void change(const Piece& piece, std::uint64_t count, const char* what) {
+  void change(const read::Piece& piece, std::uint64_t count, const char* what) {
     if (count > 0) note(result_.changes, piece, fmt::format("{}: {}", what, count));
   }
 
-  Status save(const Piece& piece) {
-    if (piece.kind == Piece::Kind::failure) {
+  Status save(const read::Piece& piece) {
+    if (piece.kind == read::Piece::Kind::failure) {
       note(result_.losses, piece, piece.failure.message);
       return {};
     }
-    if (piece.kind == Piece::Kind::junk || !piece.has_header()) {
+    if (piece.kind == read::Piece::Kind::junk || !piece.has_header()) {
       lose(piece, piece.size, "bytes that are no readable chunk");
       return {};
     }

@@ -20,7 +20,7 @@ bool has_content(base::Bytes bytes) {
 
 class RecordSearch {
  public:
-  RecordSearch(const Piece& piece, const read::Chunk& chunk, Salvage& result)
+  RecordSearch(const read::Piece& piece, const read::Chunk& chunk, Salvage& result)
       : chunk_(chunk),
         result_(result),
         effort_(kSearchEffort * piece.size),
@@ -200,7 +200,7 @@ bool same_run(const format::ChunkHeader& earlier, const format::ChunkHeader& lat
 }  // namespace
 
 // Types are only ever added, so metadata past the last flush is better than the header's.
-std::shared_ptr<const read::Plans> Salvager::own_plans(const Piece& piece,
+std::shared_ptr<const read::Plans> Salvager::own_plans(const read::Piece& piece,
                                                        const read::Chunk& chunk) {
   constexpr std::size_t kMaxTried = 4;
   std::vector<format::Record> candidates;
@@ -222,7 +222,7 @@ std::shared_ptr<const read::Plans> Salvager::own_plans(const Piece& piece,
   return nullptr;
 }
 
-Salvage Salvager::salvage(const Piece& piece) {
+Salvage Salvager::salvage(const read::Piece& piece) {
   Salvage result;
   const auto log = std::make_shared<read::ProblemLog>();
   const std::shared_ptr<read::Chunk> chunk = piece.as_chunk(piece.size, log, limits_);

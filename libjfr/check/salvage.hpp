@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "check/pieces.hpp"
+#include "read/chunk_cutter.hpp"
 #include "read/plan_cache.hpp"
 
 namespace jfr::detail::check {
@@ -29,10 +29,10 @@ struct Salvage {
 class Salvager {
  public:
   explicit Salvager(const Limits& limits) : limits_(limits) {}
-  Salvage salvage(const Piece& piece);
+  Salvage salvage(const read::Piece& piece);
 
  private:
-  std::shared_ptr<const read::Plans> own_plans(const Piece& piece, const read::Chunk& chunk);
+  std::shared_ptr<const read::Plans> own_plans(const read::Piece& piece, const read::Chunk& chunk);
 
   Limits limits_;
   read::PlanCache cache_;

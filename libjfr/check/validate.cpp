@@ -10,6 +10,7 @@
 #include "check/event_checks.hpp"
 #include "check/layout_checks.hpp"
 #include "model/declare.hpp"
+#include "read/recording_state.hpp"
 #include "scan/ordered_work.hpp"
 
 namespace jfr {
@@ -62,7 +63,9 @@ struct Share {
 class Shares {
  public:
   Shares(read::RecordingState& recording, const model::TypeTable& schema)
-      : pieces_(recording), layout_(schema, recording.options().limits), name_(recording.name()) {}
+      : pieces_(recording.pieces()),
+        layout_(schema, recording.options().limits),
+        name_(recording.name()) {}
 
   std::optional<std::vector<Share>> next() {
     constexpr std::uint64_t kLargeChunk = 32 << 20;
@@ -73,7 +76,7 @@ class Shares {
       return task;
     }
     for (std::uint64_t size = 0; size < kTaskSize && task.size() < kMaxShares;) {
-      const std::optional<Piece> piece = pieces_.next();
+      const std::optional<read::Piece> piece = pieces_.next();
       if (!piece) break;
       size += piece->size;
       Share& share = task.emplace_back(Share{nullptr, Findings(name_)});
@@ -109,7 +112,7 @@ class Shares {
     return share;
   }
 
-  PieceStream pieces_;
+  read::ChunkCutter pieces_;
   LayoutChecks layout_;
   std::string name_;
   read::ChunkPtr large_;  // whose events from reached_ on are not dealt out yet

@@ -29,7 +29,7 @@ void ValueChecks::structures(const model::Layout& type, std::size_t count, forma
   for (; count > 0 && in.ok(); --count) {
     for (const model::Slot& each : type.slots) {
       if (!in.ok()) break;
-      if (rewrite::is_one_varint(each)) {
+      if (scan::is_one_varint(each)) {
         const std::uint8_t* const at = in.at();
         const std::uint64_t key = in.varint();
         if (each.pooled) reference(*each.type, key, at);
@@ -84,7 +84,7 @@ void ValueChecks::new_frame(const model::Layout& type, rewrite::RunCache::Run ru
 void ValueChecks::slot(const model::Slot& slot, format::Cursor& cursor) {
   const std::size_t count = slot.array ? cursor.count() : 1;
   if (!slot.pooled && slot.type->role == model::Role::stack_frame &&
-      std::ranges::all_of(slot.type->slots, is_one_varint) &&
+      std::ranges::all_of(slot.type->slots, scan::is_one_varint) &&
       frames_.serves(slot.type, slot.type->slots.size())) {
     frames(*slot.type, count, cursor);
     return;

@@ -8,8 +8,8 @@
 
 #include "check/findings.hpp"
 #include "read/node.hpp"
-#include "rewrite/flat_fields.hpp"
 #include "rewrite/run_cache.hpp"
+#include "scan/flat_fields.hpp"
 
 namespace jfr::detail::check {
 

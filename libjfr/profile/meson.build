@@ -3,10 +3,10 @@ profile_sources = files(
   'flame_graph.cpp',
   'pprof.cpp',
   'profile.cpp',
+  'profile_names.cpp',
   'profile_text.cpp',
   'sample_scan.cpp',
   'sample_types.cpp',
-  'stack_namer.cpp',
   'top.cpp',
 )
 configure_file(

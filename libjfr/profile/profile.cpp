@@ -4,14 +4,15 @@
 
 #include <atomic>
 #include <map>
+#include <memory>
 #include <set>
 #include <utility>
 
+#include "profile/profile_names.hpp"
 #include "profile/profile_text.hpp"
 #include "profile/sample_scan.hpp"
-#include "profile/stack_namer.hpp"
 #include "read/recording_state.hpp"
-#include "scan/slices.hpp"
+#include "scan/stack_table.hpp"
 
 namespace jfr::detail::profile {
 namespace {
@@ -24,70 +25,33 @@ struct SampleKeyHash {
   read::KeyHash spread;
 };
 
-// Drops the values that are not used and sorts the rest. Returns the new number of each.
-template <class T>
-std::vector<std::uint32_t> sort_used(std::vector<T>& values, const std::vector<bool>& used) {
-  std::vector<std::uint32_t> order;
-  for (std::uint32_t number = 0; number < values.size(); ++number) {
-    if (used[number]) order.push_back(number);
-  }
-  std::ranges::sort(order, [&](std::uint32_t a, std::uint32_t b) { return values[a] < values[b]; });
-  std::vector<std::uint32_t> renumbered(values.size());
-  std::vector<T> sorted;
-  sorted.reserve(order.size());
-  for (const std::uint32_t number : order) {
-    renumbered[number] = static_cast<std::uint32_t>(sorted.size());
-    sorted.push_back(std::move(values[number]));
-  }
-  values = std::move(sorted);
-  return renumbered;
-}
-
-// The numbers so far are in the order in which the threads happened to come.
-void put_in_order(Profile& profile) {
-  std::vector<bool> used_stacks(profile.stacks.size());
-  std::vector<bool> used_threads(profile.threads.size());
-  std::vector<bool> used_frames(profile.frames.size());
-  for (const Profile::Sample& sample : profile.samples) {
-    used_threads[sample.key.thread] = true;
-    if (used_stacks[sample.key.stack]) continue;
-    used_stacks[sample.key.stack] = true;
-    for (const std::uint32_t frame : profile.stacks[sample.key.stack]) used_frames[frame] = true;
-  }
-  const std::vector<std::uint32_t> frames = sort_used(profile.frames, used_frames);
-  for (ProfileStack& stack : profile.stacks) {
-    for (std::uint32_t& frame : stack) frame = frames[frame];
-  }
-  const std::vector<std::uint32_t> stacks = sort_used(profile.stacks, used_stacks);
-  const std::vector<std::uint32_t> threads = sort_used(profile.threads, used_threads);
-  for (Profile::Sample& sample : profile.samples)
-    sample.key = {stacks[sample.key.stack], threads[sample.key.thread], sample.key.user_data};
-  std::ranges::sort(profile.samples, {}, &Profile::Sample::key);
-}
-
-// A pipe allows one pass, so every sampler is a candidate until a better one has had a sample.
+// A pipe allows only one pass, so the sampler cannot be chosen beforehand. Every sampler is a
+// candidate until a better one has had a sample.
 class ProfileReader {
  public:
   ProfileReader(const ProfileOptions& options, const scan::Selection& selection,
                 const ProfileDetail& detail)
-      : options_(options), selection_(selection), detail_(detail) {}
+      : options_(options),
+        selection_(selection),
+        detail_(detail),
+        table_({.descriptors = detail.parameters,
+                .lines = detail.lines,
+                .frame_types = detail.marks}) {}
 
   Result<Profile> read(read::RecordingState& recording) {
-    scan::scan_in_slices(recording.chunks(), recording.threads(), [&] { return Scanner(*this); });
-    if (exhausted_) {
-      return Error{ErrorCode::limit,
-                   recording.name() +
-                       ": its stacks and names come to far more than its own size (the limit "
-                       "\"event-size\")"};
-    }
+    scan::project(recording.chunks(), recording.threads(),
+                  [&] { return std::make_unique<Consumer>(*this); });
+    if (over_limit_) return scan::StackTable::size_error(recording.name());
     if (chosen_ == Sampler::none)
       return Error{ErrorCode::unsupported, recording.name() + ": " + explain_nothing()};
 
-    Profile profile{totals_, names_.frames.take(), names_.stacks.take(), names_.threads.take()};
+    Profile profile{totals_};
     profile.samples.reserve(samples_.size());
     for (const auto& [key, amount] : std::exchange(samples_, {}))
       profile.samples.push_back({key, amount});
-    put_in_order(profile);
+    if (!name_profile(profile, table_.take(), detail_,
+                      scan::StackTable::size_limit(recording.options().limits, bytes_read_)))
+      return scan::StackTable::size_error(recording.name());
     complete(profile.totals);
     profile.start_nanos = start_nanos_;
     profile.end_nanos = end_nanos_;
@@ -97,52 +61,68 @@ class ProfileReader {
 
  private:
   using TypeScan = SampleScan::TypeScan;
+  using Groups = std::vector<std::pair<const TypeScan*, const SampleGroup*>>;
 
-  class Scanner {
+  // One thread's part of the pass. It groups the samples of a slice, and then names the stacks and
+  // threads of the groups that belong to the best sampler.
+  class Consumer final : public scan::BatchConsumer {
    public:
-    explicit Scanner(ProfileReader& reader)
-        : reader_(reader),
-          scan_(reader.selection_, reader.detail_),
-          namer_(reader.names_, reader.detail_) {}
+    explicit Consumer(ProfileReader& reader)
+        : reader_(reader), scan_(reader.selection_, reader.detail_), namer_(reader.table_) {}
 
-    void start(const read::Chunk& chunk) {
+    void start(const read::Chunk& chunk) override {
       scan_.start(chunk, reader_.candidates());
       namer_.start(chunk);
     }
-    void event(const model::Layout& type, const format::Record& record) {
-      scan_.event(type, record);
+    std::optional<scan::FieldPaths> paths_of(const model::Layout& type) override {
+      return scan_.paths_of(type);
     }
-    static void other(const format::Record& /*record*/) {}
-    void commit(const scan::Slice& slice, scan::LostEvents& lost) {
-      reader_.take_note(*slice.chunk, scan_);
-      sampler_ = reader_.choose(scan_, groups_, lost);
+    void consume(const scan::Batch& batch) override { scan_.consume(batch); }
+    void commit(const scan::Slice& slice, std::span<const scan::TypeTally> types,
+                scan::LostEvents& lost) override {
+      reader_.note_contents(*slice.chunk, types, scan_);
+      sampler_ = reader_.choose(scan_, groups_);
+      reader_.note_unsound(types, scan_, lost);
     }
 
-    bool finish() {
+    bool finish() override {
       named_.clear();
-      std::uint64_t truncated = 0;
-      for (const SampleGroup* group : groups_) {
-        const StackNamer::NamedStack stack = namer_.stack(group->stack());
-        if (stack.truncated) Amount::add(truncated, group->amount.samples);
-        const std::uint32_t thread =
-            namer_.thread(reader_.detail_.threads ? group->thread() : read::Node{});
-        named_.push_back({{stack.number, thread, group->user_data}, group->amount});
+      threads_.clear();
+      for (const auto& [type, group] : groups_) {
+        const read::Node thread = type->threads.look_up(group->thread);
+        const auto [name, added] =
+            threads_.try_emplace(reinterpret_cast<std::uintptr_t>(thread.at));
+        if (added) name.value() = name_thread(thread);
+        const std::uint32_t stack = namer_.stack(type->stacks.look_up(group->stack));
+        named_.push_back({{stack, name->second, group->user_data}, group->amount});
       }
-      if (namer_.exhausted()) reader_.exhausted_ = true;
-      reader_.add(sampler_, named_, truncated);
-      return !namer_.exhausted();
+      if (namer_.over_limit()) reader_.over_limit_ = true;
+      reader_.add(sampler_, named_);
+      return !namer_.over_limit();
     }
 
    private:
+    // The number of the thread's name among the table's texts.
+    std::uint32_t name_thread(const read::Node& thread) {
+      for (const char* field : {"javaName", "osName"}) {
+        const std::uint32_t name = namer_.text(read::field(thread, field));
+        if (name != scan::StackTable::kEmptyText) return name;
+      }
+      const bool is_virtual = read::truth_of(read::field(thread, "virtual"));
+      return reader_.table_.text(is_virtual ? "[virtual]" : "[unknown]");
+    }
+
     ProfileReader& reader_;
     SampleScan scan_;
-    StackNamer namer_;
+    scan::StackNamer namer_;
     Sampler sampler_ = Sampler::none;
-    std::vector<const SampleGroup*> groups_;
+    Groups groups_;
+    tsl::robin_map<std::uintptr_t, std::uint32_t, read::KeyHash> threads_;  // by address
     std::vector<Profile::Sample> named_;
   };
 
-  struct Holding {
+  // What the recording holds of one event type, for the messages.
+  struct TypeContents {
     std::uint64_t events = 0;
     std::set<Sampler> samplers = {};
     bool selected = false;
@@ -157,32 +137,31 @@ class ProfileReader {
     return set;
   }
 
-  void take_note(const read::Chunk& chunk, const SampleScan& scan) {
+  void note_contents(const read::Chunk& chunk, std::span<const scan::TypeTally> tallies,
+                     const SampleScan& scan) {
     const format::ChunkHeader& header = chunk.header();
     start_nanos_ = std::min(start_nanos_, header.start_nanos);
     end_nanos_ =
         std::max(end_nanos_, format::wrapping_add(header.start_nanos, header.duration_nanos));
     bytes_read_ = chunk.position_of(chunk.end());
     wall_clock_ = scan.wall_clock_setting().value_or(wall_clock_);
-    for (const model::Layout& type : chunk.plans().types().layouts()) {
-      if (scan.events_of(type) > 0) holdings_[type.name()].events += scan.events_of(type);
-    }
-    for (const TypeScan& type : scan.types()) {
+    for (const scan::TypeTally& tally : tallies)
+      contents_[tally.type->name()].events += tally.events;
+    for (const auto& [index, type] : scan.types()) {
       Amount::add(lost_[type.type->sampler], type.lost_samples);
-      if (type.type->use != SampleType::Use::sample || scan.events_of(*type.layout) == 0) continue;
-      Holding& holding = holdings_[type.layout->name()];
-      holding.selected = type.selected;
-      holding.samplers.insert(type.by_state && wall_clock_ ? Sampler::wall_clock
-                                                           : type.type->sampler);
+      if (type.type->use != SampleType::Use::sample) continue;
+      TypeContents& contents = contents_[type.layout->name()];
+      contents.selected = type.selected;
+      contents.samplers.insert(type.by_state && wall_clock_ ? Sampler::wall_clock
+                                                            : type.type->sampler);
     }
   }
 
-  // The best sampler so far, with this slice's groups of it.
-  Sampler choose(const SampleScan& scan, std::vector<const SampleGroup*>& groups,
-                 scan::LostEvents& lost) {
+  // Returns the best sampler so far, and fills `groups` with the slice's groups of that sampler.
+  Sampler choose(const SampleScan& scan, Groups& groups) {
     const std::scoped_lock lock(mutex_);
     groups.clear();
-    for (const TypeScan& type : scan.types()) {
+    for (const auto& [index, type] : scan.types()) {
       bool noted = false;
       for (const SampleGroup& group : type.groups) {
         const Sampler sampler = SampleScan::sampler_of(type, group, wall_clock_);
@@ -197,27 +176,34 @@ class ProfileReader {
         if (!std::exchange(noted, true) &&
             std::ranges::count(totals_.events, type.layout->name()) == 0)
           totals_.events.push_back(type.layout->name());
-        groups.push_back(&group);
+        groups.emplace_back(&type, &group);
         Amount::add(totals_.samples, group.amount.samples);
         Amount::add(totals_.weight, group.amount.weight);
         Amount::add(totals_.failed, group.failed);
         Amount::add(totals_.biased, group.biased);
       }
     }
-    // Whether the others were decoded at all depends on the timing of the threads.
-    for (const TypeScan& type : scan.types()) {
-      if (type.type->sampler == Sampler::none || is_candidate(type.type->sampler) ||
-          (type.by_state && is_candidate(Sampler::wall_clock)))
-        lost.add(type.unsound);
-    }
     return chosen_;
   }
 
-  void add(Sampler sampler, const std::vector<Profile::Sample>& named, std::uint64_t truncated) {
+  // Unsound events are reported only for the samplers that are still candidates. Whether the events
+  // of the others were decoded at all depends on the timing of the threads.
+  void note_unsound(std::span<const scan::TypeTally> tallies, const SampleScan& scan,
+                    scan::LostEvents& lost) const {
+    for (const scan::TypeTally& tally : tallies) {
+      const auto found = scan.types().find(tally.type->index);
+      if (found == scan.types().end()) continue;
+      const TypeScan& type = found->second;
+      if (type.type->sampler == Sampler::none || is_candidate(type.type->sampler) ||
+          (type.by_state && is_candidate(Sampler::wall_clock)))
+        lost.add(tally.unsound);
+    }
+  }
+
+  void add(Sampler sampler, const std::vector<Profile::Sample>& named) {
     const std::scoped_lock lock(mutex_);
     if (sampler != chosen_) return;
     for (const Profile::Sample& sample : named) samples_[sample.key].add(sample.amount);
-    Amount::add(totals_.truncated, truncated);
   }
 
   void complete(ProfileTotals& totals) {
@@ -227,8 +213,8 @@ class ProfileReader {
     const auto is_rival = [&](Sampler sampler) {
       return sampler > chosen_ && profile_of(sampler) == totals.kind;
     };
-    for (const auto& [name, holding] : holdings_) {
-      if (holding.selected && std::ranges::any_of(holding.samplers, is_rival))
+    for (const auto& [name, contents] : contents_) {
+      if (contents.selected && std::ranges::any_of(contents.samplers, is_rival))
         totals.left_out.push_back(name);
     }
   }
@@ -238,17 +224,17 @@ class ProfileReader {
     std::vector<std::pair<std::uint64_t, std::string>> samples;
     std::vector<std::pair<std::uint64_t, std::string>> others;
     bool filtered = false;
-    for (const auto& [name, holding] : holdings_) {
+    for (const auto& [name, contents] : contents_) {
       std::vector<std::string_view> kinds;
-      for (const Sampler sampler : holding.samplers) {
+      for (const Sampler sampler : contents.samplers) {
         kinds.push_back(name_of(profile_of(sampler)));
         filtered |= is_candidate(sampler);
       }
-      const std::string counted = with_commas(holding.events) + " " + name;
+      const std::string counted = with_commas(contents.events) + " " + name;
       if (kinds.empty())
-        others.emplace_back(holding.events, counted);
+        others.emplace_back(contents.events, counted);
       else
-        samples.emplace_back(holding.events,
+        samples.emplace_back(contents.events,
                              fmt::format("{} ({})", counted, fmt::join(kinds, ", ")));
     }
     auto& shown = samples.empty() ? others : samples;
@@ -265,18 +251,19 @@ class ProfileReader {
   const ProfileOptions& options_;
   const scan::Selection& selection_;
   ProfileDetail detail_;
-  ProfileNames names_;
-  std::atomic<bool> exhausted_ = false;
+  scan::StackTable table_;
+  std::atomic<bool> over_limit_ = false;
 
   std::mutex mutex_;
   std::atomic<Sampler> chosen_ = Sampler::none;
   ProfileTotals totals_;
   tsl::robin_map<SampleKey, Amount, SampleKeyHash> samples_;
 
-  // Only the thread whose turn it is touches these.
-  std::map<std::string, Holding> holdings_;
+  // These are used only in commit(), which runs on one thread at a time.
+  std::map<std::string, TypeContents> contents_;
   std::map<Sampler, std::uint64_t> lost_;
-  bool wall_clock_ = false;  // older versions write their settings in the first chunk only
+  // This lasts across chunks, since older async-profilers write settings only in the first.
+  bool wall_clock_ = false;
   std::int64_t start_nanos_ = format::kMaxLong;
   std::int64_t end_nanos_ = format::kMinLong;
   std::uint64_t bytes_read_ = 0;

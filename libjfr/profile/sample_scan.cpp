@@ -6,15 +6,54 @@
 namespace jfr::detail::profile {
 namespace {
 
-// Bytes or nanoseconds. What is unset or negative weighs nothing.
-std::uint64_t quantity_of(const read::Node& node) {
-  std::int64_t amount = read::integer_of(node);
+// The columns of a sample or a loss, in the order of the paths in SampleScan::paths_of().
+struct SampleColumns {
+  explicit SampleColumns(const scan::Batch& batch)
+      : stack(batch.column(0)),
+        thread(batch.column(1)),
+        state(batch.column(2)),
+        user_data(batch.column(3)),
+        count(batch.column(4)),
+        weight(batch.column(5)),
+        weight_if_zero(batch.column(6)),
+        factor(batch.column(7)),
+        failed(batch.column(8)),
+        biased(batch.column(9)) {}
+
+  scan::Column stack, thread, state, user_data, count, weight, weight_if_zero, factor, failed,
+      biased;
+};
+
+// A count, or an amount in bytes or nanoseconds. A value that is unset or negative gives 0.
+std::uint64_t quantity_of(const scan::Column& column, std::size_t row,
+                          const format::TickClock& clock) {
+  std::int64_t amount = column.integer(row);
   if (amount <= 0) return 0;
-  if (read::unit_of(node) == model::Unit::ticks)
-    amount = node.chunk->clock().span(amount);
-  else if (model::is_timespan(read::unit_of(node)))
-    amount = read::time_of(amount, read::unit_of(node), node.chunk->clock()).saturated_nanos();
+  if (column.unit() == model::Unit::ticks)
+    amount = clock.span(amount);
+  else if (model::is_timespan(column.unit()))
+    amount = read::time_of(amount, column.unit(), clock).saturated_nanos();
   return static_cast<std::uint64_t>(amount);
+}
+
+Amount amount_of(const SampleType& type, const SampleColumns& columns, std::size_t row,
+                 const format::TickClock& clock) {
+  Amount amount{.samples = columns.count.exists() ? quantity_of(columns.count, row, clock) : 1};
+  amount.weight = type.weight.empty() ? amount.samples : quantity_of(columns.weight, row, clock);
+  if (amount.weight == 0) amount.weight = quantity_of(columns.weight_if_zero, row, clock);
+  if (columns.factor.exists()) {
+    const double scaled =
+        static_cast<double>(amount.weight) * read::floating_of(columns.factor.value(row));
+    amount.weight = static_cast<std::uint64_t>(std::max<std::int64_t>(0, format::saturate(scaled)));
+  }
+  return amount;
+}
+
+SampleGroup::State state_of(const read::Node& state) {
+  std::string scratch;
+  const std::string_view name = read::text_of(state, scratch);
+  if (name == "STATE_SLEEPING") return SampleGroup::State::sleeping;
+  return name == "STATE_DEFAULT" ? SampleGroup::State::cpu_sample : SampleGroup::State::other;
 }
 
 bool is_from_async_profiler(const read::Plans& plans) {
@@ -25,157 +64,129 @@ bool is_from_async_profiler(const read::Plans& plans) {
 
 }  // namespace
 
-read::Node SampleGroup::stack() const { return read::field(first, model::kStackTrace); }
-
 std::size_t SampleScan::GroupHash::operator()(const GroupKey& key) const noexcept {
   return spread(spread(spread(key[1]) + key[2]) + (key[0] << 32) + key[3]) + spread(key[4]);
 }
 
-void SampleScan::bind_fields(TypeScan& scan, const read::Plans& plans) const {
-  const model::Layout& layout = *scan.layout;
-  scan.parts.assign(layout.slots.size(), kParts);
-  const auto use = [&](Part part, std::size_t position) {
-    if (position >= layout.slots.size()) return;
-    scan.fields[part] = &layout.slots[position];
-    scan.parts[position] = part;
-  };
-  const auto use_named = [&](Part part, std::string_view name) {
-    if (!name.empty()) use(part, layout.position_of(name));
-  };
-  use_named(kStack, model::kStackTrace);
-  if (detail_.threads) use(kThread, plans.event_fields(layout).thread);
-  if (scan.by_state) use_named(kState, "state");
-  if (detail_.user_data) use_named(kUserData, "userData");
-  use_named(kCount, scan.type->count);
-  use_named(kWeight, scan.type->weight);
-  use_named(kWeightIfZero, scan.type->weight_if_zero);
-  use_named(kFactor, scan.type->factor);
-  use_named(kFailed, "failed");
-  use_named(kBiased, "biased");
-}
-
-void SampleScan::bind(const read::Plans& plans) {
-  types_.clear();
-  const bool async_profiler = is_from_async_profiler(plans);
-  for (const model::Layout& layout : plans.types().layouts()) {
-    const SampleType* type = layout.is_event() ? find_sample_type(layout.name()) : nullptr;
-    if (type == nullptr || (type->use == SampleType::Use::setting && !async_profiler)) continue;
-    TypeScan& scan = types_.emplace_back(
-        TypeScan{.layout = &layout,
-                 .type = type,
-                 .by_state = async_profiler && type->sampler == Sampler::execution,
-                 .selected = type->use != SampleType::Use::sample ||
-                             selection_.types().accepts(layout.declared)});
-    if (layout.defect.empty()) bind_fields(scan, plans);
-  }
-}
-
 void SampleScan::start(const read::Chunk& chunk, SamplerSet wanted) {
-  chunk_ = &chunk;
+  wanted_ = wanted;
   if (plans_ != chunk.shared_plans()) {
     plans_ = chunk.shared_plans();
-    bind(*plans_);
+    async_profiler_ = is_from_async_profiler(*plans_);
   }
-  verdicts_.emplace(selection_, *plans_);
-  counters_.assign(plans_->types().layouts().size(), {});
-  read::forget_all(groups_);
+  filter_.emplace(selection_, *plans_);
+  types_.clear();
+  read::clear_and_shrink(groups_);
   wall_clock_.reset();
+}
+
+std::optional<scan::FieldPaths> SampleScan::paths_of(const model::Layout& layout) {
+  const SampleType* type = find_sample_type(layout.name());
+  const bool is_setting = type != nullptr && type->use == SampleType::Use::setting;
+  if (type == nullptr || (is_setting && !async_profiler_)) return std::nullopt;
+  const TypeScan& scan =
+      types_[layout.index] = {.layout = &layout,
+                              .type = type,
+                              .by_state = async_profiler_ && type->sampler == Sampler::execution,
+                              .selected = type->use != SampleType::Use::sample ||
+                                          selection_.types().accepts(layout.declared)};
   const auto wants = [&](Sampler sampler) {
-    return sampler == Sampler::none || wanted[static_cast<std::size_t>(sampler)];
+    return sampler == Sampler::none || wanted_[static_cast<std::size_t>(sampler)];
   };
-  for (TypeScan& scan : types_) {
-    scan.lost_samples = 0;
-    scan.unsound = {};
-    scan.groups.clear();
-    if (scan.selected &&
-        (wants(scan.type->sampler) || (scan.by_state && wants(Sampler::wall_clock))))
-      counters_[scan.layout->index].scan = &scan;
-  }
+  if (!scan.selected || !(wants(type->sampler) || (scan.by_state && wants(Sampler::wall_clock))))
+    return std::nullopt;
+  if (is_setting) return scan::FieldPaths{"name", "value"};
+
+  // An empty path gives a column that does not exist.
+  const std::size_t thread = plans_->event_fields(layout).thread;
+  return scan::FieldPaths{
+      model::kStackTrace,
+      detail_.threads && thread < layout.slots.size() ? layout.slots[thread].name : "",
+      scan.by_state ? "state" : "",
+      detail_.user_data ? "userData" : "",
+      type->count,
+      type->weight,
+      type->weight_if_zero,
+      type->factor,
+      "failed",
+      "biased"};
 }
 
-read::Node SampleScan::value(const TypeScan& scan, const Addresses& at, Part part) const {
-  const model::Slot* slot = scan.fields[part];
-  return slot == nullptr ? read::Node{} : read::node_at(*chunk_, *slot, at[part], slot->array);
-}
-
-// A constant's key, which spares a look-up for each event; for a value in place, its position.
-std::uint64_t SampleScan::identity(const TypeScan& scan, const Addresses& at, Part part) const {
-  const model::Slot* slot = scan.fields[part];
-  if (slot == nullptr) return 0;
-  return slot->pooled && !slot->array ? format::Cursor(at[part], chunk_->end()).varint()
-                                      : chunk_->offset_of(at[part]);
-}
-
-void SampleScan::decode(TypeScan& scan, const format::Record& record) {
-  const model::Layout& layout = *scan.layout;
-  Addresses at{};
-  format::Cursor cursor = record.cursor();
-  for (std::size_t position = 0; position < scan.parts.size(); ++position) {
-    if (scan.parts[position] != kParts) at[scan.parts[position]] = cursor.at();
-    plans_->skip_slot(layout.slots[position], cursor);
-  }
-  if (!cursor.ok() || !layout.defect.empty()) {
-    scan.unsound.add(*chunk_, record, cursor.fault());
-    return;
-  }
-  const read::Node event = read::event_node(*chunk_, layout, record.payload);
+void SampleScan::consume(const scan::Batch& batch) {
+  TypeScan& type = types_.at(batch.type().index);
   // NOLINTNEXTLINE(bugprone-unchecked-optional-access): start() has made it
-  scan::ChunkSelection& verdicts = *verdicts_;
-  if (scan.type->use == SampleType::Use::setting) {
-    note_setting(event);
-  } else if (scan.type->use == SampleType::Use::loss) {
-    // A loss that names no thread may be any thread's.
+  scan::ChunkSelection& filter = *filter_;
+  if (type.type->use == SampleType::Use::sample)
+    add_samples(type, batch, filter);
+  else if (type.type->use == SampleType::Use::loss)
+    add_losses(type, batch, filter);
+  else
+    note_settings(batch);
+}
+
+void SampleScan::add_samples(TypeScan& type, const scan::Batch& batch,
+                             scan::ChunkSelection& filter) {
+  const SampleColumns columns(batch);
+  type.stacks = columns.stack;
+  type.threads = columns.thread;
+  const bool filtered = selection_.tests_values();
+  for (std::size_t row = 0; row < batch.size(); ++row) {
+    if (filtered && !filter.accepts_values(batch.event(row))) continue;
+    const Amount amount = amount_of(*type.type, columns, row, batch.chunk().clock());
+    if (amount.samples == 0) continue;
+
+    const std::int64_t user_data = columns.user_data.integer(row);
+    const GroupKey key = {type.layout->index, columns.stack.key(row), columns.thread.key(row),
+                          columns.state.key(row), static_cast<std::uint64_t>(user_data)};
+    const auto [found, added] = groups_.try_emplace(key, type.groups.size());
+    if (added) {
+      type.groups.push_back(
+          {.stack = columns.stack.key(row),
+           .thread = columns.thread.key(row),
+           .state = type.by_state ? state_of(columns.state.value(row)) : SampleGroup::State::other,
+           .user_data = user_data});
+    }
+    SampleGroup& group = type.groups[found->second];
+    group.amount.add(amount);
+    if (columns.failed.boolean(row)) Amount::add(group.failed, amount.samples);
+    if (columns.biased.boolean(row)) Amount::add(group.biased, amount.samples);
+  }
+}
+
+void SampleScan::add_losses(TypeScan& type, const scan::Batch& batch,
+                            scan::ChunkSelection& filter) const {
+  const SampleColumns columns(batch);
+  for (std::size_t row = 0; row < batch.size(); ++row) {
+    const read::Node event = batch.event(row);
+    // A loss that names no thread may belong to any thread, so only its time is tested.
     if (read::is_null(read::thread_of(event)) ? selection_.accepts_time(event)
-                                              : verdicts.accepts_values(event))
-      Amount::add(scan.lost_samples, quantity_of(value(scan, at, kCount)));
-  } else if (!selection_.tests_values() || verdicts.accepts_values(event)) {
-    add_sample(scan, event, at);
+                                              : filter.accepts_values(event))
+      Amount::add(type.lost_samples, quantity_of(columns.count, row, batch.chunk().clock()));
   }
 }
 
-void SampleScan::add_sample(TypeScan& scan, const read::Node& event, const Addresses& at) {
-  const auto has = [&](Part part) { return scan.fields[part] != nullptr; };
-  Amount amount{.samples = has(kCount) ? quantity_of(value(scan, at, kCount)) : 1};
-  if (amount.samples == 0) return;
-  amount.weight =
-      scan.type->weight.empty() ? amount.samples : quantity_of(value(scan, at, kWeight));
-  if (amount.weight == 0) amount.weight = quantity_of(value(scan, at, kWeightIfZero));
-  if (has(kFactor)) {
-    const double scaled =
-        static_cast<double>(amount.weight) * read::floating_of(value(scan, at, kFactor));
-    amount.weight = static_cast<std::uint64_t>(std::max<std::int64_t>(0, format::saturate(scaled)));
-  }
-
-  const std::int64_t user_data = has(kUserData) ? read::integer_of(value(scan, at, kUserData)) : 0;
-  const GroupKey key = {scan.layout->index, identity(scan, at, kStack), identity(scan, at, kThread),
-                        identity(scan, at, kState), static_cast<std::uint64_t>(user_data)};
-  const auto [found, added] = groups_.try_emplace(key, scan.groups.size());
-  if (added) scan.groups.push_back({.first = event, .user_data = user_data});
-  SampleGroup& group = scan.groups[found->second];
-  group.amount.add(amount);
-  if (has(kFailed) && read::truth_of(value(scan, at, kFailed)))
-    Amount::add(group.failed, amount.samples);
-  if (has(kBiased) && read::truth_of(value(scan, at, kBiased)))
-    Amount::add(group.biased, amount.samples);
-}
-
-// It writes "event" first, and "wall" only if that runs beside another event.
-void SampleScan::note_setting(const read::Node& event) {
+// async-profiler writes the setting "event" first. It writes "wall" only if the wall-clock sampler
+// runs beside another event.
+void SampleScan::note_settings(const scan::Batch& batch) {
+  const scan::Column names = batch.column(0);
+  const scan::Column values = batch.column(1);
   std::string scratch;
-  const std::string_view name = read::text_of(read::field(event, "name"), scratch);
-  if (name == "wall")
-    wall_clock_ = true;
-  else if (name == "event")
-    wall_clock_ = read::text_of(read::field(event, "value"), scratch) == "wall";
+  for (std::size_t row = 0; row < batch.size(); ++row) {
+    const std::string_view name = read::text_of(names.value(row), scratch);
+    if (name == "wall")
+      wall_clock_ = true;
+    else if (name == "event")
+      wall_clock_ = read::text_of(values.value(row), scratch) == "wall";
+  }
 }
 
-// Since version 2.10 its CPU samples have a state of their own. Before, they were "runnable".
+// Since version 2.10, async-profiler gives its CPU samples a state of their own. Before that they
+// were "runnable", like the wall-clock samples of running threads.
 Sampler SampleScan::sampler_of(const TypeScan& type, const SampleGroup& group, bool wall_clock) {
   if (!type.by_state) return type.type->sampler;
-  std::string scratch;
-  const std::string_view state = read::text_of(read::field(group.first, "state"), scratch);
-  return state == "STATE_SLEEPING" || (wall_clock && state != "STATE_DEFAULT") ? Sampler::wall_clock
-                                                                               : Sampler::execution;
+  const bool by_wall_clock = group.state == SampleGroup::State::sleeping ||
+                             (wall_clock && group.state != SampleGroup::State::cpu_sample);
+  return by_wall_clock ? Sampler::wall_clock : Sampler::execution;
 }
 
 }  // namespace jfr::detail::profile

@@ -1,4 +1,5 @@
-// The first half of a profile: a slice's samples, added up by their keys without naming anything.
+// The first step of a profile: adds up the samples of a slice by the keys of their stacks and
+// threads, without naming anything.
 #pragma once
 
 #include <tsl/robin_map.h>
@@ -7,108 +8,87 @@
 #include <bitset>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <vector>
 
 #include "profile/profile.hpp"
 #include "profile/sample_types.hpp"
-#include "scan/event_cursor.hpp"
+#include "scan/projection.hpp"
 
 namespace jfr::detail::profile {
 
 using SamplerSet = std::bitset<kSamplers>;
 
-/// Samples of one type with the same stack, thread and userData.
+/// The samples of one type that have the same stack, thread, thread state and userData.
 struct SampleGroup {
-  read::Node first;  ///< One of the events.
-  read::Node stack() const;
-  read::Node thread() const { return read::thread_of(first); }
+  /// async-profiler's name for the state of the thread, where that decides the sampler.
+  enum class State : std::uint8_t { other, sleeping, cpu_sample };
+
+  std::uint64_t stack = 0;   ///< A key of TypeScan::stacks.
+  std::uint64_t thread = 0;  ///< A key of TypeScan::threads.
+  State state = State::other;
   std::int64_t user_data = 0;
   Amount amount = {};
   std::uint64_t failed = 0;
   std::uint64_t biased = 0;
 };
 
-/// One thread uses it.
+/// Each thread has a scan of its own.
 class SampleScan {
  public:
-  /// The fields that are read, in the order of TypeScan::fields.
-  enum Part : std::uint8_t {
-    kStack,
-    kThread,
-    kState,
-    kUserData,
-    kCount,
-    kWeight,
-    kWeightIfZero,
-    kFactor,
-    kFailed,
-    kBiased,
-    kParts,
-  };
-
-  /// What the slice has of one of its chunk's types.
+  /// What the slice holds of one event type that profiles use.
   struct TypeScan {
     const model::Layout* layout = nullptr;
     const SampleType* type = nullptr;
-    /// It is async-profiler's jdk.ExecutionSample, which is for cpu or for wall by its state.
+    /// True for async-profiler's jdk.ExecutionSample, whose thread state tells CPU samples from
+    /// wall-clock samples.
     bool by_state = false;
+    /// Whether the filter accepts the type.
     bool selected = false;
-    std::array<const model::Slot*, kParts> fields = {};
-    std::vector<Part> parts = {};  ///< By position; kParts for a field that is passed over.
-
     std::uint64_t lost_samples = 0;
-    scan::LostEvents unsound = {};
     std::vector<SampleGroup> groups = {};
+    /// These look the groups' keys up. `threads` exists only if the profile tells threads apart.
+    scan::Column stacks = {};
+    scan::Column threads = {};
   };
 
   SampleScan(const scan::Selection& selection, const ProfileDetail& detail)
       : selection_(selection), detail_(detail) {}
 
-  /// Events of other samplers are only counted.
+  /// These three do the work of a scan::BatchConsumer. It asks only for the events of the samplers
+  /// that are `wanted`.
   void start(const read::Chunk& chunk, SamplerSet wanted);
-  void event(const model::Layout& type, const format::Record& record) {
-    Counter& counter = counters_[type.index];
-    ++counter.events;
-    if (counter.scan != nullptr) decode(*counter.scan, format::Record(record));
-  }
+  std::optional<scan::FieldPaths> paths_of(const model::Layout& layout);
+  void consume(const scan::Batch& batch);
 
-  std::uint64_t events_of(const model::Layout& type) const { return counters_[type.index].events; }
-  const std::vector<TypeScan>& types() const { return types_; }
-  /// Whether async-profiler's settings say that it samples by the wall clock, if there were any.
+  /// The types that had events, by Layout::index.
+  const std::map<std::size_t, TypeScan>& types() const { return types_; }
+  /// Whether async-profiler samples by the wall clock, if the slice had a setting that tells.
   std::optional<bool> wall_clock_setting() const { return wall_clock_; }
   static Sampler sampler_of(const TypeScan& type, const SampleGroup& group, bool wall_clock);
 
  private:
-  struct Counter {
-    std::uint64_t events = 0;
-    TypeScan* scan = nullptr;
-  };
-  // The type's index, and then the first four parts.
+  // The type's index, the keys of the stack, the thread and the state, and the userData.
   using GroupKey = std::array<std::uint64_t, 5>;
   struct GroupHash {
     std::size_t operator()(const GroupKey& key) const noexcept;
     read::KeyHash spread;
   };
-  using Addresses = std::array<const std::uint8_t*, kParts>;
 
-  void bind(const read::Plans& plans);
-  void bind_fields(TypeScan& scan, const read::Plans& plans) const;
-  void decode(TypeScan& scan, const format::Record& record);
-  void add_sample(TypeScan& scan, const read::Node& event, const Addresses& at);
-  void note_setting(const read::Node& event);
-  read::Node value(const TypeScan& scan, const Addresses& at, Part part) const;
-  std::uint64_t identity(const TypeScan& scan, const Addresses& at, Part part) const;
+  void add_samples(TypeScan& type, const scan::Batch& batch, scan::ChunkSelection& filter);
+  void add_losses(TypeScan& type, const scan::Batch& batch, scan::ChunkSelection& filter) const;
+  void note_settings(const scan::Batch& batch);
 
   const scan::Selection& selection_;
   ProfileDetail detail_;
-  const read::Chunk* chunk_ = nullptr;
+  SamplerSet wanted_;
   std::shared_ptr<const read::Plans> plans_;
-  std::optional<scan::ChunkSelection> verdicts_;
-  std::vector<TypeScan> types_;
-  std::vector<Counter> counters_;  // by Layout::index
-  tsl::robin_map<GroupKey, std::size_t, GroupHash> groups_;
+  bool async_profiler_ = false;  // whether plans_ has async-profiler's types
+  std::optional<scan::ChunkSelection> filter_;
+  std::map<std::size_t, TypeScan> types_;
+  tsl::robin_map<GroupKey, std::size_t, GroupHash> groups_;  // to a position in TypeScan::groups
   std::optional<bool> wall_clock_;
 };
 

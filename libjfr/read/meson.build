@@ -1,6 +1,7 @@
 read_sources = files(
   'all_types.cpp',
   'chunk.cpp',
+  'chunk_cutter.cpp',
   'chunk_stream.cpp',
   'decompress.cpp',
   'input.cpp',

@@ -2,31 +2,23 @@
 
 #include <algorithm>
 #include <bit>
+#include <optional>
 
 #include "format/strings.hpp"
 
 namespace jfr::detail::read {
 namespace {
 
-// Simple types and pooled strings can lead to each other for ever.
-constexpr int kMaxIndirections = 64;
-
-template <class Signed>
-std::int64_t extend(std::uint64_t bits, bool is_unsigned) {
-  if (is_unsigned)
-    return static_cast<std::int64_t>(static_cast<std::make_unsigned_t<Signed>>(bits));
-  return static_cast<Signed>(bits);  // NOLINT(bugprone-signed-char-misuse): Java's byte is signed
-}
-
-}  // namespace
-
-// It takes and keeps the parts apart, since copying a Node that was just written stalls.
-Node resolve(const Chunk& chunk, const model::Slot* slot, const model::Layout* type,
-             const std::uint8_t* at, bool pooled) {
-  std::uint64_t key = 0;
+// Follows references, simple types and pooled strings from `at`. It keeps the members of a Node in
+// separate variables, because copying a Node that was just written stalls the processor.
+[[gnu::always_inline]] inline Node follow(const Chunk& chunk, const model::Slot* slot,
+                                          const model::Layout* type, const std::uint8_t* at,
+                                          bool is_reference,
+                                          std::optional<std::uint64_t> known_key) {
+  std::uint64_t key = known_key.value_or(0);
+  bool pooled = is_reference || known_key.has_value();
   bool array = false;
-  bool is_reference = pooled;
-  for (int step = 0; at != nullptr && !array; ++step) {
+  for (int step = known_key ? 1 : 0; at != nullptr && !array; ++step) {
     format::Cursor cursor(at, chunk.end());
     if (step == kMaxIndirections) {
       at = nullptr;
@@ -40,7 +32,7 @@ Node resolve(const Chunk& chunk, const model::Slot* slot, const model::Layout* t
       if (form != wire::StringForm::null && form != wire::StringForm::pooled) break;
       at = form == wire::StringForm::null ? nullptr : cursor.at();
       is_reference = true;
-    } else if (type->declared.simple && type->slots.size() == 1) {
+    } else if (is_wrapper(*type)) {
       const model::Slot& inner = type->slots[0];
       type = inner.type;
       pooled = is_reference = inner.pooled;
@@ -50,6 +42,17 @@ Node resolve(const Chunk& chunk, const model::Slot* slot, const model::Layout* t
     }
   }
   return {&chunk, slot, type, at, key, array, pooled};
+}
+
+}  // namespace
+
+Node resolve(const Chunk& chunk, const model::Slot* slot, const model::Layout* type,
+             const std::uint8_t* at, bool pooled) {
+  return follow(chunk, slot, type, at, pooled, std::nullopt);
+}
+
+Node constant_at(const Chunk& chunk, const model::Slot& slot, std::uint64_t key) {
+  return follow(chunk, &slot, slot.type, chunk.pools().find(*slot.type, key), false, key);
 }
 
 Node field_at(const Node& parent, std::size_t position) {
@@ -63,20 +66,10 @@ Node field_at(const Node& parent, std::size_t position) {
 std::int64_t integer_of(const Node& node) {
   if (is_null(node) || node.array) return 0;
   format::Cursor cursor = cursor_at(node);
-  switch (node.type->kind) {
-    case model::Kind::int64:
-      return static_cast<std::int64_t>(cursor.varint());
-    case model::Kind::int32:
-      return extend<std::int32_t>(cursor.varint(), is_unsigned(node));
-    case model::Kind::int16:
-      return extend<std::int16_t>(cursor.varint(), is_unsigned(node));
-    case model::Kind::int8:
-      return extend<std::int8_t>(cursor.byte(), is_unsigned(node));
-    case model::Kind::character:
-      return static_cast<char16_t>(cursor.varint());
-    default:
-      return 0;
-  }
+  const model::Kind kind = node.type->kind;
+  if (kind < model::Kind::int8 || kind > model::Kind::int64) return 0;
+  return integer_from(kind == model::Kind::int8 ? cursor.byte() : cursor.varint(), kind,
+                      is_unsigned(node));
 }
 
 double floating_of(const Node& node) {

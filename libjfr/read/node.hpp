@@ -34,7 +34,17 @@ inline bool is_time(const Node& node) {
 }
 inline format::Cursor cursor_at(const Node& node) { return {node.at, node.chunk->end()}; }
 
-/// Follows what is stored at `node` (a pool reference, a simple type, a pooled string) to the
+/// Whether the type is a simple type, whose values stand for the value of its only field.
+inline bool is_wrapper(const model::Layout& type) {
+  return type.declared.simple && type.slots.size() == 1;
+}
+/// Simple types and pooled strings can lead to each other without end. After this many steps the
+/// value is null.
+inline constexpr int kMaxIndirections = 64;
+
+/// The value of the constant that a pooled field refers to with that key.
+Node constant_at(const Chunk& chunk, const model::Slot& slot, std::uint64_t key);
+/// Follows what is stored at `at` (a pool reference, a simple type or a pooled string) to the
 /// value.
 Node resolve(const Chunk& chunk, const model::Slot* slot, const model::Layout* type,
              const std::uint8_t* at, bool pooled);
@@ -94,7 +104,16 @@ inline Node field(const Node& parent, std::string_view name) {
                                               : Node{};
 }
 
-/// Extended by sign, or by zeros if the field is unsigned. 0 for what is not an integer or a char.
+/// Extends the stored bits of an integer or a char to 64: with zeros if it is unsigned, and
+/// otherwise with its sign.
+inline std::int64_t integer_from(std::uint64_t bits, model::Kind kind, bool is_unsigned) {
+  if (kind == model::Kind::int64) return static_cast<std::int64_t>(bits);
+  const int unused = kind == model::Kind::int32 ? 32 : kind == model::Kind::int8 ? 56 : 48;
+  bits <<= unused;
+  return is_unsigned || kind == model::Kind::character ? static_cast<std::int64_t>(bits >> unused)
+                                                       : static_cast<std::int64_t>(bits) >> unused;
+}
+/// The value of an integer or a char, and 0 for anything else.
 std::int64_t integer_of(const Node& node);
 double floating_of(const Node& node);
 inline bool truth_of(const Node& node) {

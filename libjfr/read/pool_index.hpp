@@ -29,7 +29,7 @@ class KeyHash {
 
 /// Empties a hash map in a time that goes by what it holds now, not by the most that it ever held.
 template <class Map>
-void forget_all(Map& map) {
+void clear_and_shrink(Map& map) {
   map = Map(2 * map.size());
 }
 

@@ -21,6 +21,6 @@ Status Recording::status() const {
   return all.empty() ? Status() : all.front();
 }
 
-std::vector<Error> Recording::problems() const { return state_->log().list(); }
+std::vector<Error> Recording::problems() const { return state_->problems(); }
 
 }  // namespace jfr

@@ -101,7 +101,7 @@ Result<Recording> RecordingState::from_memory(base::Bytes bytes, std::string nam
   return Recording(std::move(state));
 }
 
-ChunkStream::NextPart RecordingState::folder_parts() const {
+NextPart RecordingState::folder_parts() const {
   return [paths = paths_, log = log_, limits = options_.limits,
           next = std::size_t{0}]() mutable -> std::optional<Part> {
     while (next < paths.size()) {
@@ -121,9 +121,21 @@ std::optional<Part> RecordingState::only_part() {
   return std::nullopt;
 }
 
-ChunkStream RecordingState::chunks() { return {parts(), log_, options_}; }
+ChunkStream RecordingState::chunks() { return {start_pass(), log_, options_}; }
 
-ChunkStream::NextPart RecordingState::parts() {
+ChunkCutter RecordingState::pieces() {
+  return {start_pass(), options_, ChunkCutter::ChunkEnd::next_chunk};
+}
+
+std::vector<Error> RecordingState::problems() const {
+  std::vector<Error> all = log_->list();
+  if (refusal_) all.insert(all.begin(), *refusal_);
+  if (all.size() > ProblemLog::kMaxProblems) all.pop_back();
+  return all;
+}
+
+NextPart RecordingState::start_pass() {
+  refusal_.reset();
   if (!paths_.empty()) return folder_parts();
   const auto part = std::make_shared<std::optional<Part>>(only_part());
   return [part] { return std::exchange(*part, std::nullopt); };

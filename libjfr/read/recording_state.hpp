@@ -29,8 +29,12 @@ class RecordingState {
 
   /// Starts a pass.
   ChunkStream chunks();
-  /// Starts a pass over the files, for a job that cuts them into chunks itself.
-  ChunkStream::NextPart parts();
+  /// Starts a pass that does not trust the sizes in the chunks' headers.
+  ChunkCutter pieces();
+  /// Records why a pass could not start. It counts as a problem only until the next pass starts.
+  void refuse_pass(Error error) { refusal_ = std::move(error); }
+  /// That refusal, if there is one, and then what the passes so far could not read.
+  std::vector<Error> problems() const;
   /// Lets a pipe be read more than once, by way of a temporary file.
   Status make_repeatable();
 
@@ -40,12 +44,14 @@ class RecordingState {
   const std::string& name() const { return name_; }
 
  private:
-  ChunkStream::NextPart folder_parts() const;
+  NextPart start_pass();
+  NextPart folder_parts() const;
   std::optional<Part> only_part();
   Status start_with(Input input);
 
   ReadOptions options_;
   std::shared_ptr<ProblemLog> log_ = std::make_shared<ProblemLog>();
+  std::optional<Error> refusal_;
   std::string name_;
   // The bytes are in a folder's files, else in file_, else in memory_.
   std::vector<std::string> paths_;

@@ -33,8 +33,8 @@ FlatCopier::Plan FlatCopier::plan_for(const Translation::Target& target, bool ke
       plan.steps.push_back({Op::timestamp});
     else if (step.action == Action::timespan && is_long && slot.unit == model::Unit::ticks)
       plan.steps.push_back({Op::timespan});
-    else if (step.action == Action::general && fixed_size(slot) > 0)
-      plan.steps.push_back({Op::bytes, static_cast<std::uint8_t>(fixed_size(slot))});
+    else if (step.action == Action::general && scan::fixed_size(slot) > 0)
+      plan.steps.push_back({Op::bytes, static_cast<std::uint8_t>(scan::fixed_size(slot))});
     else if (step.action == Action::general && slot.type->kind == model::Kind::string && keeps_text)
       plan.steps.push_back({Op::string, 0, slot.type});
     else
@@ -49,7 +49,8 @@ inline std::uint32_t FlatCopier::published(const model::Layout& type, std::uint6
   return keys_[number].load(std::memory_order_relaxed);
 }
 
-[[gnu::always_inline]] inline std::uint8_t* FlatCopier::number(const Step& step, FlatCursor& in,
+[[gnu::always_inline]] inline std::uint8_t* FlatCopier::number(const Step& step,
+                                                               scan::FlatCursor& in,
                                                                std::uint8_t* to) const {
   const std::uint64_t value = in.varint();
   if (step.op == Op::varint) return wire::put_varint(to, value);
@@ -65,7 +66,8 @@ inline std::uint32_t FlatCopier::published(const model::Layout& type, std::uint6
                            : clock.span(ticks));
 }
 
-[[gnu::always_inline]] inline std::uint8_t* FlatCopier::string(const Step& step, FlatCursor& in,
+[[gnu::always_inline]] inline std::uint8_t* FlatCopier::string(const Step& step,
+                                                               scan::FlatCursor& in,
                                                                std::uint8_t* to) const {
   const std::uint8_t* const from = in.at();
   const wire::StringForm form = in.string_form();
@@ -85,13 +87,13 @@ inline std::uint32_t FlatCopier::published(const model::Layout& type, std::uint6
                                        base::Buffer& out) const {
   const Plan& plan = plans_[type.index];
   if (plan.steps.empty() ||
-      static_cast<std::size_t>(chunk_.end() - record.end) < FlatCursor::kMargin)
+      static_cast<std::size_t>(chunk_.end() - record.end) < scan::FlatCursor::kMargin)
     return false;
   // Its size takes one byte unless that turns out too little.
   std::uint8_t* const begin = out.room(
-      record.size() + wire::kMaxVarintSize * (plan.steps.size() + 2) + FlatCursor::kMargin);
+      record.size() + wire::kMaxVarintSize * (plan.steps.size() + 2) + scan::FlatCursor::kMargin);
   std::uint8_t* to = wire::put_varint(begin + 1, plan.id);
-  FlatCursor in(record);
+  scan::FlatCursor in(record);
   for (const Step& step : plan.steps) {
     if (step.op == Op::bytes) {
       std::memcpy(to, in.at(), 8);

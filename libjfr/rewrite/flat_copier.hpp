@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "read/chunk.hpp"
-#include "rewrite/flat_fields.hpp"
 #include "rewrite/translation.hpp"
+#include "scan/flat_fields.hpp"
 
 namespace jfr::detail::rewrite {
 
@@ -44,8 +44,8 @@ class FlatCopier {
   /// The output's key plus one; 0 if there is none yet.
   std::uint32_t published(const model::Layout& type, std::uint64_t key) const;
   /// These copy one field and give the end of the copy; null if they cannot.
-  std::uint8_t* number(const Step& step, FlatCursor& in, std::uint8_t* to) const;
-  std::uint8_t* string(const Step& step, FlatCursor& in, std::uint8_t* to) const;
+  std::uint8_t* number(const Step& step, scan::FlatCursor& in, std::uint8_t* to) const;
+  std::uint8_t* string(const Step& step, scan::FlatCursor& in, std::uint8_t* to) const;
 
   const read::Chunk& chunk_;
   const read::PoolIndex& index_;

@@ -21,7 +21,7 @@ class Merger {
     for (const Recording& recording : options_.join.empty() ? std::span<Recording>() : recordings) {
       read::RecordingState& state = read::RecordingState::of(recording);
       if (const Status repeatable = state.make_repeatable(); !repeatable) return repeatable.error();
-      requests_.add(state);
+      if (const Status added = requests_.add(state); !added) return added.error();
     }
     requests_.sort();
     for (const Recording& recording : recordings) {

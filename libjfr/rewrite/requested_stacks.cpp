@@ -2,75 +2,76 @@
 
 #include <algorithm>
 #include <iterator>
-#include <unordered_map>
+#include <memory>
 
-#include "scan/event_cursor.hpp"
+#include "scan/projection.hpp"
 
 namespace jfr::detail::rewrite {
 
-// Takes each of one chunk's constants apart once.
-class RequestedStacks::ChunkStacks {
+// Gathers the requests of a slice. Their stacks are named in file order, because a stack's number
+// decides between requests with the same userData and time.
+class RequestedStacks::Collector final : public scan::BatchConsumer {
  public:
-  explicit ChunkStacks(RequestedStacks& all) : all_(all) {}
+  Collector(std::vector<Request>& requests, scan::StackNamer& namer)
+      : requests_(requests), namer_(namer) {}
 
-  std::uint32_t stack(const read::Node& node) {
-    return once(stacks_, node, [&] {
-      StackParts parts{.frames = {}, .truncated = read::truth_of(read::field(node, "truncated"))};
-      read::for_each_element(read::field(node, "frames"), [&](std::size_t /*index*/,
-                                                              const read::Node& frame) {
-        parts.frames.push_back(all_.frames_.number_of(
-            {method(read::field(frame, "method")), text(read::field(frame, "type")),
-             static_cast<std::int32_t>(read::integer_of(read::field(frame, "lineNumber"))),
-             static_cast<std::int32_t>(read::integer_of(read::field(frame, "bytecodeIndex")))}));
-        return true;
-      });
-      return all_.stacks_.number_of(std::move(parts));
-    });
+  void start(const read::Chunk& chunk) override {
+    chunk_ = &chunk;
+    found_.clear();
+  }
+
+  std::optional<scan::FieldPaths> paths_of(const model::Layout& type) override {
+    if (type.name() != model::kRequestType) return std::nullopt;
+    const bool timed = chunk_->plans().event_fields(type).start_time < type.slots.size();
+    return scan::FieldPaths{"userData", timed ? model::kStartTime : "", model::kStackTrace};
+  }
+
+  void consume(const scan::Batch& batch) override {
+    const scan::Column user_data = batch.column(0);
+    const scan::Column start = batch.column(1);
+    const scan::Column stacks = batch.column(2);
+    for (std::size_t row = 0; row < batch.size(); ++row) {
+      const read::Node stack = stacks.value(row);
+      if (read::is_null(stack)) continue;
+      const std::int64_t ticks = start.exists() ? start.integer(row) : chunk_->header().start_ticks;
+      found_.push_back({user_data.integer(row), chunk_->clock().time(ticks), stack});
+    }
+  }
+
+  void commit(const scan::Slice& slice, std::span<const scan::TypeTally> types,
+              scan::LostEvents& lost) override {
+    for (const scan::TypeTally& type : types) lost.add(type.unsound);
+    namer_.start(*slice.chunk);
+    for (const Found& each : found_)
+      requests_.push_back({each.user_data, each.nanos, namer_.stack(each.stack)});
   }
 
  private:
-  using Seen = std::unordered_map<const std::uint8_t*, std::uint32_t>;
+  struct Found {
+    std::int64_t user_data;
+    std::int64_t nanos;
+    read::Node stack;
+  };
 
-  template <class Make>
-  static std::uint32_t once(Seen& seen, const read::Node& node, Make make) {
-    const auto found = seen.find(node.at);
-    return found != seen.end() ? found->second : seen[node.at] = make();
-  }
-
-  std::uint32_t text(const read::Node& node) {
-    return once(texts_, node, [&] { return all_.texts_.number_of(Value(node).as_string()); });
-  }
-
-  std::uint32_t method(const read::Node& node) {
-    return once(methods_, node, [&] {
-      return all_.methods_.number_of(
-          {text(read::field(read::field(node, "type"), "name")), text(read::field(node, "name")),
-           text(read::field(node, "descriptor")), read::integer_of(read::field(node, "modifiers")),
-           read::truth_of(read::field(node, "hidden"))});
-    });
-  }
-
-  RequestedStacks& all_;
-  Seen texts_, methods_, stacks_;
+  std::vector<Request>& requests_;
+  scan::StackNamer& namer_;
+  const read::Chunk* chunk_ = nullptr;
+  std::vector<Found> found_;
 };
 
-void RequestedStacks::add(read::RecordingState& recording) {
-  const Result<scan::Selection> requests =
-      scan::Selection::make({.events = {std::string(model::kRequestType)}}, recording);
-  read::ChunkStream chunks = recording.chunks();
-  while (const read::ChunkPtr chunk = chunks.next()) {
-    ChunkStacks stacks(*this);
-    scan::EventCursor cursor(*chunk, *requests);
-    while (const std::optional<read::Node> event = cursor.next()) {
-      const read::Node stack = read::field(*event, model::kStackTrace);
-      if (read::is_null(stack)) continue;
-      requests_.push_back({read::integer_of(read::field(*event, "userData")),
-                           chunk->clock().time(read::ticks_of(*event).start), stacks.stack(stack)});
-    }
-  }
+Status RequestedStacks::add(read::RecordingState& recording) {
+  // Naming is most of the work and runs in order, so more threads would only hold more chunks.
+  constexpr unsigned kMaxThreads = 2;
+  scan::StackNamer namer(table_);
+  scan::project(recording.chunks(), std::min(recording.threads(), kMaxThreads),
+                [&] { return std::make_unique<Collector>(requests_, namer); });
+  return namer.over_limit() ? scan::StackTable::size_error(recording.name()) : Status();
 }
 
-void RequestedStacks::sort() { std::ranges::sort(requests_); }
+void RequestedStacks::sort() {
+  std::ranges::sort(requests_);
+  names_ = table_.take();
+}
 
 std::optional<std::uint32_t> RequestedStacks::find(std::int64_t user_data,
                                                    std::int64_t nanos) const {
@@ -86,32 +87,33 @@ std::optional<std::uint32_t> RequestedStacks::find(std::int64_t user_data,
 
 std::uint64_t RequestedStacks::text_size(std::uint32_t number) const {
   std::uint64_t size = 0;
-  for (const std::uint32_t each : stacks_[number].frames) {
-    const MethodParts& parts = methods_[frames_[each].method];
-    for (const std::uint32_t text : {parts.type, parts.name, parts.descriptor, frames_[each].type})
-      size += texts_[text].size();
+  for (const std::uint32_t each : names_.stacks[number].frames) {
+    const scan::NamedFrame& frame = names_.frames[each];
+    for (const std::uint32_t text :
+         {frame.class_name, frame.method_name, frame.descriptor, frame.frame_type})
+      size += names_.texts[text].size();
   }
   return size;
 }
 
 Datum RequestedStacks::stack(std::uint32_t number) const {
+  const std::vector<std::string>& texts = names_.texts;
   List frames;
-  for (const std::uint32_t each : stacks_[number].frames) {
-    const FrameParts& frame = frames_[each];
-    const MethodParts& parts = methods_[frame.method];
-    const std::string& descriptor = texts_[parts.descriptor];
+  for (const std::uint32_t each : names_.stacks[number].frames) {
+    const scan::NamedFrame& frame = names_.frames[each];
+    const std::string& descriptor = texts[frame.descriptor];
     const Fields method = {
-        {"type", Fields{{"name", texts_[parts.type]}}},
-        {"name", texts_[parts.name]},
+        {"type", Fields{{"name", texts[frame.class_name]}}},
+        {"name", texts[frame.method_name]},
         {"descriptor", model::is_method_descriptor(descriptor) ? descriptor : "()V"},
-        {"modifiers", parts.modifiers},
-        {"hidden", parts.hidden}};
+        {"modifiers", frame.modifiers},
+        {"hidden", frame.hidden}};
     frames.emplace_back(Fields{{"method", method},
-                               {"lineNumber", frame.line},
-                               {"bytecodeIndex", frame.bytecode_index},
-                               {"type", texts_[frame.type]}});
+                               {"lineNumber", static_cast<std::int32_t>(frame.line)},
+                               {"bytecodeIndex", static_cast<std::int32_t>(frame.bytecode_index)},
+                               {"type", texts[frame.frame_type]}});
   }
-  return Fields{{"truncated", stacks_[number].truncated}, {"frames", std::move(frames)}};
+  return Fields{{"truncated", names_.stacks[number].truncated}, {"frames", std::move(frames)}};
 }
 
 }  // namespace jfr::detail::rewrite

@@ -1,31 +1,32 @@
+// Collects the stacks of stack-trace requests, so that `merge --join` can give them to other
+// events.
 #pragma once
 
 #include <compare>
 #include <cstdint>
-#include <map>
 #include <optional>
-#include <string>
 #include <vector>
 
 #include <jfr/datum.hpp>
 
 #include "read/recording_state.hpp"
+#include "scan/stack_table.hpp"
 
 namespace jfr::detail::rewrite {
 
-/// The stacks of jdk.StackTraceRequest events by their userData, apart from any chunk.
+/// The stacks of jdk.StackTraceRequest events by their userData. They outlive their chunks.
 class RequestedStacks {
  public:
-  /// Makes a pass.
-  void add(read::RecordingState& recording);
+  /// Makes a pass over the recording, and adds its requests.
+  Status add(read::RecordingState& recording);
   /// Call it between the last add() and the first find().
   void sort();
 
-  /// The stack of the request with that userData; of several, the one nearest in time.
+  /// The stack of the request with that userData. Of several, it takes the nearest in time.
   std::optional<std::uint32_t> find(std::int64_t user_data, std::int64_t nanos) const;
-  /// The bytes of all its frames' names.
+  /// The total size of the names in the stack's frames.
   std::uint64_t text_size(std::uint32_t number) const;
-  /// With the names of the JDK's fields.
+  /// The stack as a value for the writer, with the JDK's field names.
   Datum stack(std::uint32_t number) const;
 
  private:
@@ -36,47 +37,12 @@ class RequestedStacks {
     friend auto operator<=>(const Request&, const Request&) = default;
   };
 
-  /// Numbers equal values alike.
-  template <class T>
-  class Numbered {
-   public:
-    std::uint32_t number_of(T value) {
-      const auto [entry, added] =
-          numbers_.try_emplace(std::move(value), static_cast<std::uint32_t>(values_.size()));
-      if (added) values_.push_back(&entry->first);
-      return entry->second;
-    }
-    const T& operator[](std::int64_t number) const {
-      return *values_[static_cast<std::size_t>(number)];
-    }
-
-   private:
-    std::map<T, std::uint32_t> numbers_;
-    std::vector<const T*> values_;
-  };
-  struct MethodParts {
-    std::uint32_t type, name, descriptor;
-    std::int64_t modifiers;
-    bool hidden;
-    friend auto operator<=>(const MethodParts&, const MethodParts&) = default;
-  };
-  struct FrameParts {
-    std::uint32_t method, type;
-    std::int32_t line, bytecode_index;
-    friend auto operator<=>(const FrameParts&, const FrameParts&) = default;
-  };
-  struct StackParts {
-    std::vector<std::uint32_t> frames;
-    bool truncated;
-    friend auto operator<=>(const StackParts&, const StackParts&) = default;
-  };
-  class ChunkStacks;
+  class Collector;
 
   std::vector<Request> requests_;
-  Numbered<std::string> texts_;
-  Numbered<MethodParts> methods_;
-  Numbered<FrameParts> frames_;
-  Numbered<StackParts> stacks_;
+  scan::StackTable table_{
+      {.descriptors = true, .lines = true, .frame_types = true, .bytecode = true}};
+  scan::NamedStacks names_;  // the contents of table_, after sort()
 };
 
 }  // namespace jfr::detail::rewrite

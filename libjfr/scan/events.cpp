@@ -48,7 +48,11 @@ void Events::advance() {
 Events Recording::events(const Filter& filter) {
   Result<detail::scan::Selection> selection = detail::scan::Selection::make(filter, *state_);
   if (!selection) {
-    state_->log().add(0, selection.error());
+    // A bad filter spoils only this pass. A failure to read is a problem of the recording.
+    if (selection.error().code == ErrorCode::invalid_argument)
+      state_->refuse_pass(selection.error());
+    else
+      state_->log().add(0, selection.error());
     return Events(nullptr);
   }
   return Events(

@@ -20,9 +20,9 @@ constexpr std::string_view lost_type_of(std::string_view type) {
   return type == "jdk.CPUTimeSamplesLost" ? kCpuTimeSampleType : "";
 }
 
-/// The field that has that count, or null.
-constexpr const char* lost_count_field(std::string_view type) {
-  if (lost_type_of(type).empty()) return nullptr;
+/// The name of the field that has that count, or empty text.
+constexpr std::string_view lost_count_field(std::string_view type) {
+  if (lost_type_of(type).empty()) return "";
   return lost_type_of(type) == model::kRequestType ? "lostRequests" : "lostSamples";
 }
 

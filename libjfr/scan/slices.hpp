@@ -71,11 +71,13 @@ const std::uint8_t* scan_records(const read::Chunk& chunk, const std::uint8_t* a
 }
 
 /// Each thread calls `make_scanner()` once, and then these on its result, for each slice:
-///   start(chunk)         Forgets what it has scanned. It may come twice.
-///   event(type, record)  For a record of an event type.
-///   other(record)        For metadata and checkpoints.
-///   commit(slice, lost)  In file order, one at a time. It adds its unsound events to `lost`.
-///   finish()             In parallel again. False stops the pass.
+///   start(chunk)         Begins a slice, and forgets what was not committed. It is called a
+///                        second time if the slice's start was guessed wrongly.
+///   event(type, record)  Takes a record of an event type.
+///   other(record)        Takes a metadata record or a checkpoint.
+///   end()                Follows the slice's last record. A scanner need not have it.
+///   commit(slice, lost)  Runs in file order, one at a time, and adds unsound events to `lost`.
+///   finish()             Runs in parallel again. Returning false stops the pass.
 template <class MakeScanner>
 void scan_in_slices(read::ChunkStream chunks, unsigned threads, MakeScanner make_scanner,
                     std::size_t slice_size = SliceStream::kSliceSize) {
@@ -90,12 +92,14 @@ void scan_in_slices(read::ChunkStream chunks, unsigned threads, MakeScanner make
           const auto scan = [&](const std::uint8_t* start) {
             lost = {};
             scanner.start(chunk);
-            return scan_records(chunk, start, slice.to, scanner, lost);
+            const std::uint8_t* const stop = scan_records(chunk, start, slice.to, scanner, lost);
+            if constexpr (requires { scanner.end(); }) scanner.end();
+            return stop;
           };
           const std::uint8_t* const guess = slice.guess_start();
-          const std::uint8_t* const stop = guess != nullptr ? scan(guess) : nullptr;
+          const std::uint8_t* const guessed_stop = guess != nullptr ? scan(guess) : nullptr;
           if (!turn.wait()) return false;
-          reached = slice.is_first() || guess == reached ? stop : scan(reached);
+          reached = slice.is_first() || guess == reached ? guessed_stop : scan(reached);
           lost_in_chunk.add(lost);
           scanner.commit(slice, lost_in_chunk);
           if (slice.is_last()) {

@@ -256,5 +256,30 @@ TEST(Filter, SelectsByTypeCategoryThreadAndTime) {
   EXPECT_THAT(error_of(recording.status()), HasSubstr("with its zone"));
 }
 
+TEST(Reader, ABadFilterFailsOnlyItsOwnPass) {
+  const std::string sound = case_bytes("ok-requests");
+  jfr::Recording recording = open_bytes(sound);
+  EXPECT_EQ(count_events(recording, {.from = "noon"}), 0U);
+  ASSERT_EQ(recording.problems().size(), 1U);
+  EXPECT_EQ(recording.status().error().code, jfr::ErrorCode::invalid_argument);
+  EXPECT_GT(count_events(recording), 0U);
+  EXPECT_EQ(error_of(recording.status()), "(no error)");
+
+  EXPECT_EQ(count_events(recording, {.from = "0s", .to = "dusk"}), 0U);
+  EXPECT_THAT(error_of(recording.status()), HasSubstr("dusk"));
+  printed(recording, {});
+  EXPECT_EQ(error_of(recording.status()), "(no error)");
+
+  // Damage, unlike a bad filter, stays a problem.
+  const std::string truncated = case_bytes("truncated");
+  jfr::Recording damaged = open_bytes(truncated);
+  count_events(damaged);
+  count_events(damaged, {.from = "noon"});
+  EXPECT_THAT(error_of(damaged.status()), HasSubstr("noon"));
+  EXPECT_EQ(damaged.problems().size(), 2U);
+  count_events(damaged);
+  EXPECT_THAT(error_of(damaged.status()), HasSubstr("cut short"));
+}
+
 }  // namespace
 }  // namespace test

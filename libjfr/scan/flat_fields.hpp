@@ -9,7 +9,7 @@
 #include "format/strings.hpp"
 #include "model/type_table.hpp"
 
-namespace jfr::detail::rewrite {
+namespace jfr::detail::scan {
 
 inline bool is_one_varint(const model::Slot& slot) {
   return !slot.array && (slot.pooled || (slot.type->kind >= model::Kind::character &&
@@ -78,4 +78,4 @@ class FlatCursor {
   const std::uint8_t* end_;
 };
 
-}  // namespace jfr::detail::rewrite
+}  // namespace jfr::detail::scan

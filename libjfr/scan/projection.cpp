@@ -1,0 +1,79 @@
+#include "scan/projection.hpp"
+
+#include <utility>
+
+namespace jfr::detail::scan {
+namespace {
+
+// One thread's scanner for scan_in_slices(). It fills a batch for each type that is wanted.
+class Projection {
+ public:
+  explicit Projection(std::unique_ptr<BatchConsumer> consumer) : consumer_(std::move(consumer)) {}
+
+  void start(const read::Chunk& chunk) {
+    chunk_ = &chunk;
+    types_.clear();
+    types_.resize(chunk.plans().types().layouts().size());
+    tallies_.clear();
+    consumer_->start(chunk);
+  }
+
+  void event(const model::Layout& type, const format::Record& record) {
+    TypeState& state = types_[type.index];
+    if (state.events++ == 0) meet(type, state);
+    // Passing a copy lets the caller's loop keep `record` in registers.
+    if (state.batch) add(state, format::Record(record));
+  }
+  static void other(const format::Record& /*record*/) {}
+
+  void end() {
+    for (TypeTally& tally : tallies_) {
+      const TypeState& state = types_[tally.type->index];
+      tally.events = state.events;
+      if (state.batch && state.batch->size() > 0) consumer_->consume(*state.batch);
+    }
+  }
+
+  void commit(const Slice& slice, LostEvents& lost) { consumer_->commit(slice, tallies_, lost); }
+  bool finish() { return consumer_->finish(); }
+
+ private:
+  struct TypeState {
+    std::uint64_t events = 0;
+    std::unique_ptr<Batch> batch;  // null if the type is not wanted
+    std::size_t tally = 0;         // its position in tallies_
+  };
+
+  [[gnu::noinline]] void meet(const model::Layout& type, TypeState& state) {
+    state.tally = tallies_.size();
+    tallies_.push_back({&type});
+    if (const std::optional<FieldPaths> paths = consumer_->paths_of(type))
+      state.batch = std::make_unique<Batch>(*chunk_, type, *paths);
+  }
+
+  [[gnu::noinline]] void add(const TypeState& state, const format::Record& record) {
+    Batch& batch = *state.batch;
+    if (!batch.add(record)) {
+      tallies_[state.tally].unsound.check(*chunk_, batch.type(), record);  // finds the cause
+    } else if (batch.full()) {
+      consumer_->consume(batch);
+      batch.clear();
+    }
+  }
+
+  std::unique_ptr<BatchConsumer> consumer_;
+  const read::Chunk* chunk_ = nullptr;
+  std::vector<TypeState> types_;  // by Layout::index
+  std::vector<TypeTally> tallies_;
+};
+
+}  // namespace
+
+void project(read::ChunkStream chunks, unsigned threads,
+             const std::function<std::unique_ptr<BatchConsumer>()>& make_consumer,
+             std::size_t slice_size) {
+  scan_in_slices(
+      std::move(chunks), threads, [&] { return Projection(make_consumer()); }, slice_size);
+}
+
+}  // namespace jfr::detail::scan
