@@ -3,7 +3,7 @@
 'use strict';
 
 const ROW = 18;
-const NARROWEST = 1;  // pixels; what is below a narrower box is never even grouped
+const NARROWEST = 1;  // in pixels; the frames under a narrower box are never grouped
 const [JAVA, NATIVE, KERNEL, PLACEHOLDER] = [0, 1, 2, 3];
 
 const element = id => document.getElementById(id);
@@ -205,7 +205,7 @@ function search() {
 
 // ---- Colours ----
 
-// From 0 to 1, in few steps.
+// Hashes the text to a number from 0 to 1, which takes only `steps` different values.
 function scatter(text, steps) {
   let hash = 7;
   for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x2c1b3c6d) ^ hash >>> 13;
@@ -270,7 +270,7 @@ function showLegend() {
 const canvas = element('graph');
 const scroller = element('scroller');
 const pen = canvas.getContext('2d');
-let rows = [];  // of boxes; one without a node stands for a run of narrow ones
+let rows = [];  // rows of boxes; a box without a node stands for a run of narrow ones
 let largestChange = 1;
 let density = 1;
 
@@ -317,7 +317,8 @@ function layOut() {
   draw();
 }
 
-// The whole name, else without its package, else the start of the method's own name.
+// The label is the whole name if it fits, else the name without its package, else the start of the
+// method's name.
 function labelFor({name, owner, member, code}, room) {
   const simple = code === JAVA ? withoutAddress(owner).replace(/^.*\./s, '') + member : name;
   const own = owner && member ? member.slice(1) : name;

@@ -11,7 +11,7 @@ Difference Comparison::between(const read::Node& one, const read::Node& other, s
   if (read::is_null(one) || read::is_null(other)) return Difference::slight;
   if (one.array != other.array || one.type->kind != other.type->kind) return Difference::real;
   if (one.array || !one.pooled) return of_contents(one, other, depth);
-  // A pair that is met inside itself counts as equal.
+  // In a cycle, a pair that is already being compared counts as equal.
   const auto [entry, added] = known_.try_emplace({one.at, other.at}, Difference::none);
   if (added) entry->second = of_contents(one, other, depth);
   return entry->second;

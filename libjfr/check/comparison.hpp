@@ -1,3 +1,4 @@
+// Compares the values of two constants, for the rules on keys that are defined twice.
 #pragma once
 
 #include <cstddef>
@@ -12,14 +13,14 @@ namespace jfr::detail::check {
 
 enum class Difference : std::uint8_t {
   none,
-  slight,  ///< Of a kind that JDKs have between their own chunks.
+  slight,  ///< A difference that JDKs have between their own chunks.
   real,
 };
 
 /// Compares constants by what they resolve to, whatever their keys and their chunks.
 class Comparison {
  public:
-  /// The work that it does in all is in proportion to the chunk's size.
+  /// The total work of all comparisons is limited in proportion to the chunk's size.
   explicit Comparison(const read::Chunk& chunk)
       : steps_(64 * static_cast<std::size_t>(chunk.end() - chunk.begin()) + 1'000'000),
         max_depth_(chunk.limits().depth) {}

@@ -9,8 +9,8 @@
 namespace jfr::detail::check {
 namespace {
 
-// The JDK stores the header under one key at each flush, and no event refers to it.
-bool is_renewed(const model::Layout& type) { return type.name() == "jdk.types.ChunkHeader"; }
+// The JDK stores a new copy of the header under the same key at each flush. No event refers to it.
+bool is_header_copy(const model::Layout& type) { return type.name() == "jdk.types.ChunkHeader"; }
 
 class ConstantChecks {
  public:
@@ -77,7 +77,7 @@ class ConstantChecks {
                     cursor.remaining());
   }
 
-  // False if it has reported that the rest of the checkpoint cannot be found.
+  // Checks one pool. Returns false after reporting that the rest of the checkpoint cannot be found.
   bool pool(format::Cursor& cursor) {
     const Findings::Where here = where(cursor.at());
     const format::TypeId id = cursor.varint();
@@ -112,12 +112,13 @@ class ConstantChecks {
       result_.constants[number] = {&type, key, {value, cursor.at()}};
       return;
     }
-    // Only the first is ever read, so the references of a repeat do not matter.
+    // Readers use only the first definition of a key, so the references in a repeat are not
+    // checked.
     chunk_.plans().skip_value(type, cursor);
     if (!cursor.ok() || number == read::PoolIndex::kNone ||
         base::as_text(result_.constants[number].value) == base::as_text({value, cursor.at()}))
       return;
-    if (is_renewed(type)) return;
+    if (is_header_copy(type)) return;
     const read::Node first = constant_node(chunk_, type, chunk_.pools().value(number));
     if (comparison_.between(first, constant_node(chunk_, type, value)) != Difference::none)
       findings_.add({"key-conflict", type.name()}, where(value),
@@ -147,17 +148,18 @@ void check_keys(const CheckedChunk& previous, const CheckedChunk& current, Findi
   const model::Layout* old_type = nullptr;
   bool alike = false;
   for (const CheckedChunk::Constant& constant : current.constants) {
-    if (constant.type == nullptr) continue;  // behind a record whose size is wrong
+    if (constant.type == nullptr) continue;  // it lies behind a record with a bad size
     if (constant.type != type) {
       type = constant.type;
-      old_type = is_renewed(*type) ? nullptr : before.plans().types().find(type->id);
+      old_type = is_header_copy(*type) ? nullptr : before.plans().types().find(type->id);
       alike = old_type == type || (old_type != nullptr && old_type->name() == type->name() &&
                                    model::same_encoding(old_type->declared, type->declared));
     }
     const std::uint32_t number = old_type != nullptr
                                      ? before.pools().number_of(*old_type, constant.key)
                                      : read::PoolIndex::kNone;
-    // With equal bytes, any difference is in a key that they share, and is reported there.
+    // If the bytes are equal, any difference lies in a constant that both refer to, and is reported
+    // for that.
     if (number == read::PoolIndex::kNone ||
         (alike && base::as_text(previous.constants[number].value) == base::as_text(constant.value)))
       continue;

@@ -1,4 +1,4 @@
-// The rules on the framing of a chunk's records, and on its checkpoints.
+// Checks the framing of a chunk's records, and its checkpoints and constants.
 #pragma once
 
 #include <cstdint>
@@ -20,7 +20,8 @@ struct CheckedChunk {
 };
 
 CheckedChunk check_constants(const read::ChunkPtr& chunk, Findings& findings);
-/// The JDK takes a key's value from the previous chunk, if that has the key.
+/// Reports keys whose value differs from that in the previous chunk, since the JDK would use the
+/// old value.
 void check_keys(const CheckedChunk& previous, const CheckedChunk& current, Findings& findings);
 
 }  // namespace jfr::detail::check

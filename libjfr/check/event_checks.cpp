@@ -73,7 +73,7 @@ class EventChecks {
       known.steps.push_back({form, scan::fixed_size(slot), slot.type});
       if (slot.array && known.array == nullptr) known.array = &slot;
     }
-    // An old object's event starts when the object was allocated.
+    // An OldObjectSample starts when its object was allocated, which may be long before the chunk.
     known.timed = type.position_of(model::kStartTime) == 0 && !type.slots.empty() &&
                   type.slots[0].type->kind == model::Kind::int64 &&
                   model::simple_name(type.name()) != "OldObjectSample";
@@ -84,13 +84,14 @@ class EventChecks {
     }
   }
 
-  // If not, check_fields() finds out what is wrong, or that nothing is.
-  bool is_plainly_sound(const EventType& known, const format::Record& record) const {
+  // The fast path for flat events. If it returns false, check_fields() decides whether anything is
+  // wrong.
+  bool passes_fast_check(const EventType& known, const format::Record& record) const {
     if (!known.flat ||
         static_cast<std::size_t>(chunk_.end() - record.end) < scan::FlatCursor::kMargin)
       return false;
     scan::FlatCursor in(record);
-    const auto leads_somewhere = [&](const Step& step) {
+    const auto key_resolves = [&](const Step& step) {
       const std::uint64_t key = in.varint();
       return key == 0 || index_.number_of(*step.type, key) != read::PoolIndex::kNone;
     };
@@ -99,19 +100,19 @@ class EventChecks {
       if (step.form == Form::number) {
         in.varint();
       } else if (step.form == Form::key) {
-        sound = leads_somewhere(step);
+        sound = key_resolves(step);
       } else if (step.form == Form::bytes) {
         in.skip(step.size);
       } else {
         const wire::StringForm form = in.string_form();
-        sound = form == wire::StringForm::pooled ? leads_somewhere(step) : in.skip_ascii(form);
+        sound = form == wire::StringForm::pooled ? key_resolves(step) : in.skip_ascii(form);
       }
       if (!sound || in.overran()) return false;
     }
     return in.at() == record.end;
   }
 
-  // False if it cannot be decoded.
+  // Returns false if the event cannot be decoded.
   bool check_fields(const model::Layout& type, format::Record record) {
     const std::string& name = type.name();
     format::Cursor cursor = record.cursor();
@@ -136,7 +137,7 @@ class EventChecks {
     if (!type->defect.empty()) return;  // reported with the metadata
     EventType& known = events_[type->index];
     if (!known.compiled) compile(*type, known);
-    if (!is_plainly_sound(known, record) && !check_fields(*type, record)) return;
+    if (!passes_fast_check(known, record) && !check_fields(*type, record)) return;
 
     ++known.count;
     if (known.array != nullptr)
@@ -147,7 +148,8 @@ class EventChecks {
       count_samples(*known.sampling);
   }
 
-  // Within half the margin of the chunk's start, which takes no division to tell.
+  // Whether the event starts within half of kMargin of the chunk's start. This is cheaper than
+  // check_time(), since it needs no conversion of ticks.
   bool is_near_start(const format::Record& record) const {
     const auto start =
         static_cast<std::int64_t>(format::Cursor(record.payload, chunk_.end()).varint());

@@ -1,4 +1,4 @@
-// The rules on a chunk's events.
+// Checks a chunk's events, and counts them for the requirements.
 #pragma once
 
 #include "check/findings.hpp"
@@ -6,8 +6,8 @@
 
 namespace jfr::detail::check {
 
-/// Checks those among `records`, which start with a record of the chunk. It needs nothing of
-/// check_constants(), so the two can run at once.
+/// Checks the events in `records`, which must begin with a record of the chunk. This does not
+/// depend on check_constants(), so the two can run in parallel.
 Census check_events(const read::Chunk& chunk, base::Bytes records, Findings& findings);
 
 }  // namespace jfr::detail::check

@@ -14,7 +14,7 @@ std::string printable(std::string_view text) {
   std::string result;
   while (!text.empty() && result.size() < kMaxLength) {
     const char32_t point = format::take_code_point(text);
-    // XML cannot hold the last two.
+    // U+FFFE and U+FFFF are escaped because XML cannot hold them.
     if (point < ' ' || (point >= 0x7F && point < 0xA0) || format::is_surrogate(point) ||
         point == 0xFFFE || point == 0xFFFF)
       result += fmt::format("\\u{:04x}", static_cast<unsigned>(point));

@@ -1,3 +1,4 @@
+// Collects the validator's findings.
 #pragma once
 
 #include <fmt/core.h>
@@ -14,7 +15,8 @@
 
 namespace jfr::detail::check {
 
-/// Valid UTF-8 of a bounded length, with each control character as "\u001b".
+/// Returns the text as valid UTF-8 of a bounded length, with control characters escaped as
+/// "\u001b".
 std::string printable(std::string_view text);
 
 /// Folds the repeats of a rule on one subject, such as a type, into one finding.
@@ -22,7 +24,7 @@ class Findings {
  public:
   struct Where {
     const read::ChunkPlace& place;
-    std::uint64_t offset = 0;  ///< From the place's own.
+    std::uint64_t offset = 0;  ///< Relative to the offset of `place`.
   };
   struct What {
     RuleId rule;
@@ -34,10 +36,11 @@ class Findings {
     return {chunk.place(), static_cast<std::uint64_t>(at - chunk.begin())};
   }
 
-  /// Messages name a place's file if that is not `recording`, as in a folder.
+  /// A message names the file of its place if that differs from `recording`, as it does in a
+  /// folder.
   explicit Findings(std::string recording) : recording_(std::move(recording)) {}
 
-  /// The message is made only for the first of its kind.
+  /// Counts a finding. The message is formatted only for the first one of a rule and subject.
   template <class... Arguments>
   void add(const What& what, const Where& where, fmt::format_string<const Arguments&...> format,
            const Arguments&... arguments) {
@@ -45,14 +48,14 @@ class Findings {
     if (finding.count++ == 0)
       describe(finding, where, fmt::vformat(format, fmt::make_format_args(arguments...)));
   }
-  /// Adds those of a later part of the recording.
+  /// Adds the findings of a later part of the recording.
   void add(const Findings& later);
 
   const std::string& recording() const { return recording_; }
   std::vector<Finding> sorted() const;
 
  private:
-  // Past this many subjects, a rule's findings are folded into its last.
+  // A rule's findings on further subjects are counted under the last of this many.
   static constexpr std::size_t kMaxSubjects = 20;
   struct Entry {
     What what;  // without its subject

@@ -26,7 +26,7 @@ bool check_extent(const read::Piece& piece, Findings& findings) {
     findings.add({piece.failure.code == ErrorCode::limit ? RuleId("limit") : RuleId("unreadable")},
                  {place}, "{}", piece.failure.message);
   } else if (piece.kind == read::Piece::Kind::junk && piece.size == 0) {
-    // In a repository, it is the chunk that a JVM had just begun.
+    // In a repository, an empty file is a chunk that a JVM had only just begun.
     const bool alone = place.file == findings.recording();
     findings.add({alone ? RuleId("not-a-recording") : RuleId("never-flushed")}, {place},
                  "the file is empty");
@@ -56,7 +56,7 @@ bool check_extent(const read::Piece& piece, Findings& findings) {
   return false;
 }
 
-// The JDK goes on with the types that it `kept`.
+// When a metadata id comes again, the JDK goes on using the types that it has `kept`.
 void check_reuse(const read::Plans& kept, const read::Chunk& chunk, std::uint64_t id,
                  const Findings::Where& where, Findings& findings) {
   const auto report = [&](const model::Layout& type, Severity severity, const char* how) {

@@ -1,4 +1,4 @@
-// The rules on a chunk as a whole, and on its metadata.
+// Checks a chunk's extent, its header and its metadata.
 #pragma once
 
 #include <cstdint>
@@ -12,13 +12,13 @@
 
 namespace jfr::detail::check {
 
-/// Takes the pieces in order.
+/// It must be given the pieces in file order.
 class LayoutChecks {
  public:
   LayoutChecks(const model::TypeTable& schema, const Limits& limits)
       : schema_(schema), limits_(limits) {}
 
-  /// The piece's chunk, with its plans, if that is whole enough for its records to be checked.
+  /// Returns the piece's chunk with its plans, or null if its records cannot be checked.
   read::ChunkPtr check(const read::Piece& piece, Findings& findings);
 
  private:
@@ -34,7 +34,8 @@ class LayoutChecks {
   read::PlanCache cache_;
   std::shared_ptr<const read::Plans> plans_;  // the previous chunk's
   std::uint64_t metadata_id_ = 0;
-  std::shared_ptr<const read::Plans> kept_;  // of the first in the run of chunks with that id
+  // The plans that the JDK keeps using: those of the first chunk in the run with that metadata id.
+  std::shared_ptr<const read::Plans> kept_;
 };
 
 }  // namespace jfr::detail::check

@@ -1,3 +1,5 @@
+// Writes a sound recording from what can be saved of a damaged one, and lists the changes and
+// losses.
 #include <fmt/format.h>
 
 #include <utility>
@@ -9,11 +11,8 @@
 #include "read/recording_state.hpp"
 #include "rewrite/transcoder.hpp"
 
-namespace jfr {
+namespace jfr::detail::check {
 namespace {
-
-using namespace detail;
-using namespace detail::check;
 
 class Repairer {
  public:
@@ -124,12 +123,15 @@ class Repairer {
 };
 
 }  // namespace
+}  // namespace jfr::detail::check
+
+namespace jfr {
 
 Result<Repaired> repair(Recording& recording, const Output& output) {
-  read::RecordingState& state = read::RecordingState::of(recording);
+  auto& state = detail::read::RecordingState::of(recording);
   if (const Status repeatable = state.make_repeatable(); !repeatable) return repeatable.error();
   const Result<Validation> validation = validate(recording);
-  return validation ? Repairer(state, output).run(*validation) : validation.error();
+  return validation ? detail::check::Repairer(state, output).run(*validation) : validation.error();
 }
 
 }  // namespace jfr

@@ -1,3 +1,4 @@
+// Formats the validator's results as text, JSON or JUnit XML.
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -63,7 +64,7 @@ std::string json_report(std::span<const Validation> files) {
          '\n';
 }
 
-// For text that is printable already.
+// Escapes text for XML. The text must have been through printable().
 std::string xml_text(std::string_view text) {
   std::string escaped;
   for (const char c : text)

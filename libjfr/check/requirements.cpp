@@ -13,7 +13,7 @@
 namespace jfr::detail::check {
 namespace {
 
-// Null if the subject is an event type.
+// The count that the subject names, or null if the subject is an event type.
 std::uint64_t Census::* sample_count_named(std::string subject) {
   for (char& c : subject) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   if (subject == "failed") return &Census::failed;
@@ -54,7 +54,7 @@ Result<Requirement> Requirement::parse(std::string_view text) {
     return refuse(form);
   if (result.percent_ && sample_count_named(result.subject_) == nullptr)
     return refuse("bounds a share, which only failed, biased and lost have");
-  // It could mean a share, or have a separator of thousands.
+  // A dot without a % could be meant as a share or as a thousands separator, so it is refused.
   if (!result.percent_ && bare.find('.', end) != std::string::npos)
     return refuse("needs a whole number, or a share with %");
   return result;

@@ -1,3 +1,4 @@
+// Parses and evaluates the requirements of `validate --require`.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +10,7 @@
 
 namespace jfr::detail::check {
 
-/// What the assertions are about.
+/// The counts that requirements are evaluated on.
 struct Census {
   std::map<std::string, std::uint64_t> events;  ///< By type.
   std::uint64_t samples = 0;                    ///< Events that can fail or be biased.
@@ -24,7 +25,7 @@ struct Census {
 class Requirement {
  public:
   static Result<Requirement> parse(std::string_view text);
-  /// Why it does not hold; empty if it does.
+  /// Returns why the requirement does not hold, or empty text if it holds.
   std::string check(const Census& census) const;
 
  private:

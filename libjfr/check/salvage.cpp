@@ -9,9 +9,9 @@
 namespace jfr::detail::check {
 namespace {
 
-// A run of this many exact records is taken for the real thing.
-constexpr int kConvincingRun = 3;
-// How many times its size a search may go through a chunk.
+// This many exact records in a row are taken as proof that the framing has been found again.
+constexpr int kMinExactRecords = 3;
+// The search may decode this many times the chunk's size before it gives up.
 constexpr std::size_t kSearchEffort = 64;
 
 bool has_content(base::Bytes bytes) {
@@ -31,7 +31,7 @@ class RecordSearch {
                                                   piece.size))),
         cut_(piece.size < piece.header.size) {}
 
-  // Gives the checkpoints.
+  // Fills in the result, and returns the checkpoints.
   std::vector<format::Record> run() {
     const std::uint8_t* at = chunk_.first_record();
     if (!result_.borrowed_types && framing_holds()) {
@@ -89,7 +89,7 @@ class RecordSearch {
            head.previous >= chunk_.first_record() - record.begin && head.kind < 16;
   }
 
-  // Whether the record's contents bear its size out.
+  // Whether the record is exact, which means that its contents agree with its size.
   bool is_exact(const format::Record& record) {
     format::Cursor cursor = record.cursor();
     bool exact = false;
@@ -128,9 +128,10 @@ class RecordSearch {
     return nanos >= 0 && nanos - base::kNanosPerSecond <= chunk_.header().duration_nanos;
   }
 
-  // Constants are full of bytes that could pass for one event, but not for a run at the right time.
+  // Whether true records start at `at`. Constants are full of bytes that look like one event, but
+  // not like several in a row whose times lie within the chunk.
   bool records_start_at(const std::uint8_t* at) {
-    for (int run = 0; run < kConvincingRun && at != flushed_; ++run) {
+    for (int run = 0; run < kMinExactRecords && at != flushed_; ++run) {
       const std::optional<format::Record> record = format::read_record(at, flushed_);
       if (!record) return false;
       const auto offset = static_cast<std::uint64_t>(at - chunk_.begin());
@@ -144,8 +145,8 @@ class RecordSearch {
     return true;
   }
 
-  // Past the last flush, events can be of types that no metadata has yet. Gives the end of a run of
-  // those, or null unless a sound record follows it.
+  // After the last flush, events can have types that no metadata declares yet. This returns the end
+  // of a run of such events, or null unless a sound record follows it.
   const std::uint8_t* pass_unknown_events(const std::uint8_t* at) {
     if (at < flushed_) return nullptr;
     std::uint64_t count = 0;
@@ -159,14 +160,15 @@ class RecordSearch {
     return record->begin;
   }
 
-  // Gives where the records go on.
+  // Skips damage, and returns the address at which the records continue.
   const std::uint8_t* step_over(const std::uint8_t* at, bool fits) {
     format::Cursor cursor(at, chunk_.end());
     cursor.varint();
     const format::TypeId type = cursor.varint();
     const format::Record open{
         .type = type, .begin = at, .payload = cursor.at(), .end = chunk_.end()};
-    // Its pools say where they end, so its whole constants can be had without its size.
+    // A checkpoint's pools show where they end, so its complete constants can be saved even if its
+    // size is wrong.
     if (effort_ > 0 && starts_as_checkpoint(open)) {
       checkpoints_.push_back(open);
       effort_ -= std::min(effort_, open.size());
@@ -188,7 +190,7 @@ class RecordSearch {
   std::vector<format::Record> checkpoints_;
 };
 
-// A clock that runs on from the other's, within the drift that JDKs have.
+// Whether the later chunk's clock continues the earlier one's, within the drift that JDKs have.
 bool same_run(const format::ChunkHeader& earlier, const format::ChunkHeader& later) {
   if (earlier.ticks_per_second != later.ticks_per_second || later.ticks_per_second <= 0)
     return false;
@@ -199,7 +201,8 @@ bool same_run(const format::ChunkHeader& earlier, const format::ChunkHeader& lat
 
 }  // namespace
 
-// Types are only ever added, so metadata past the last flush is better than the header's.
+// A producer only ever adds types, so metadata after the last flush is preferred to the metadata
+// that the header points to.
 std::shared_ptr<const read::Plans> Salvager::own_plans(const read::Piece& piece,
                                                        const read::Chunk& chunk) {
   constexpr std::size_t kMaxTried = 4;

@@ -11,21 +11,21 @@
 namespace jfr::detail::check {
 
 struct Salvage {
-  /// With its plans and its constants; null if its types are unknown.
+  /// The chunk with its plans and constants, or null if its types are unknown.
   read::ChunkPtr chunk;
-  std::vector<format::Record> events;  ///< The sound ones.
-  bool intact = false;                 ///< It is finished, and its records fill it.
-  /// The previous chunk is of the same run and has the same types.
+  std::vector<format::Record> events;  ///< The sound events.
+  bool intact = false;                 ///< Whether the chunk is finished, and its records fill it.
+  /// Whether the previous chunk is from the same run of the producer, and has the same types.
   bool continues = false;
   bool borrowed_types = false;
 
-  std::uint64_t past_flush = 0;  ///< Of `events`.
+  std::uint64_t past_flush = 0;  ///< How many of `events` lie after the last flush.
   std::uint64_t bad_events = 0;
   std::uint64_t bad_checkpoints = 0;
-  std::uint64_t bad_bytes = 0;  ///< In runs that are neither records nor all zeros.
+  std::uint64_t bad_bytes = 0;  ///< Bytes in stretches that are neither records nor all zeros.
 };
 
-/// Takes the pieces that have a header, in order.
+/// It must be given the pieces that have a header, in file order.
 class Salvager {
  public:
   explicit Salvager(const Limits& limits) : limits_(limits) {}

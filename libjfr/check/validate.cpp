@@ -1,3 +1,4 @@
+// Runs all checks over a recording in parallel, and explains the rules.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -13,18 +14,15 @@
 #include "read/recording_state.hpp"
 #include "scan/ordered_work.hpp"
 
-namespace jfr {
+namespace jfr::detail::check {
 namespace {
-
-using namespace detail;
-using namespace detail::check;
 
 Error unknown_rule(std::string_view id) {
   return {ErrorCode::invalid_argument,
           fmt::format("there is no rule \"{}\"; `jfrdump validate --explain all` lists them", id)};
 }
 
-// As a user may type it: "Empty_Pool".
+// Finds a rule by its id, and also accepts spellings such as "Empty_Pool".
 std::size_t rule_position(std::string_view typed) {
   std::string id;
   for (const char c : typed) {
@@ -34,7 +32,8 @@ std::size_t rule_position(std::string_view typed) {
   return RuleId::position_of(id);
 }
 
-// The schema's own types, completed as a writer would. Producers differ in the base types.
+// The schema's own types, completed as a writer would complete them. The base types are left out,
+// since producers differ in those.
 Result<model::TypeTable> wanted_types(const Schema& schema) {
   model::TypeTable all;
   if (const Status declared = model::declare(all, schema, builtin_schema()); !declared)
@@ -48,8 +47,9 @@ Result<model::TypeTable> wanted_types(const Schema& schema) {
   return wanted;
 }
 
-// A piece, or only the constants or some of the events of a large one.
-struct Share {
+// A unit of work: a whole piece, or for a large chunk either its constants or a range of its
+// events.
+struct WorkItem {
   read::ChunkPtr chunk;
   Findings findings;
   bool has_constants = true;
@@ -58,35 +58,35 @@ struct Share {
   Census census = {};
 };
 
-// Deals the pieces out in tasks of about equal size. Rotations leave many small chunks, and a
-// recording may be a single large one.
-class Shares {
+// Groups the work into tasks of about equal size, since a recording may have many small chunks or a
+// single large one.
+class TaskStream {
  public:
-  Shares(read::RecordingState& recording, const model::TypeTable& schema)
+  TaskStream(read::RecordingState& recording, const model::TypeTable& schema)
       : pieces_(recording.pieces()),
         layout_(schema, recording.options().limits),
         name_(recording.name()) {}
 
-  std::optional<std::vector<Share>> next() {
+  std::optional<std::vector<WorkItem>> next() {
     constexpr std::uint64_t kLargeChunk = 32 << 20;
-    constexpr std::size_t kMaxShares = 4;  // each holds its chunk's types
-    std::vector<Share> task;
+    constexpr std::size_t kMaxItems = 4;  // each holds its chunk's types
+    std::vector<WorkItem> task;
     if (large_) {
       task.push_back(next_of_large());
       return task;
     }
-    for (std::uint64_t size = 0; size < kTaskSize && task.size() < kMaxShares;) {
+    for (std::uint64_t size = 0; size < kTaskSize && task.size() < kMaxItems;) {
       const std::optional<read::Piece> piece = pieces_.next();
       if (!piece) break;
       size += piece->size;
-      Share& share = task.emplace_back(Share{nullptr, Findings(name_)});
-      share.chunk = layout_.check(*piece, share.findings);
-      if (!share.chunk) continue;
+      WorkItem& item = task.emplace_back(WorkItem{nullptr, Findings(name_)});
+      item.chunk = layout_.check(*piece, item.findings);
+      if (!item.chunk) continue;
       const bool alone = piece->place.number == 1 && pieces_.at_end_of_file();
       if (piece->size < (alone ? kTaskSize : kLargeChunk)) {
-        share.events = {share.chunk->first_record(), share.chunk->end()};
+        item.events = {item.chunk->first_record(), item.chunk->end()};
       } else {
-        large_ = share.chunk;
+        large_ = item.chunk;
         reached_ = large_->first_record();
       }
     }
@@ -96,8 +96,8 @@ class Shares {
  private:
   static constexpr std::size_t kTaskSize = 2 << 20;
 
-  Share next_of_large() {
-    Share share{large_, Findings(name_), false};
+  WorkItem next_of_large() {
+    WorkItem item{large_, Findings(name_), false};
     const std::uint8_t* const from = reached_;
     const std::uint8_t* at = from;
     const std::uint8_t* const end = large_->end();
@@ -108,39 +108,38 @@ class Shares {
       else
         large_.reset();
     }
-    share.events = {from, reached_ = at};
-    return share;
+    item.events = {from, reached_ = at};
+    return item;
   }
 
   read::ChunkCutter pieces_;
   LayoutChecks layout_;
   std::string name_;
-  read::ChunkPtr large_;  // whose events from reached_ on are not dealt out yet
+  read::ChunkPtr large_;  // a large chunk whose events from reached_ on are in no task yet
   const std::uint8_t* reached_ = nullptr;
 };
 
 Census check_chunks(read::RecordingState& recording, const model::TypeTable& schema,
                     Findings& all) {
-  Shares shares(recording, schema);
+  TaskStream tasks(recording, schema);
   Census census;
   CheckedChunk previous;
-  const auto check = [&](std::vector<Share>& task, const scan::OrderedWork::Turn& turn) {
-    for (Share& share : task) {
-      if (!share.chunk) continue;
-      if (share.has_constants) share.checked = check_constants(share.chunk, share.findings);
-      share.census = check_events(*share.chunk, share.events, share.findings);
+  const auto check = [&](std::vector<WorkItem>& task, const scan::OrderedWork::Turn& turn) {
+    for (WorkItem& item : task) {
+      if (!item.chunk) continue;
+      if (item.has_constants) item.checked = check_constants(item.chunk, item.findings);
+      item.census = check_events(*item.chunk, item.events, item.findings);
     }
     if (!turn.wait()) return false;
-    for (Share& share : task) {
-      if (previous.chunk && share.checked.chunk)
-        check_keys(previous, share.checked, share.findings);
-      if (share.has_constants) previous = std::move(share.checked);
-      all.add(share.findings);
-      census.add(share.census);
+    for (WorkItem& item : task) {
+      if (previous.chunk && item.checked.chunk) check_keys(previous, item.checked, item.findings);
+      if (item.has_constants) previous = std::move(item.checked);
+      all.add(item.findings);
+      census.add(item.census);
     }
     return true;
   };
-  scan::OrderedWork::run(recording.threads(), [&] { return shares.next(); }, [&] { return check; });
+  scan::OrderedWork::run(recording.threads(), [&] { return tasks.next(); }, [&] { return check; });
   return census;
 }
 
@@ -150,11 +149,7 @@ std::string explanation(const Rule& rule) {
                      rule.readers, rule.fix, rule.repair.empty() ? "changes nothing" : rule.repair);
 }
 
-}  // namespace
-
-std::span<const Rule> validation_rules() { return kRules; }
-
-Result<std::string> explain_rule(std::string_view id) {
+Result<std::string> explain(std::string_view id) {
   if (rule_position(id) < kRules.size()) return explanation(kRules.at(rule_position(id)));
   if (id != "all") return unknown_rule(id);
   std::string page =
@@ -164,7 +159,7 @@ Result<std::string> explain_rule(std::string_view id) {
   return page;
 }
 
-Result<Validation> validate(Recording& recording, const ValidateOptions& options) {
+Result<Validation> check_recording(Recording& recording, const ValidateOptions& options) {
   std::vector<Requirement> requirements;
   for (const std::string& text : options.require) {
     Result<Requirement> parsed = Requirement::parse(text);
@@ -184,7 +179,8 @@ Result<Validation> validate(Recording& recording, const ValidateOptions& options
   const Census census = check_chunks(state, *schema, findings);
   const read::ChunkPlace nowhere{.file = state.name()};
   for (const Error& problem : recording.problems()) {
-    // A folder's file that cannot be opened, or a pipe that has been read.
+    // A problem without an offset is a folder's file that cannot be opened, or a pipe that was read
+    // before.
     if (!problem.offset)
       findings.add({"unreadable", problem.message}, {nowhere}, "{}", problem.message);
   }
@@ -203,11 +199,26 @@ Result<Validation> validate(Recording& recording, const ValidateOptions& options
   return result;
 }
 
+}  // namespace
+}  // namespace jfr::detail::check
+
+namespace jfr {
+
+std::span<const Rule> validation_rules() { return detail::check::kRules; }
+
+Result<std::string> explain_rule(std::string_view id) { return detail::check::explain(id); }
+
+Result<Validation> validate(Recording& recording, const ValidateOptions& options) {
+  return detail::check::check_recording(recording, options);
+}
+
 Validation unreadable(std::string path, const Error& cause) {
+  using detail::check::RuleId;
   const RuleId rule =
       cause.code == ErrorCode::not_a_recording ? RuleId("not-a-recording") : RuleId("unreadable");
   return {.path = std::move(path),
-          .findings = {{.rule = std::string(rule->id), .message = printable(cause.message)}}};
+          .findings = {
+              {.rule = std::string(rule->id), .message = detail::check::printable(cause.message)}}};
 }
 
 }  // namespace jfr

@@ -63,22 +63,22 @@ void ValueChecks::frames(const model::Layout& type, std::size_t count, format::C
     if (!in.ok()) break;
   }
   cursor = in;
-  reached_ = std::max(reached_, depth_ + height);
+  deepest_ = std::max(deepest_, depth_ + height);
 }
 
 void ValueChecks::new_frame(const model::Layout& type, rewrite::RunCache::Run run,
                             format::Cursor& cursor) {
   const std::uint8_t* const begin = cursor.at();
   const std::uint64_t followed = followed_;
-  const std::size_t outer = std::exchange(reached_, depth_);
+  const std::size_t outer = std::exchange(deepest_, depth_);
   structures(type, 1, cursor);
-  // A frame that led to a finding must be counted each time.
+  // A frame that led to a finding is not cached, so that the finding is counted each time.
   if (cursor.ok() && has_its_parts(type, begin) && followed == followed_ &&
       cursor.at() == begin + run.size) {
     frames_.entry_for(run) = {
-        .low = run.low, .high = run.high, .height = static_cast<std::uint16_t>(reached_ - depth_)};
+        .low = run.low, .high = run.high, .height = static_cast<std::uint16_t>(deepest_ - depth_)};
   }
-  reached_ = std::max(reached_, outer);
+  deepest_ = std::max(deepest_, outer);
 }
 
 void ValueChecks::slot(const model::Slot& slot, format::Cursor& cursor) {
@@ -109,7 +109,8 @@ void ValueChecks::string(const model::Layout& type, format::Cursor& cursor) {
   if (!cursor.ok()) return;
   format::Cursor rest(at + 1, cursor.at());
   if (static_cast<wire::StringForm>(*at) == wire::StringForm::pooled) {
-    // A string that is only another's key is a level too, or a chain of them would have no bound.
+    // A pooled string that refers to another counts as a level too. Otherwise a chain of them would
+    // have no limit.
     const std::size_t level = open_strings_++ > 0 ? 1 : 0;
     depth_ += level;
     reference(type, rest.varint(), at);
@@ -123,7 +124,7 @@ void ValueChecks::string(const model::Layout& type, format::Cursor& cursor) {
 
 bool ValueChecks::has_its_parts(const model::Layout& type, const std::uint8_t* at) {
   const read::Node owner{.chunk = &chunk_, .type = &type, .at = at};
-  // A key that leads nowhere has a rule of its own.
+  // A dangling key does not count as missing here, since it has a rule of its own.
   const auto lacks = [&](const char* name) {
     const read::Node part = read::field(owner, name);
     return part.type != nullptr && read::is_null(part) &&
@@ -148,7 +149,7 @@ void ValueChecks::method(const model::Layout& type, const std::uint8_t* at) {
   const read::Node owner{.chunk = &chunk_, .type = &type, .at = at};
   const read::Node descriptor = read::field(owner, "descriptor");
   if (!read::is_a(descriptor, model::Kind::string)) return;
-  // Any number of methods can share a long one, so it is read once.
+  // Any number of methods can share a long descriptor, so each descriptor is read only once.
   std::string scratch;
   const auto [sound, added] = descriptors_.try_emplace(descriptor.at);
   const std::string_view text = added ? read::text_of(descriptor, scratch) : "";
@@ -164,10 +165,10 @@ void ValueChecks::constant(const model::Layout& type, std::uint32_t number,
     return;
   }
   heights_[number] = kOpen;
-  const std::size_t outer = std::exchange(reached_, depth_);
+  const std::size_t outer = std::exchange(deepest_, depth_);
   value(type, cursor);
-  heights_[number] = kDone + static_cast<std::uint32_t>(reached_ - depth_);
-  reached_ = outer;
+  heights_[number] = kDone + static_cast<std::uint32_t>(deepest_ - depth_);
+  deepest_ = outer;
 }
 
 void ValueChecks::follow(const model::Layout& type, std::uint64_t key, std::uint32_t number,

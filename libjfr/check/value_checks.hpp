@@ -1,4 +1,4 @@
-// The rules on values, which are the same in an event and in a constant.
+// Checks values. The rules are the same in an event and in a constant.
 #pragma once
 
 #include <cstddef>
@@ -23,7 +23,7 @@ class ValueChecks {
  public:
   enum class References : std::uint8_t {
     looked_up,
-    followed,  ///< Into each constant once.
+    followed,  ///< Each constant that is reached is checked too, once.
   };
 
   ValueChecks(const read::Chunk& chunk, Findings& findings, References references)
@@ -36,11 +36,12 @@ class ValueChecks {
 
   /// Moves the cursor past the value, or leaves it at a fault.
   void value(const model::Layout& type, format::Cursor& cursor);
-  /// The same for the constant of that number, which the cursor is at.
+  /// Like value(), for the constant with that number. The cursor must be at its value.
   void constant(const model::Layout& type, std::uint32_t number, format::Cursor& cursor);
 
  private:
-  // Of heights_; a constant that is done has kDone plus its height.
+  // The values of heights_. A constant that has been checked has kDone plus its height, which is
+  // how deeply structures nest below it.
   static constexpr std::uint32_t kUnseen = 0;
   static constexpr std::uint32_t kOpen = 1;
   static constexpr std::uint32_t kDone = 2;
@@ -50,7 +51,7 @@ class ValueChecks {
     if (number == read::PoolIndex::kNone ? key == 0 : heights_.empty()) return;
     if (number != read::PoolIndex::kNone && heights_[number] >= kDone &&
         depth_ + heights_[number] - kDone <= max_depth_)
-      reached_ = std::max(reached_, depth_ + heights_[number] - kDone);
+      deepest_ = std::max(deepest_, depth_ + heights_[number] - kDone);
     else
       follow(type, key, number, at);
   }
@@ -69,9 +70,10 @@ class ValueChecks {
   const read::PoolIndex& index_;
   Findings& findings_;
   std::size_t max_depth_;
-  std::vector<std::uint32_t> heights_;  // by number; empty unless references are followed
-  std::size_t depth_ = 1;               // in structures, an event being the first
-  std::size_t reached_ = 0;             // the greatest below the constant that is being checked
+  // By the constant's number; empty unless references are followed.
+  std::vector<std::uint32_t> heights_;
+  std::size_t depth_ = 1;    // the nesting depth in structures, where an event is at 1
+  std::size_t deepest_ = 0;  // the greatest depth below the constant that is being checked
   std::size_t open_strings_ = 0;
   std::unordered_map<const std::uint8_t*, bool> descriptors_;  // whether each is sound
   rewrite::RunCache frames_;

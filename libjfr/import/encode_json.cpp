@@ -1,3 +1,4 @@
+// Turns JSON events into a recording.
 #include <optional>
 #include <utility>
 
@@ -10,11 +11,8 @@
 #include "read/decompress.hpp"
 #include "write/datum_encoder.hpp"
 
-namespace jfr {
+namespace jfr::detail::import {
 namespace {
-
-using namespace detail;
-using namespace detail::import;
 
 // Constants are dropped after this much input, so that memory does not grow with the file.
 constexpr std::uint64_t kInputPerChunk = std::uint64_t{256} << 20;
@@ -49,7 +47,7 @@ class Encoder {
   }
 
  private:
-  // Opened late, since its clock starts at the first event.
+  // The writer is opened on first use, since its clock starts at the first event.
   Result<Writer*> writer() {
     if (!writer_) {
       Result<Writer> opened =
@@ -108,15 +106,23 @@ class Encoder {
   std::optional<Writer> writer_;
 };
 
-}  // namespace
-
-Status encode_json(const std::string& events_path, const Schema& schema,
+Status encode_file(const std::string& events_path, const Schema& schema,
                    const std::string& output_path) {
   const Result<read::InputFile> file = read::InputFile::open(events_path);
   if (!file) return file.error();
   JsonReader reader(read::decompress(file->input(), file->name(), "", Limits().expansion),
                     file->name());
   return Encoder(schema, output_path).run(reader);
+}
+
+}  // namespace
+}  // namespace jfr::detail::import
+
+namespace jfr {
+
+Status encode_json(const std::string& events_path, const Schema& schema,
+                   const std::string& output_path) {
+  return detail::import::encode_file(events_path, schema, output_path);
 }
 
 }  // namespace jfr

@@ -1,3 +1,4 @@
+// Extracts from a recording the schema that is needed to encode its events again.
 #include <algorithm>
 #include <deque>
 #include <iterator>
@@ -13,17 +14,16 @@
 #include "read/all_types.hpp"
 #include "scan/selection.hpp"
 
-namespace jfr {
+namespace jfr::detail::import {
 namespace {
-
-using namespace detail;
 
 std::string modern_name(const std::string& name) {
   const model::Role role = model::role_of(name);
   return role == model::Role::none ? name : std::string(model::name_of(role));
 }
 
-// jfr2json gives these the built-in types' shape, whatever fields the producer gave them.
+// Whether jfr2json gives the type the shape of the built-in type, whatever fields its producer gave
+// it.
 bool is_fixed(const Type& type) {
   switch (model::role_of(type.name)) {
     case model::Role::none:
@@ -57,8 +57,8 @@ void place_times(Type& event) {
 
 class Extractor {
  public:
-  // Where chunks disagree, an event keeps each of its shapes, and another type gets all their
-  // fields.
+  // Where chunks disagree on a type, an event type keeps each of its shapes, and any other type
+  // gets the union of their fields.
   void add(Type type) {
     type.name = modern_name(type.name);
     for (Field& field : type.fields) field.type = modern_name(field.type);
@@ -121,13 +121,20 @@ class Extractor {
   std::deque<Type> needed_;
 };
 
-}  // namespace
-
-Schema extract_schema(Recording& recording, const Filter& filter) {
+Schema schema_of(Recording& recording, const Filter& filter) {
   Extractor extractor;
   const read::AllTypes all(read::RecordingState::of(recording));
   for (const read::AllTypes::Entry& entry : all.entries()) extractor.add(entry.type->declared);
   return extractor.select(scan::TypeSelection(filter));
+}
+
+}  // namespace
+}  // namespace jfr::detail::import
+
+namespace jfr {
+
+Schema extract_schema(Recording& recording, const Filter& filter) {
+  return detail::import::schema_of(recording, filter);
 }
 
 }  // namespace jfr

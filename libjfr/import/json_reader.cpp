@@ -17,7 +17,7 @@ constexpr std::size_t kBlockSize = std::size_t{256} << 10;
 constexpr std::size_t kMaxDepth = 1024;
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
-// Builds a Datum, which unlike the library's own tree keeps a key that is given twice.
+// Builds a Datum. Unlike the JSON library's own tree, a Datum keeps a key that is given twice.
 class DatumBuilder final : public nlohmann::json_sax<Json> {
  public:
   Fields take() { return std::get<Fields>(std::move(root_.value)); }
@@ -91,7 +91,7 @@ class JsonReader::Iterator {
     reader_->advance();
     return *this;
   }
-  // Only ever compared with the end.
+  // The JSON library compares it only with the end iterator.
   bool operator==(const Iterator& /*end*/) const { return reader_->peek() < 0; }
 
  private:

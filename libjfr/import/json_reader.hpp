@@ -1,3 +1,4 @@
+// Reads a stream of JSON objects without holding more than one in memory.
 #pragma once
 
 #include <cstddef>
@@ -19,7 +20,7 @@ class JsonReader {
 
   JsonReader(read::Input input, std::string name);
 
-  /// Nothing at the end.
+  /// Returns the next object, or nothing at the end.
   Result<std::optional<Fields>> next();
 
   /// "NAME: line N: cause", for the line on which the last object began.
@@ -31,7 +32,7 @@ class JsonReader {
 
   Error at_line(std::size_t line, const Error& cause) const;
   Error mistake(const std::string& cause) const;
-  // -1 at the end.
+  // The next byte, or -1 at the end.
   int peek();
   void advance();
   int peek_token();

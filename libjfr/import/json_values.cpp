@@ -13,7 +13,7 @@
 namespace jfr::detail::import {
 namespace {
 
-// What is wrong, as ".FIELD.FIELD: cause"; empty if nothing is.
+// An error in the form ".FIELD.FIELD: cause", or empty text if there is none.
 using Cause = std::string;
 
 // The origin lies before the first event, since a negative tick takes nine bytes.
@@ -219,7 +219,7 @@ class Converter {
 
 Status from_json_values(const model::Layout& event, Fields& values,
                         std::optional<std::int64_t>& origin_nanos) {
-  // startTime first, so that it is what sets the origin.
+  // startTime is converted first, so that it sets the origin.
   const auto start = std::ranges::find(values, model::kStartTime, &Fields::value_type::first);
   if (start != values.end()) std::iter_swap(start, values.begin());
   const Cause cause = Converter(origin_nanos).fields(event, values);

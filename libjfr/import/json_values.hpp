@@ -1,4 +1,4 @@
-// The inverse of render/json_renderer.cpp.
+// Converts JSON values to the writer's values. It is the inverse of print/json_renderer.cpp.
 #pragma once
 
 #include <cstdint>
@@ -11,8 +11,8 @@
 
 namespace jfr::detail::import {
 
-/// Rewrites an event's values from the spelling of `jfr2json` to what Writer::write() takes.
-/// What is merely of the wrong type is left for the writer to refuse.
+/// Converts an event's values from the form of `jfr2json` to the form that Writer::write() takes. A
+/// value that only has the wrong type is left for the writer to refuse.
 ///
 /// Ticks are nanoseconds from `origin_nanos`, which the first timestamp sets if it is not set yet.
 Status from_json_values(const model::Layout& event, Fields& values,

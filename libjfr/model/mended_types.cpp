@@ -18,7 +18,7 @@ namespace {
 
 constexpr std::string_view kTimestampType = "jdk.jfr.Timestamp";
 constexpr std::string_view kTimespanType = "jdk.jfr.Timespan";
-// Each use of an annotation is checked against all of them.
+// The number of an annotation's elements is limited, since each use is checked against all of them.
 constexpr std::size_t kMaxElements = 256;
 
 bool is_unit_type(std::string_view name) {
@@ -26,7 +26,7 @@ bool is_unit_type(std::string_view name) {
          std::ranges::count(unit_names(), name, &UnitName::annotation) > 0;
 }
 
-// The base types whose fields readers know.
+// Whether it is a base type whose fields readers know by name.
 bool is_compound(Role role) {
   constexpr std::array kRoles = {Role::thread,       Role::thread_group, Role::java_class,
                                  Role::class_loader, Role::method,       Role::stack_trace,
@@ -34,7 +34,7 @@ bool is_compound(Role role) {
   return std::ranges::count(kRoles, role) > 0;
 }
 
-// Those that they take for their one string.
+// Whether it is a base type that readers treat as the one string that it holds.
 bool is_text(Role role) {
   return role == Role::symbol || role == Role::frame_type || role == Role::thread_state;
 }
@@ -45,8 +45,8 @@ bool has_plain_elements(const Layout& annotation) {
   });
 }
 
-// Whether it has the name of something that readers rely on, but is not that.
-bool is_impostor(const Layout& type) {
+// Whether the type has a name that readers rely on, but not the shape that they expect.
+bool misuses_known_name(const Layout& type) {
   const Type& declared = type.declared;
   if ((type.role == Role::symbol || type.role == Role::frame_type) &&
       (type.slots.size() != 1 || type.slots[0].array || type.slots[0].type->kind != Kind::string))
@@ -153,7 +153,7 @@ class Mender {
       flaw(TypeFlaw::invalid_shape, name, name + " is not marked simple");
       type.simple = true;
     }
-    if (!primitive && is_impostor(layout)) {
+    if (!primitive && misuses_known_name(layout)) {
       flaw(TypeFlaw::invalid_shape, name, name + " is not what readers take that name for");
       if (builtin_types().find(name) != nullptr) displaced_.push_back(name);
       type.name += '_';
@@ -293,7 +293,8 @@ class Mender {
                                     type.fields.begin());
   }
 
-  // Makes the field a long of ticks at `wanted`. False if the event has no such integer.
+  // Makes the field a long that counts ticks, and moves it to the position `wanted`. Returns false
+  // if the event has no such integer field.
   bool place_time(MendedType& event, std::string_view name, std::size_t wanted, Unit unit,
                   TypeFlaw kind) {
     Type& type = event.type;
@@ -344,7 +345,8 @@ class Mender {
     place_time(event, kDuration, 1, Unit::ticks, TypeFlaw::duration);
   }
 
-  // Widens an integer; anything else makes way for an empty field.
+  // Makes a field match `wanted`. An integer is widened. Any other field is renamed, and an empty
+  // field takes its place if one is required.
   void conform(MendedType& event, const Field& wanted, TypeFlaw kind, bool required) {
     Type& type = event.type;
     const std::size_t position = position_in(type, wanted.name);
@@ -361,7 +363,7 @@ class Mender {
     if (required) add_field(event, wanted);
   }
 
-  // What a reader sees in the field, which is a simple type's own field in its place.
+  // The field as a reader sees it: a simple type is replaced by the type of its only field.
   template <class Find>
   static Field seen_as(Field field, Find find) {
     for (std::size_t depth = 0; depth < kMaxInlineDepth; ++depth) {
@@ -439,7 +441,8 @@ class Mender {
   std::deque<MendedType> result_;
   std::vector<std::size_t> positions_;  // in result_, by Layout::index
   std::unordered_map<std::string, std::size_t> by_name_;
-  std::vector<std::string> displaced_;  // names that impostors had
+  // Built-in names that were taken away from types of the wrong shape.
+  std::vector<std::string> displaced_;
 };
 
 }  // namespace

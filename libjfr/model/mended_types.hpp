@@ -1,5 +1,5 @@
-// What is wrong with a chunk's types, and the types that say the same without it. The validator
-// listens and the transcoder takes the result, so they cannot disagree.
+// Finds the flaws in a chunk's types, and returns equivalent types without them. The validator
+// reports the flaws and the transcoder writes the mended types, so the two cannot disagree.
 #pragma once
 
 #include <cstddef>
@@ -37,8 +37,8 @@ struct MendedType {
   /// Where a field's values come from.
   struct Link {
     const Slot* source = nullptr;  ///< Null for a field that was added.
-    bool blank = false;            ///< The source's values are passed over.
-    std::size_t type = 0;          ///< A position in the result.
+    bool blank = false;            ///< Whether the source's values are dropped.
+    std::size_t type = 0;  ///< The position of the field's type in the result of mend_types().
   };
 
   const Layout* source = nullptr;  ///< Null for a type that was added.
@@ -54,7 +54,7 @@ std::deque<MendedType> mend_types(const TypeTable& types, const FlawListener& li
 /// The built-in types, as a writer declares them.
 const TypeTable& builtin_types();
 
-/// Why `given` cannot be read as `wanted`; empty if it can.
+/// Returns why `given` cannot be read as `wanted`, or empty text if it can.
 std::string field_mismatch(const Field* given, const Field& wanted);
 
 }  // namespace jfr::detail::model

@@ -1,4 +1,4 @@
-// The order in which each format shows events.
+// Hands events to the printing threads in batches, in the order that each format needs.
 #pragma once
 
 #include <cstddef>
@@ -31,7 +31,8 @@ struct Batch {
 
   std::vector<Item> items;
   std::vector<read::Node> contexts;
-  std::vector<read::ChunkPtr> chunks;  ///< Keeps alive what the others point into.
+  /// Keeps the chunks alive that the other members point into.
+  std::vector<read::ChunkPtr> chunks;
 
   void keep(const read::ChunkPtr& chunk) {
     if (chunks.empty() || chunks.back() != chunk) chunks.push_back(chunk);
@@ -47,21 +48,22 @@ class BatchSource {
   BatchSource& operator=(BatchSource&&) = delete;
   virtual ~BatchSource() = default;
 
-  /// Adds up to `count` events to an empty batch; none only at the end.
+  /// Adds up to `count` events to an empty batch. The batch stays empty only at the end.
   virtual void fill(Batch& batch, std::size_t count) = 0;
 };
 
-/// Gives chunks, or the parts of them that are new, and then a null one.
+/// Returns each chunk in turn, or the new part of a live chunk, and then a null chunk.
 using NextChunk = std::function<read::ChunkRest()>;
 
 std::unique_ptr<BatchSource> in_file_order(NextChunk next, const scan::Selection& selection);
-/// Chunk by chunk, each by end time: the order of the JDK's JSON and XML.
+/// Sorts the events of each chunk by their end time, as the JDK's JSON and XML do.
 std::unique_ptr<BatchSource> sorted_by_chunk(NextChunk next, const scan::Selection& selection);
-/// By end time across chunks, with each event's contexts: the order of the JDK's text.
+/// Sorts events by their end time across chunks, and gives each its contexts, as the JDK's text
+/// does.
 std::unique_ptr<BatchSource> along_timeline(read::ChunkStream chunks,
                                             const scan::Selection& selection);
 
-/// Prints all that `source` gives, as a whole document.
+/// Prints all events of `source` as a complete document.
 Status print_batches(BatchSource& source, const PrintOptions& options, unsigned threads,
                      const Output& output);
 

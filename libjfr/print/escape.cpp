@@ -12,7 +12,7 @@ namespace {
 
 using ByteSet = std::array<bool, 256>;
 
-// Printable ASCII, less `special`.
+// The set of printable ASCII characters without those in `special`.
 constexpr ByteSet plain_but(std::string_view special) {
   ByteSet plain{};
   for (std::size_t c = ' '; c < 0x7f; ++c) plain[c] = true;
@@ -47,7 +47,8 @@ bool append_short_escape(base::Buffer& out, char32_t point) {
   return true;
 }
 
-// ASCII comes here only if it is not plain. Some readers of lines take U+2028 and U+2029 for ends.
+// An ASCII character gets here only if it needs an escape. U+2028 and U+2029 are escaped because
+// some programs take them for line ends.
 void append_unless_control(base::Buffer& out, char32_t point) {
   if (point < 0xA0 || point == 0x2028 || point == 0x2029) {
     append_unit_escape(out, point);

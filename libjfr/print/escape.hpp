@@ -1,4 +1,4 @@
-// Decoded text, made safe for each kind of output.
+// Escapes decoded text for each kind of output.
 #pragma once
 
 #include <string_view>
@@ -13,7 +13,7 @@ void append_plain(base::Buffer& out, std::string_view text);
 void append_one_line(base::Buffer& out, std::string_view text);
 /// A quoted JSON string in valid UTF-8.
 void append_json(base::Buffer& out, std::string_view text);
-/// The same without "<", so that it cannot end the script element that it is in.
+/// Like append_json(), but it also escapes "<", so that the text cannot end an HTML script element.
 void append_script_json(base::Buffer& out, std::string_view text);
 /// A quoted JSON string in ASCII, as the JDK spells it.
 void append_jdk_json(base::Buffer& out, std::string_view text);

@@ -1,4 +1,4 @@
-// `jfrdump tail`.
+// Prints the events of a live recording as they are flushed, for `jfrdump tail`.
 #include <filesystem>
 #include <set>
 #include <string>
@@ -10,18 +10,15 @@
 #include "read/live/live_chunks.hpp"
 #include "read/recording_state.hpp"
 
-namespace jfr {
+namespace jfr::detail::print {
 namespace {
-
-using namespace detail;
-using namespace detail::print;
 
 class Follower {
  public:
   Follower(const std::string& path, const FollowOptions& options)
       : path_(path), options_(options) {}
 
-  // What comes through a pipe is there chunk by chunk, and ends when its writer does.
+  // A pipe needs no following: its chunks arrive one by one, and it ends when its writer closes it.
   Status read_stream(const Output& output) {
     Result<Recording> recording = Recording::open(path_, {.threads = 1, .limits = options_.limits});
     if (!recording) return recording.error();
@@ -40,7 +37,8 @@ class Follower {
     live::LiveChunks chunks(path_, log_, nothing.options().limits,
                             {notice, [&] { return options_.stop && options_.stop(); }});
     read::ChunkRest first = chunks.next();
-    // Only now is there a start and an end to count from.
+    // Times that are relative to the recording's start or end can be resolved only once it has a
+    // chunk.
     if (first.chunk && !(options_.print.filter.from.empty() && options_.print.filter.to.empty())) {
       const Result<Recording> so_far = Recording::open(path_, {.limits = options_.limits});
       if (!so_far) return so_far.error();
@@ -63,7 +61,7 @@ class Follower {
   }
 
  private:
-  // Damage in a growing chunk is found again at each flush.
+  // Reports each problem only once, since damage in a growing chunk is found again at each flush.
   void tell(const std::vector<Error>& problems) {
     if (told_.size() > read::ProblemLog::kMaxProblems * 10) told_.clear();
     for (const Error& problem : problems) {
@@ -82,6 +80,9 @@ class Follower {
 };
 
 }  // namespace
+}  // namespace jfr::detail::print
+
+namespace jfr {
 
 Status follow_events(const std::string& path, const FollowOptions& options, const Output& output) {
   const PrintFormat format = options.print.format;
@@ -91,7 +92,7 @@ Status follow_events(const std::string& path, const FollowOptions& options, cons
   std::error_code missing;
   const std::filesystem::file_status status = std::filesystem::status(path, missing);
   const bool on_disk = path != "-" && (is_regular_file(status) || is_directory(status));
-  Follower follower(path, options);
+  detail::print::Follower follower(path, options);
   return on_disk ? follower.follow(output) : follower.read_stream(output);
 }
 

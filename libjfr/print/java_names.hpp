@@ -1,4 +1,4 @@
-// JVM descriptors as Java source spells them.
+// Turns JVM descriptors into the type names of Java source code.
 #pragma once
 
 #include <string>
@@ -6,7 +6,8 @@
 
 namespace jfr::detail::print {
 
-/// "[[I" gives "int[][]", or "int[7][]" with the length "7". A name that is no array's stays.
+/// "[[I" gives "int[][]", or "int[7][]" with the length "7". Other names than those of arrays are
+/// returned unchanged.
 std::string source_type_name(std::string_view name, std::string_view length = "");
 
 /// "(Ljava/lang/String;[I)V" gives "String, int[]".

@@ -1,4 +1,4 @@
-// The events of `jfr print --json`.
+// Renders events as `jfr print --json` does.
 #include <cmath>
 #include <utility>
 

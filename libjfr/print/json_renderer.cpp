@@ -1,4 +1,4 @@
-// The events of `jfr2json`. rewrite/json_values.cpp is its inverse.
+// Renders events for `jfr2json`. import/json_values.cpp is its inverse.
 #include <cmath>
 #include <utility>
 
@@ -61,7 +61,8 @@ class JsonRenderer final : public Renderer {
       put(':');
       value(child);
     };
-    // An event's times come first even if its producer misplaced them, as they do once encoded.
+    // An event's times come first even if its producer put them elsewhere, because encoding the
+    // JSON again puts them first too.
     const auto& slots = node.type->slots;
     const read::Plans::EventFields& times = node.chunk->plans().event_fields(*node.type);
     if (node.type->is_event()) {
@@ -77,7 +78,7 @@ class JsonRenderer final : public Renderer {
     put('}');
   }
 
-  // These have one shape whichever producer wrote them.
+  // The well-known types have the same shape in the output, whichever producer wrote them.
   void by_role(const read::Node& node) {
     switch (node.type->role) {
       case model::Role::java_class:

@@ -1,4 +1,4 @@
-// `jfr metadata`: types as Java declarations.
+// Prints types as Java declarations, as `jfr metadata` does.
 #include <algorithm>
 #include <array>
 #include <string>
@@ -10,10 +10,8 @@
 #include "read/all_types.hpp"
 #include "scan/selection.hpp"
 
-namespace jfr {
+namespace jfr::detail::print {
 namespace {
-
-using namespace detail;
 
 std::string literal(const Annotation& annotation, const model::Slot& slot) {
   const auto element =
@@ -68,7 +66,8 @@ std::string declaration(const model::Layout& layout, const model::TypeTable& tab
   return out + "}\n\n";
 }
 
-// Values, annotations, settings, then events; each by package, then by name, then as they came.
+// Value types come first, then annotations, settings and events. Within each kind, types are sorted
+// by package, then by name, and then in file order.
 auto sort_key(const read::AllTypes::Entry& entry) {
   static constexpr std::array kRanks = {0, 3, 1, 2};  // in the order of TypeKind
   const std::string_view name = entry.type->name();
@@ -76,9 +75,7 @@ auto sort_key(const read::AllTypes::Entry& entry) {
                     name.substr(0, name.rfind('.') + 1), name, &entry);
 }
 
-}  // namespace
-
-Status print_metadata(Recording& recording, const Filter& filter, const Output& output) {
+Status print_declarations(Recording& recording, const Filter& filter, const Output& output) {
   const read::AllTypes all(read::RecordingState::of(recording));
   std::vector<const read::AllTypes::Entry*> entries;
   for (const read::AllTypes::Entry& entry : all.entries()) entries.push_back(&entry);
@@ -92,6 +89,15 @@ Status print_metadata(Recording& recording, const Filter& filter, const Output& 
     if (Status written = output(declaration(*type, *table)); !written) return written;
   }
   return {};
+}
+
+}  // namespace
+}  // namespace jfr::detail::print
+
+namespace jfr {
+
+Status print_metadata(Recording& recording, const Filter& filter, const Output& output) {
+  return detail::print::print_declarations(recording, filter, output);
 }
 
 }  // namespace jfr

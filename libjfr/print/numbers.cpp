@@ -43,7 +43,8 @@ void append_positional(base::Buffer& out, const Decimal& decimal, int decimals) 
   for (int i = 0; i < decimals; ++i) out.append(decimal.digit(decimal.point + i));
 }
 
-// Appends the sign, and returns false, if digits are still to come.
+// Appends the sign, and the word for NaN or infinity. Returns false if the value is finite, so that
+// its digits must follow.
 bool append_unless_finite(base::Buffer& out, double value) {
   if (std::signbit(value) && !std::isnan(value)) out.append('-');
   if (!std::isfinite(value)) out.append(std::isnan(value) ? "NaN" : "Infinity");

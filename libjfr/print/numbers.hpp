@@ -1,4 +1,4 @@
-// Numbers as Java prints them.
+// Formats numbers as Java does.
 #pragma once
 
 #include <charconv>
@@ -30,7 +30,7 @@ inline void append_digits(base::Buffer& out, std::int64_t value, std::size_t wid
 /// the shortest digits that read back, as "0.001", "1.0E7", "NaN" or "-Infinity".
 void append_number(base::Buffer& out, const read::Node& number);
 
-/// As Java's "%.Nf": the shortest digits, rounded half up.
+/// Formats like Java's "%.Nf", which takes the shortest digits and rounds them half up.
 void append_fixed(base::Buffer& out, double value, int decimals);
 
 }  // namespace jfr::detail::print

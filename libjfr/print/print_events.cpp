@@ -1,3 +1,4 @@
+// Renders batches of events on several threads, and writes their text in order.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -13,19 +14,18 @@
 #include "read/recording_state.hpp"
 #include "scan/ordered_work.hpp"
 
-namespace jfr {
+namespace jfr::detail::print {
 namespace {
 
-using namespace detail;
-using namespace detail::print;
-
 constexpr std::size_t kJdkStackDepth = 5;
-// A batch's text should stay in the core's cache, and is written early if it is far larger.
+// A batch is sized so that its text fits the processor's cache. Text that grows far larger is
+// written out before the batch ends.
 constexpr std::size_t kBatchText = std::size_t{512} << 10;
 constexpr std::size_t kMaxBatchText = 8 * kBatchText;
 constexpr std::size_t kMaxBatchEvents = 4096;
 
-// What stands around the events. The first event gets `first` in place of `separator`.
+// The text that surrounds the events. The first event is preceded by `first` instead of
+// `separator`.
 struct Document {
   std::string_view opening = {}, first = {}, separator = {}, terminator = {}, closing = {};
 };
@@ -163,27 +163,35 @@ class Printer {
   const Output& output_;
   Document document_;
   std::atomic<std::size_t> batch_events_ = 64;
-  // Only the thread whose turn it is touches these.
+  // Only the thread that has the turn in OrderedWork uses these.
   Status status_;
   bool started_ = false;
   read::OutputLimit limit_;
   std::uint64_t read_ = 0;
 };
 
-}  // namespace
-
-Status detail::print::print_batches(BatchSource& source, const PrintOptions& options,
-                                    unsigned threads, const Output& output) {
-  return Printer(options, output).run(source, threads);
-}
-
-Status print_events(Recording& recording, const PrintOptions& options, const Output& output) {
+Status print_selected(Recording& recording, const PrintOptions& options, const Output& output) {
   read::RecordingState& state = read::RecordingState::of(recording);
   const Result<scan::Selection> selection = scan::Selection::make(options.filter, state);
   if (!selection) return selection.error();
   read::ChunkStream chunks = state.chunks();
   return print_batches(*order_for(options.format, chunks, *selection), options, state.threads(),
                        output);
+}
+
+}  // namespace
+
+Status print_batches(BatchSource& source, const PrintOptions& options, unsigned threads,
+                     const Output& output) {
+  return Printer(options, output).run(source, threads);
+}
+
+}  // namespace jfr::detail::print
+
+namespace jfr {
+
+Status print_events(Recording& recording, const PrintOptions& options, const Output& output) {
+  return detail::print::print_selected(recording, options, output);
 }
 
 }  // namespace jfr

@@ -30,7 +30,7 @@ void append_data_amount(base::Buffer& out, std::int64_t amount, bool bits, bool 
     out.append(amount == 1 || amount == -1 ? words.one : words.many);
     return;
   }
-  // Just under a large power the logarithm rounds up, and the JDK's output shows that.
+  // Just below a large power of 1024 the logarithm rounds up. The JDK's output has the same error.
   const auto value = static_cast<double>(amount);
   const int power = static_cast<int>(std::log(std::abs(value)) / std::log(1024.0));
   append_fixed(out, std::ldexp(value, -10 * power), 1);

@@ -1,3 +1,4 @@
+// Formats numbers with their units, as `jfr print` does.
 #pragma once
 
 #include "base/buffer.hpp"
@@ -9,7 +10,7 @@ namespace jfr::detail::print {
 /// A number with its field's unit as `jfr print` shows it: "1.5 kB", "12.35%", "1.23 ms", "N/A".
 void append_quantity(base::Buffer& out, const read::Node& number, bool exact,
                      InstantFormatter& instants);
-/// "1.5 kB".
+/// A number of bytes, such as "1.5 kB".
 void append_bytes(base::Buffer& out, std::int64_t amount);
 
 }  // namespace jfr::detail::print

@@ -3,12 +3,13 @@
 namespace jfr::detail::print {
 namespace {
 
-// When either is full, everything is forgotten and drawn again as it is needed.
-constexpr std::size_t kMaxRememberedBytes = std::size_t{12} << 20;
-constexpr std::size_t kMaxRememberedConstants = std::size_t{1} << 16;
-// A longer text is as quickly put together again from its remembered parts.
-constexpr std::size_t kMaxRememberedText = std::size_t{64} << 10;
-// Shorter texts are quicker to copy in one go, and shorter parts are not worth a piece.
+// When the cache reaches either limit, it is emptied, and constants are rendered again as needed.
+constexpr std::size_t kMaxCachedBytes = std::size_t{12} << 20;
+constexpr std::size_t kMaxCachedConstants = std::size_t{1} << 16;
+// A longer text is not cached, since building it from its cached parts is just as fast.
+constexpr std::size_t kMaxCachedText = std::size_t{64} << 10;
+// A text up to the first size is cached in one piece, which is faster to copy. A part below the
+// second size is too short to be worth sharing.
 constexpr std::size_t kMaxWholeText = std::size_t{6} << 10;
 constexpr std::size_t kMinSharedText = 512;
 
@@ -25,12 +26,12 @@ bool Renderer::render(const read::Node& event, std::span<const read::Node> conte
 
 void Renderer::put_piece(Piece piece) {
   if (piece.size >= kMinSharedText) copies_.push_back({out_.size(), piece});
-  out_.append(memory_.bytes().subspan(piece.offset, piece.size));
+  out_.append(cache_.bytes().subspan(piece.offset, piece.size));
 }
 
-bool Renderer::recall(std::uint64_t key) {
-  const auto found = remembered_.find(key);
-  if (found == remembered_.end()) return false;
+bool Renderer::copy_from_cache(std::uint64_t key) {
+  const auto found = cached_.find(key);
+  if (found == cached_.end()) return false;
   const auto [range, of_pieces] = found->second;
   if (!of_pieces) {
     put_piece(range);
@@ -41,27 +42,28 @@ bool Renderer::recall(std::uint64_t key) {
 }
 
 Renderer::Piece Renderer::store(std::size_t from, std::size_t to) {
-  const Piece piece{static_cast<std::uint32_t>(memory_.size()),
+  const Piece piece{static_cast<std::uint32_t>(cache_.size()),
                     static_cast<std::uint32_t>(to - from)};
-  memory_.append(out_.bytes().subspan(from, to - from));
+  cache_.append(out_.bytes().subspan(from, to - from));
   return piece;
 }
 
-// Stacks that share a frame also share its line, its index and its type.
+// Stores text unless equal text is stored already. Stacks that share a frame also share the text of
+// its line number, bytecode index and type.
 Renderer::Piece Renderer::store_once(std::size_t from, std::size_t to) {
   const std::string_view text = out_.text().substr(from, to - from);
   Piece& piece = by_hash_[std::hash<std::string_view>()(text)];
-  if (memory_.text().substr(piece.offset, piece.size) != text) piece = store(from, to);
+  if (cache_.text().substr(piece.offset, piece.size) != text) piece = store(from, to);
   return piece;
 }
 
-void Renderer::remember(std::uint64_t key, std::size_t start) {
+void Renderer::add_to_cache(std::uint64_t key, std::size_t start) {
   const std::size_t size = out_.size() - start;
-  if (size > kMaxRememberedText) return;
-  if (memory_.size() + pieces_.size() * sizeof(Piece) + size >= kMaxRememberedBytes ||
-      remembered_.size() + by_hash_.size() >= kMaxRememberedConstants) {
-    memory_.clear();
-    remembered_.clear();
+  if (size > kMaxCachedText) return;
+  if (cache_.size() + pieces_.size() * sizeof(Piece) + size >= kMaxCachedBytes ||
+      cached_.size() + by_hash_.size() >= kMaxCachedConstants) {
+    cache_.clear();
+    cached_.clear();
     pieces_.clear();
     by_hash_.clear();
     copies_.clear();
@@ -69,7 +71,7 @@ void Renderer::remember(std::uint64_t key, std::size_t start) {
   const auto inside = std::ranges::lower_bound(copies_, start, {}, &Copy::position);
   if (size <= kMaxWholeText || inside == copies_.end()) {
     const Piece whole = store(start, out_.size());
-    remembered_.emplace(key, Remembered{whole, false});
+    cached_.emplace(key, CachedText{whole, false});
     copies_.erase(inside, copies_.end());
     if (size >= kMinSharedText) copies_.push_back({start, whole});
     return;
@@ -81,9 +83,9 @@ void Renderer::remember(std::uint64_t key, std::size_t start) {
     start = copy.position + copy.piece.size;
   }
   pieces_.push_back(store_once(start, out_.size()));
-  remembered_.emplace(key, Remembered{{static_cast<std::uint32_t>(first),
-                                       static_cast<std::uint32_t>(pieces_.size() - first)},
-                                      true});
+  cached_.emplace(key, CachedText{{static_cast<std::uint32_t>(first),
+                                   static_cast<std::uint32_t>(pieces_.size() - first)},
+                                  true});
 }
 
 }  // namespace jfr::detail::print

@@ -1,3 +1,4 @@
+// The base class of the output formats, with their cache of rendered constants.
 #pragma once
 
 #include <tsl/robin_map.h>
@@ -19,8 +20,8 @@
 
 namespace jfr::detail::print {
 
-/// Turns events into one format. It draws each constant once and copies the text after that.
-/// One thread uses it.
+/// Turns events into the text of one format. It renders each constant once, and copies the cached
+/// text after that. Not thread-safe.
 class Renderer {
  public:
   explicit Renderer(std::size_t stack_depth) : stack_depth_(stack_depth) {}
@@ -30,23 +31,24 @@ class Renderer {
   Renderer& operator=(Renderer&&) = delete;
   virtual ~Renderer() = default;
 
-  /// Appends an event to out(); or nothing, with the result false, if it is past a limit.
-  /// `contexts` are the contextual events that were going on in its thread.
+  /// Appends an event to out(). If the event exceeds a limit, this appends nothing and returns
+  /// false. `contexts` are the contextual events that were in progress on its thread.
   bool render(const read::Node& event, std::span<const read::Node> contexts);
   base::Buffer& out() { return out_; }
 
  protected:
   virtual void draw_event(const read::Node& event, std::span<const read::Node> contexts) = 0;
 
-  /// Calls draw() for a structure or an array, unless it is a constant that has been drawn with the
-  /// same `variant` (below 65536). Calls draw_null() instead for a constant met inside itself.
+  /// Calls draw() to render a structure or an array. A constant that was already rendered with the
+  /// same `variant`, which must be below 65536, is copied from the cache instead. For a constant
+  /// that contains itself, it calls draw_null() where the cycle closes.
   template <class Draw, class DrawNull>
   void nested(const read::Node& node, std::size_t variant, Draw draw, DrawNull draw_null) {
     if (open_.size() >= node.chunk->limits().depth) exceeded_ = true;
     if (!has_room(node)) return;
     const bool constant = node.pooled && !node.array;
     const std::uint64_t key = node.chunk->position_of(node.at) << 16 | variant;
-    if (constant && recall(key)) return;
+    if (constant && copy_from_cache(key)) return;
     if (constant && std::ranges::find(open_, node.at) != open_.end()) {
       ++cycles_;
       draw_null();
@@ -57,14 +59,15 @@ class Renderer {
     open_.push_back(constant ? node.at : nullptr);
     draw();
     open_.pop_back();
-    // Where a cycle is cut depends on where it was entered.
-    if (constant && cycles == cycles_ && !exceeded_) remember(key, start);
+    // Text with a cycle in it is not cached, since it depends on where the cycle was entered.
+    if (constant && cycles == cycles_ && !exceeded_) add_to_cache(key, start);
   }
 
   void put(std::string_view text) { out_.append(text); }
   void put(char character) { out_.append(character); }
   void indent(std::size_t levels) { out_.fill(2 * levels, ' '); }
-  // An array of references to one long string would not pass through nested() again.
+  // This checks the size limit too, since an array of references to one long string never calls
+  // nested().
   std::string_view text(const read::Node& node) {
     return has_room(node) ? read::text_of(node, scratch_) : "";
   }
@@ -79,29 +82,30 @@ class Renderer {
   }
 
  private:
-  struct Piece {  // of memory_
+  struct Piece {  // a range of bytes in cache_
     std::uint32_t offset;
     std::uint32_t size;
   };
-  // A long text is kept as pieces, most of which it shares: a stack has those of its methods.
-  struct Remembered {
+  // A long text is cached as a list of pieces, most of which it shares. A stack, for example,
+  // shares the texts of its methods.
+  struct CachedText {
     Piece range;
-    bool of_pieces;  // the range is one of pieces_
+    bool of_pieces;  // whether `range` is a range of pieces_ instead of cache_
   };
   struct Copy {
     std::size_t position;  // in out_
     Piece piece;
   };
 
-  // Constants can share and nest, so a small event can stand for any amount of text.
+  // Constants can be shared and nested, so a small event can expand to any amount of text.
   bool has_room(const read::Node& node) {
     if (!read::is_null(node) && out_.size() - event_start_ > node.chunk->limits().event_size)
       exceeded_ = true;
     return !exceeded_;
   }
-  bool recall(std::uint64_t key);
+  bool copy_from_cache(std::uint64_t key);
   void put_piece(Piece piece);
-  void remember(std::uint64_t key, std::size_t start);
+  void add_to_cache(std::uint64_t key, std::size_t start);
   Piece store(std::size_t from, std::size_t to);
   Piece store_once(std::size_t from, std::size_t to);
 
@@ -110,12 +114,15 @@ class Renderer {
   std::string scratch_;
   InstantFormatter instants_;
 
-  tsl::robin_map<std::uint64_t, Remembered, read::KeyHash> remembered_;
-  base::Buffer memory_;
+  tsl::robin_map<std::uint64_t, CachedText, read::KeyHash> cached_;
+  base::Buffer cache_;
   std::vector<Piece> pieces_;
-  tsl::robin_map<std::uint64_t, Piece, read::KeyHash> by_hash_;  // the text between shared pieces
-  std::vector<Copy> copies_;  // the parts of this event that are in memory_ and worth sharing
-  std::vector<const std::uint8_t*> open_;  // what is being drawn: a constant, or null
+  // Finds repeats of the text between shared pieces.
+  tsl::robin_map<std::uint64_t, Piece, read::KeyHash> by_hash_;
+  // The parts of the current event that are in cache_ and are long enough to share.
+  std::vector<Copy> copies_;
+  // The values being rendered: a constant's address, or null for an inline value.
+  std::vector<const std::uint8_t*> open_;
   std::size_t cycles_ = 0;
   std::size_t event_start_ = 0;
   bool exceeded_ = false;
@@ -124,7 +131,7 @@ class Renderer {
 std::unique_ptr<Renderer> make_text_renderer(std::size_t stack_depth, bool exact);
 std::unique_ptr<Renderer> make_jdk_json_renderer(std::size_t stack_depth);
 std::unique_ptr<Renderer> make_xml_renderer(std::size_t stack_depth);
-/// It draws any value that it is given as an event, for print_structure().
+/// This renderer accepts any value in place of an event, which print_structure() relies on.
 std::unique_ptr<Renderer> make_json_renderer(std::size_t stack_depth, bool int64_as_string);
 
 }  // namespace jfr::detail::print

@@ -1,4 +1,4 @@
-// `jfrdump inspect`: a recording as its bytes are laid out.
+// Shows how a recording's bytes are laid out, for `jfrdump inspect`.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -11,11 +11,8 @@
 #include "read/output_limit.hpp"
 #include "read/recording_state.hpp"
 
-namespace jfr {
+namespace jfr::detail::print {
 namespace {
-
-using namespace detail;
-using namespace detail::print;
 
 constexpr std::size_t kFlushSize = std::size_t{256} << 10;
 constexpr std::size_t kHexColumns = 16;
@@ -121,7 +118,8 @@ class Inspector {
     hex(chunk, bytes);
   }
 
-  // A pool has no size of its own, so a first walk measures them.
+  // The format does not store a pool's size, so a first walk over the checkpoint measures the
+  // pools.
   void pools(const read::Chunk& chunk, const format::Record& record) {
     std::vector<base::Bytes> extents;
     const std::string cause = read::walk_checkpoint(
@@ -158,7 +156,8 @@ class Inspector {
     values_->out().clear();
     const read::Node node = read::resolve({.chunk = &chunk, .type = &type, .at = value.data()});
     if (values_->render(node, {})) return values_->out().text();
-    // What was drawn in vain counts too, or each of many constants could take that long.
+    // Text that was rendered and then dropped counts towards the output limit too. Otherwise each
+    // of many constants could take that much time.
     status_ = limit_.add(limits_.event_size, read_, limits_);
     return "(too large to show)";
   }
@@ -174,10 +173,13 @@ class Inspector {
 };
 
 }  // namespace
+}  // namespace jfr::detail::print
+
+namespace jfr {
 
 Status print_structure(Recording& recording, const InspectOptions& options, const Output& output) {
-  read::RecordingState& state = read::RecordingState::of(recording);
-  return Inspector(options, state.options().limits, output).run(state.chunks());
+  auto& state = detail::read::RecordingState::of(recording);
+  return detail::print::Inspector(options, state.options().limits, output).run(state.chunks());
 }
 
 }  // namespace jfr

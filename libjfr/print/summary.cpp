@@ -1,4 +1,4 @@
-// `jfr summary`.
+// Counts a recording's events and their sizes by type, as `jfr summary` does.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -14,11 +14,8 @@
 #include "read/recording_state.hpp"
 #include "scan/slices.hpp"
 
-namespace jfr {
+namespace jfr::detail::print {
 namespace {
-
-using namespace detail;
-using namespace detail::print;
 
 struct Tally {
   std::uint64_t count = 0;
@@ -141,9 +138,7 @@ class RecordCounter {
   scan::LostEvents unsound_;
 };
 
-}  // namespace
-
-Status print_summary(Recording& recording, const Filter& filter, const Output& output) {
+Status summarize(Recording& recording, const Filter& filter, const Output& output) {
   read::RecordingState& state = read::RecordingState::of(recording);
   const Result<scan::Selection> selection = scan::Selection::make(filter, state);
   if (!selection) return selection.error();
@@ -151,6 +146,15 @@ Status print_summary(Recording& recording, const Filter& filter, const Output& o
   scan::scan_in_slices(state.chunks(), state.threads(),
                        [&] { return RecordCounter(summary, *selection); });
   return summary.empty() ? Status() : output(summary.text());
+}
+
+}  // namespace
+}  // namespace jfr::detail::print
+
+namespace jfr {
+
+Status print_summary(Recording& recording, const Filter& filter, const Output& output) {
+  return detail::print::summarize(recording, filter, output);
 }
 
 }  // namespace jfr

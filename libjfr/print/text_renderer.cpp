@@ -1,4 +1,4 @@
-// The events of `jfr print`.
+// Renders events as `jfr print` does.
 #include <string>
 #include <unordered_set>
 
@@ -16,7 +16,8 @@ class TextRenderer final : public Renderer {
   TextRenderer(std::size_t stack_depth, bool exact) : Renderer(stack_depth), exact_(exact) {}
 
  private:
-  // Otherwise a variant is the level of indentation.
+  // The variant for nested() of an event's own stack trace. Every other variant is a level of
+  // indentation.
   static constexpr std::size_t kEventStack = 0xFFFF;
 
   void plain(std::string_view name) { append_plain(out(), name); }
@@ -79,7 +80,7 @@ class TextRenderer final : public Renderer {
     } else if (node.array) {
       nested(node, level, [&] { array(node, level); }, null);
     } else if (node.type->role == model::Role::old_object) {
-      old_object(node, level);  // not remembered: the event has the array's length
+      old_object(node, level);  // not cached, since the array's length is a field of the event
     } else if (node.type->kind == model::Kind::structure) {
       nested(node, level, [&] { by_role(node, level); }, null);
     } else if (node.type->kind == model::Kind::boolean) {
@@ -208,7 +209,8 @@ class TextRenderer final : public Renderer {
     put("  ]\n");
   }
 
-  // One object of a leak's chain: its class, with an array's length, and its description.
+  // Renders one object of a leak's reference chain: its class, an array's length, and its
+  // description.
   void chain_object(const read::Node& object, const read::Node& length) {
     if (const read::Node type = read::field(object, "type"); !read::is_null(type)) {
       const bool known = !read::is_null(length) && read::integer_of(length) > 0;
@@ -222,7 +224,7 @@ class TextRenderer final : public Renderer {
     }
   }
 
-  // The object, then each that refers to the one before, up to the root.
+  // Renders the leaked object, and then the chain of objects that refer to it, up to the GC root.
   void old_object(read::Node object, std::size_t level) {
     put(" [\n");
     indent(level + 1);

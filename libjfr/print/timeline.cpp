@@ -1,4 +1,5 @@
-// The order of `jfr print`: events wait in a heap, and leave by end time once a million are there.
+// Puts events in the order of `jfr print`. They wait in a heap, and once it holds a million, they
+// leave it in the order of their end times.
 #include <algorithm>
 #include <map>
 #include <optional>
@@ -12,10 +13,11 @@ namespace jfr::detail::print {
 namespace {
 
 constexpr std::size_t kWindow = 1'000'000;
-// The JDK has no such bound, but a few events could otherwise keep every chunk in memory.
+// The JDK has no such limit, but without it a few events could keep every chunk in memory.
 constexpr std::uint64_t kMaxHeldBytes = std::uint64_t{32} << 20;
 
-// A moment at which something happens to an event.
+// An entry of the heap: the time at which an event is printed, or at which its context begins or
+// ends.
 struct Mark {
   enum class What : std::uint8_t { context_begins, context_ends, print };
 
@@ -25,15 +27,15 @@ struct Mark {
   std::uint64_t position() const { return packed >> 2; }
   What what() const { return static_cast<What>(packed & 3); }
 
-  // A context that begins at an event's very time covers that event.
+  // A context that begins at exactly an event's time covers that event.
   bool before(const Mark& other) const {
     if (nanos != other.nanos) return nanos < other.nanos;
     return what() == What::context_begins && other.what() != What::context_begins;
   }
 };
 
-// Equal times leave a heap in an order that depends on how it moves its elements. The textbook way
-// gives the JDK's order; std::push_heap and std::pop_heap give another.
+// The order in which equal times leave a heap depends on how the heap moves its elements. The
+// textbook algorithm gives the JDK's order, but std::push_heap and std::pop_heap do not.
 class Heap {
  public:
   Heap() { marks_.reserve(kWindow + 3); }
@@ -80,7 +82,8 @@ class Timeline final : public BatchSource {
       const Mark mark = heap_.pop();
       const auto held = std::prev(held_.upper_bound(mark.position()));
       act(mark, held->second.chunk, batch);
-      // A batch keeps its chunks alive, so it ends with each of them.
+      // A batch keeps its chunks alive, so it ends whenever a chunk is done, to let that chunk be
+      // freed.
       if (release(held) && !batch.items.empty()) return;
     }
   }
@@ -98,7 +101,7 @@ class Timeline final : public BatchSource {
 
   using HeldChunks = std::map<std::uint64_t, Held>;  // by position
 
-  // Whether that was its last user.
+  // Returns true if that was the chunk's last user.
   bool release(HeldChunks::iterator held) {
     if (--held->second.users > 0) return false;
     held_bytes_ -= held->second.chunk->header().size;
@@ -146,7 +149,7 @@ class Timeline final : public BatchSource {
         chunk->begin() + (mark.position() - chunk->place().position), chunk->end());
     const model::Layout* const found = record ? chunk->plans().types().find(record->type) : nullptr;
     if (!record || found == nullptr || !found->defect.empty())
-      return;  // a mapped file changed under us
+      return;  // a mapped file was changed while it was being read
     const model::Layout& type = *found;
     const read::Node event = read::event_node(*chunk, type, record->payload);
     if (mark.what() == Mark::What::print) {

@@ -46,8 +46,8 @@ void append_offset(base::Buffer& out, std::int32_t offset_seconds) {
   append_digits(out, seconds % 60, 2);
 }
 
-// Under a minute: three significant digits, in milliseconds or seconds.
-// False if it rounds up to a minute.
+// Appends a duration of less than a minute with three significant digits, in milliseconds or
+// seconds. Returns false if it rounds up to a minute.
 bool append_short_duration(base::Buffer& out, std::int64_t nanos) {
   std::int64_t step = 1;
   while (nanos >= 1000 * step) step *= 10;

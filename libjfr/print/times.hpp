@@ -1,4 +1,4 @@
-// Instants and durations in each of the spellings that the formats use.
+// Formats instants and durations in the ways that the output formats need.
 #pragma once
 
 #include <cstdint>
@@ -10,12 +10,12 @@
 
 namespace jfr::detail::print {
 
-/// Remembers the text of the last second, since events come in runs.
+/// Caches the text of the latest second, since consecutive events are close in time.
 class InstantFormatter {
  public:
   /// "2026-01-01T00:00:00.001000000Z".
   void utc(base::Buffer& out, read::Time time);
-  /// As Java's OffsetDateTime, which drops the zeros that it can: "2026-01-01T01:00:00.001+01:00".
+  /// Like Java's OffsetDateTime, which drops trailing zeros: "2026-01-01T01:00:00.001+01:00".
   void with_offset(base::Buffer& out, read::Time time, std::int32_t offset_seconds);
   /// "00:00:00.001 (2026-01-01)", or with nine decimals.
   void clock_and_date(base::Buffer& out, read::Time time, std::int32_t offset_seconds, bool exact);
@@ -33,7 +33,7 @@ class InstantFormatter {
 
 /// As Java's Duration: "PT1H2M3.5S".
 void append_iso_duration(base::Buffer& out, read::Time time);
-/// Three digits or two units: "1.23 ms", "1 h 2 m".
+/// Rounded to three digits or to two units: "1.23 ms", "1 h 2 m".
 void append_rounded_duration(base::Buffer& out, read::Time time);
 /// "0.001234567 s".
 void append_exact_duration(base::Buffer& out, read::Time time);

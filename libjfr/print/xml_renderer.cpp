@@ -1,4 +1,4 @@
-// The events of `jfr print --xml`.
+// Renders events as `jfr print --xml` does.
 #include "print/escape.hpp"
 #include "print/numbers.hpp"
 #include "print/renderer.hpp"

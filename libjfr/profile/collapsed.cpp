@@ -1,4 +1,4 @@
-// `jfrdump convert --format collapsed`.
+// Writes a profile as collapsed stacks, for `jfrdump convert --format collapsed`.
 #include <algorithm>
 #include <string>
 #include <vector>
@@ -8,12 +8,11 @@
 #include "profile/profile.hpp"
 #include "profile/profile_text.hpp"
 
-namespace jfr {
+namespace jfr::detail::profile {
+namespace {
 
-Result<ProfileTotals> print_collapsed(Recording& recording, const ProfileOptions& profile,
+Result<ProfileTotals> write_collapsed(Recording& recording, const ProfileOptions& profile,
                                       const Output& output) {
-  using namespace detail;
-  using namespace detail::profile;
   const Result<Profile> read = read_profile(recording, profile, {});
   if (!read) return read.error();
 
@@ -39,6 +38,16 @@ Result<ProfileTotals> print_collapsed(Recording& recording, const ProfileOptions
     out.append('\n');
   }
   return text.finish(read->totals);
+}
+
+}  // namespace
+}  // namespace jfr::detail::profile
+
+namespace jfr {
+
+Result<ProfileTotals> print_collapsed(Recording& recording, const ProfileOptions& profile,
+                                      const Output& output) {
+  return detail::profile::write_collapsed(recording, profile, output);
 }
 
 }  // namespace jfr

@@ -1,4 +1,5 @@
-// `jfrdump flame`: the page of flame.html, with the profiles in it as JSON for flame.js.
+// Writes the page of `jfrdump flame`: web/flame.html, with the profiles in it as JSON for
+// web/flame.js.
 #include <algorithm>
 #include <string>
 #include <string_view>
@@ -11,11 +12,8 @@
 #include "profile/profile_text.hpp"
 #include "read/recording_state.hpp"
 
-namespace jfr {
+namespace jfr::detail::profile {
 namespace {
-
-using namespace detail;
-using namespace detail::profile;
 
 void append_numbers(base::Buffer& out, bool first, std::initializer_list<std::uint64_t> numbers) {
   for (const std::uint64_t number : numbers) {
@@ -24,7 +22,8 @@ void append_numbers(base::Buffer& out, bool first, std::initializer_list<std::ui
   }
 }
 
-// Each stack is how many frames it shares with the one before, how many follow, and those.
+// Each stack is written as the number of frames that it shares with the previous stack, the number
+// of its other frames, and then those frames.
 void append_stacks(ProfileOutput& output, const std::vector<ProfileStack>& stacks) {
   const ProfileStack none;
   const ProfileStack* before = &none;
@@ -46,7 +45,7 @@ void append_profile(ProfileOutput& output, const Profile& profile, const Recordi
   out.append(",\"description\":");
   print::append_script_json(out, describe_profile(profile.totals));
   out.append(",\"file\":");
-  // The page gets passed around, and the folders are nobody else's business.
+  // The page may be shared, so it shows the file's name without its folders.
   std::string_view file = read::RecordingState::of(recording).name();
   file = file.substr(0, file.find_last_not_of('/') + 1);
   print::append_script_json(out, file.substr(file.rfind('/') + 1));
@@ -77,10 +76,8 @@ void append_profile(ProfileOutput& output, const Profile& profile, const Recordi
   out.append("]}");
 }
 
-}  // namespace
-
-Result<ProfileTotals> print_flame_graph(Recording& recording, Recording* base,
-                                        const ProfileOptions& profile, const Output& output) {
+Result<ProfileTotals> write_page(Recording& recording, Recording* base,
+                                 const ProfileOptions& profile, const Output& output) {
   constexpr ProfileDetail kDetail{.marks = true, .threads = true};
   const Result<Profile> read = read_profile(recording, profile, kDetail);
   if (!read) return read.error();
@@ -100,6 +97,16 @@ Result<ProfileTotals> print_flame_graph(Recording& recording, Recording* base,
   }
   page.out().append(kFlamePage.substr(place + kPlaceOfData.size()));
   return page.finish(read->totals);
+}
+
+}  // namespace
+}  // namespace jfr::detail::profile
+
+namespace jfr {
+
+Result<ProfileTotals> print_flame_graph(Recording& recording, Recording* base,
+                                        const ProfileOptions& profile, const Output& output) {
+  return detail::profile::write_page(recording, base, profile, output);
 }
 
 }  // namespace jfr

@@ -1,4 +1,5 @@
-// `jfrdump convert --format pprof`. The field numbers are those of pprof's profile.proto.
+// Writes a profile for `jfrdump convert --format pprof`. The field numbers are those of pprof's
+// profile.proto.
 #include <archive.h>
 #include <archive_entry.h>
 #include <protozero/pbf_writer.hpp>
@@ -15,14 +16,13 @@
 #include "profile/profile_text.hpp"
 #include "profile/sample_types.hpp"
 
-namespace jfr {
+namespace jfr::detail::profile {
 namespace {
 
-using namespace detail;
-using namespace detail::profile;
 using protozero::pbf_writer;
 
-// libarchive's "raw" format is the filter's stream and nothing else.
+// Compresses with gzip. libarchive's "raw" format writes the compressed stream with no archive
+// around it.
 class GzipStream {
  public:
   GzipStream() {
@@ -134,7 +134,7 @@ class PprofEncoder {
   void heading() {
     const ProfileTotals& totals = profile_.totals;
     sample_type("samples", "count");
-    // The last type is the one that tools show.
+    // Tools show the last sample type by default.
     if (weighted()) sample_type(name_of(totals.kind), name_of(totals.unit));
     add([&](pbf_writer& writer) {
       writer.add_int64(kTimeNanos, profile_.start_nanos);
@@ -142,7 +142,7 @@ class PprofEncoder {
                        format::wrapping_sub(profile_.end_nanos, profile_.start_nanos));
       writer.add_int64(kComment, string_number(describe_profile(totals)));
     });
-    // Without a mapping that has its functions, pprof looks for a program to take names from.
+    // Unless a mapping says that it has its functions, pprof looks for a binary to take names from.
     add_message(kMapping, [](pbf_writer& message) {
       message.add_uint64(1, 1);   // id
       message.add_bool(7, true);  // has_functions
@@ -153,7 +153,8 @@ class PprofEncoder {
   void location(std::size_t position) {
     const ProfileFrame& frame = profile_.frames[position];
     if (position == 0 || frame.name != profile_.frames[position - 1].name) {
-      // A system name that differs keeps pprof from cutting "<init>" as if it were a template.
+      // The system name is left out. If it were equal to the name, pprof would cut off "<init>" as
+      // if it were a C++ template.
       add_message(kFunction, [&](pbf_writer& message) {
         message.add_uint64(1, ++functions_);              // id
         message.add_int64(2, string_number(frame.name));  // name
@@ -183,7 +184,8 @@ class PprofEncoder {
       message.add_packed_uint32(1, locations_.begin(), locations_.end());
       message.add_packed_uint64(2, values.begin(), values.begin() + (weighted() ? 2 : 1));
       label(message, "thread", profile_.threads[sample.key.thread]);
-      // As text, since pprof drops a number that is 0 and scales the others.
+      // userData is a text label, since pprof drops a numeric label that is 0 and scales the
+      // others.
       if (profile_.totals.kind == ProfileKind::request)
         label(message, "userData", std::to_string(sample.key.user_data));
     });
@@ -196,10 +198,8 @@ class PprofEncoder {
   std::vector<std::uint32_t> locations_;
 };
 
-}  // namespace
-
-Result<ProfileTotals> write_pprof(Recording& recording, const ProfileOptions& profile,
-                                  const Output& output) {
+Result<ProfileTotals> write_gzipped(Recording& recording, const ProfileOptions& profile,
+                                    const Output& output) {
   const Result<Profile> read =
       read_profile(recording, profile, {.lines = true, .threads = true, .user_data = true});
   if (!read) return read.error();
@@ -211,6 +211,16 @@ Result<ProfileTotals> write_pprof(Recording& recording, const ProfileOptions& pr
   if (!totals) return totals;
   if (const Status closed = gzip.close(output); !closed) return closed.error();
   return totals;
+}
+
+}  // namespace
+}  // namespace jfr::detail::profile
+
+namespace jfr {
+
+Result<ProfileTotals> write_pprof(Recording& recording, const ProfileOptions& profile,
+                                  const Output& output) {
+  return detail::profile::write_gzipped(recording, profile, output);
 }
 
 }  // namespace jfr

@@ -1,4 +1,4 @@
-// A recording's samples added up by stack: what every form of a profile is made from.
+// Adds up a recording's samples by stack. Every output form of a profile is made from the result.
 #pragma once
 
 #include <algorithm>
@@ -16,7 +16,7 @@ namespace jfr::detail::profile {
 struct ProfileDetail {
   bool parameters = false;
   bool lines = false;
-  /// Marks native frames, and puts a frame in place of a truncated stack's missing root.
+  /// Marks native frames, and gives a truncated stack the frame "[truncated]" as its root.
   bool marks = false;
   bool threads = false;
   bool user_data = false;
@@ -25,8 +25,9 @@ struct ProfileDetail {
 struct ProfileFrame {
   enum class Code : std::uint8_t { java, native, kernel, none };
 
-  std::string name;             ///< "demo.App.run", or "[no stack]".
-  std::size_t class_size = 0;   ///< How much of `name` is the class or the library.
+  std::string name;  ///< "demo.App.run", or "[no stack]".
+  /// The length of the part of `name` that is the class or the library.
+  std::size_t class_size = 0;
   std::string parameters = {};  ///< "(int, String)"; empty for native code.
   std::int64_t line = 0;        ///< 0 if unknown.
   Code code = Code::java;
@@ -37,7 +38,7 @@ struct ProfileFrame {
 /// Positions in Profile::frames, outermost first. Never empty.
 using ProfileStack = std::vector<std::uint32_t>;
 
-/// Sums stop at the largest long, which every output can hold.
+/// Sums saturate at the largest signed 64-bit number, which every output format can hold.
 struct Amount {
   std::uint64_t samples = 0;
   std::uint64_t weight = 0;
@@ -59,7 +60,7 @@ struct SampleKey {
   friend auto operator<=>(const SampleKey&, const SampleKey&) = default;
 };
 
-/// Every list is sorted and has no repeats, so it is the same on any number of threads.
+/// Every list is sorted and has no repeats, so a profile does not depend on the number of threads.
 struct Profile {
   struct Sample {
     SampleKey key;

@@ -1,4 +1,4 @@
-// What the forms of a profile share: amounts in words, and a way out for their text.
+// What the output forms of a profile share: formatted amounts, and buffered output.
 #pragma once
 
 #include <cstdint>
@@ -18,13 +18,13 @@ std::string weight_text(std::uint64_t weight, ProfileUnit unit);
 /// The totals as members of a JSON object, without its braces.
 void append_totals_json(base::Buffer& out, const ProfileTotals& totals);
 
-/// Collects output, and hands it on in pieces of a good size.
+/// Buffers text, and passes it to an Output in large pieces.
 class ProfileOutput {
  public:
   ProfileOutput(const Output& output, const Recording& recording, std::uint64_t bytes_read);
 
   base::Buffer& out() { return out_; }
-  /// Marks a place where a piece may end. False once the output has failed.
+  /// Call this where a piece of output may end. It returns false once the output has failed.
   bool proceed() { return out_.size() < kPieceSize || flush(); }
   Result<ProfileTotals> finish(const ProfileTotals& totals) {
     return flush() ? Result(totals) : status_.error();

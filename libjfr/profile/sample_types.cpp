@@ -27,7 +27,7 @@ constexpr auto kSampleTypes = std::to_array<SampleType>({
      .weight = "size",
      .factor = "weight"},
     {.name = "jdk.ObjectAllocationSample", .sampler = Sampler::alloc_sample, .weight = "weight"},
-    // The object that needed a new buffer stands for all that go into it.
+    // The object that needed a new TLAB stands for all the objects that are allocated in it.
     {.name = "jdk.ObjectAllocationInNewTLAB",
      .sampler = Sampler::tlab,
      .weight = "tlabSize",

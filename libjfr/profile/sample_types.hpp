@@ -1,4 +1,4 @@
-// Which events make which profile, and what each of them weighs.
+// The table of which event types make which profile, and of how their events are weighted.
 #pragma once
 
 #include <cstddef>
@@ -9,8 +9,8 @@
 
 namespace jfr::detail::profile {
 
-/// One way of measuring: event types that may be added together. A profile has one sampler, the
-/// first of these that has samples.
+/// A way of measuring, whose event types may be added together. A profile uses one sampler: the
+/// first in this list that has samples.
 enum class Sampler : std::uint8_t {
   cpu_time,
   datadog_cpu,
@@ -38,14 +38,15 @@ struct SampleType {
   std::string_view name;
   Sampler sampler = Sampler::none;
   Use use = Use::sample;
-  /// Names of fields. Without `count` an event is one sample; without `weight` that is its weight.
+  /// These are names of fields. Without `count`, an event is one sample. Without `weight`, its
+  /// weight is its number of samples.
   std::string_view count = {};
   std::string_view weight = {};
   std::string_view weight_if_zero = {};
   std::string_view factor = {};
 };
 
-/// Null for a type that no profile looks at. It knows the names of format 1.0 too.
+/// Returns null for a type that no profile uses. The type names of format 1.0 are recognized too.
 const SampleType* find_sample_type(std::string_view name);
 
 }  // namespace jfr::detail::profile

@@ -1,4 +1,4 @@
-// `jfrdump top`.
+// Prints the table of `jfrdump top`.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -14,11 +14,9 @@
 #include "profile/profile_text.hpp"
 #include "profile/sample_types.hpp"
 
-namespace jfr {
+namespace jfr::detail::profile {
 namespace {
 
-using namespace detail;
-using namespace detail::profile;
 using TopBy = TopOptions::By;
 
 struct TopRow {
@@ -117,9 +115,7 @@ void print_top_table(const std::vector<TopRow>& rows, std::size_t hidden,
   if (hidden > 0) out.append(fmt::format("... and {} more\n", with_commas(hidden)));
 }
 
-}  // namespace
-
-Result<ProfileTotals> print_top(Recording& recording, const ProfileOptions& profile,
+Result<ProfileTotals> write_top(Recording& recording, const ProfileOptions& profile,
                                 const TopOptions& options, const Output& output) {
   const TopBy by = options.by;
   ProfileOptions chosen = profile;
@@ -153,6 +149,16 @@ Result<ProfileTotals> print_top(Recording& recording, const ProfileOptions& prof
   else
     print_top_table(rows, hidden, read->totals, by, out);
   return out.finish(read->totals);
+}
+
+}  // namespace
+}  // namespace jfr::detail::profile
+
+namespace jfr {
+
+Result<ProfileTotals> print_top(Recording& recording, const ProfileOptions& profile,
+                                const TopOptions& options, const Output& output) {
+  return detail::profile::write_top(recording, profile, options, output);
 }
 
 }  // namespace jfr

@@ -1,3 +1,4 @@
+// Collects the distinct types of a whole recording.
 #pragma once
 
 #include <memory>
@@ -7,8 +8,8 @@
 
 namespace jfr::detail::read {
 
-/// The types of all of a recording's chunks, in order. One that an earlier chunk declares in the
-/// same way is left out.
+/// The types of all of a recording's chunks, in order. A type is left out if an earlier chunk
+/// declares it in the same way.
 class AllTypes {
  public:
   struct Entry {

@@ -33,7 +33,7 @@ void Chunk::check_clock() const {
 }
 
 void Chunk::report_bad_size(const std::uint8_t* at) const {
-  if (!whole()) return;  // that is reported already
+  if (!whole()) return;  // the cut has been reported already
   report("record", at,
          fmt::format("has an impossible size ({}), so the records in the last {} bytes of the "
                      "chunk cannot be found",
@@ -58,8 +58,9 @@ std::optional<format::Record> Chunk::find_metadata() const {
   return metadata;
 }
 
-// The chain from the header is the quick way. Where it is broken, going through the records finds
-// the others; where a record's size is broken, the chain has found those behind it.
+// Following the chain of checkpoints from the header is fastest. If the chain is broken, a walk
+// over all records finds the other checkpoints. If that walk stops at a bad record size, the chain
+// has still found the checkpoints behind it.
 std::vector<format::Record> Chunk::find_checkpoints() const {
   std::vector<format::Record> found;
   bool chain_ends = false;

@@ -1,3 +1,4 @@
+// A chunk in memory, with its types, its constants and its clock.
 #pragma once
 
 #include <atomic>
@@ -22,18 +23,19 @@
 
 namespace jfr::detail::read {
 
-/// Where a chunk is, for messages.
+/// Where a chunk is in its recording.
 struct ChunkPlace {
   std::string file;
-  std::size_t number = 0;      ///< In the recording, from 1.
-  std::uint64_t offset = 0;    ///< In its file.
-  std::uint64_t position = 0;  ///< Counted through all of a folder's files.
+  std::size_t number = 0;      ///< Its number in the recording, from 1.
+  std::uint64_t offset = 0;    ///< Its offset in its file.
+  std::uint64_t position = 0;  ///< Its offset if all of a folder's files were joined.
 };
 
-/// One chunk's bytes with its own types, constants and clock. Thread-safe once it has its plans.
+/// A chunk is thread-safe once set_plans() has been called.
 class Chunk {
  public:
-  /// `block` starts with the header. It is shorter than that says if the chunk is cut.
+  /// `block` starts with the header. If the chunk is cut short, the block is smaller than the
+  /// header says.
   Chunk(const format::ChunkHeader& header, Block block, ChunkPlace place,
         std::shared_ptr<ProblemLog> log, const Limits& limits);
 
@@ -49,35 +51,37 @@ class Chunk {
   std::uint64_t offset_of(const std::uint8_t* at) const {
     return place_.offset + static_cast<std::uint64_t>(at - begin());
   }
-  /// Tells a byte from every other in the recording.
+  /// The position of a byte, which is unique in the whole recording.
   std::uint64_t position_of(const std::uint8_t* at) const {
     return place_.position + static_cast<std::uint64_t>(at - begin());
   }
 
-  /// The record that the header names or, if that is wrong, the last one that there is.
+  /// The metadata record that the header points to. If the header is wrong, this is the last
+  /// metadata record in the chunk.
   std::optional<format::Record> find_metadata() const;
   void set_plans(std::shared_ptr<const Plans> plans) { plans_ = std::move(plans); }
   /// Null if its metadata could not be read.
   const std::shared_ptr<const Plans>& shared_plans() const { return plans_; }
   const Plans& plans() const { return *plans_; }
 
-  /// The record at `at`. Gives nothing at the chunk's end, and at a bad size, which it reports.
+  /// The record at `at`. There is none at the chunk's end, or if the record's size is impossible,
+  /// which is reported.
   std::optional<format::Record> record_at(const std::uint8_t* at) const {
     std::optional<format::Record> record = format::read_record(at, end());
     if (!record && at != end()) report_bad_size(at);
     return record;
   }
 
-  /// Built when first asked for.
+  /// The index of the chunk's constants, which is built on first use.
   const PoolIndex& pools() const {
     if (!indexed_.load(std::memory_order_acquire)) index_pools();
     return pools_;
   }
 
-  /// Builds the index from these, for a chunk whose header cannot be trusted to lead to them.
+  /// Builds the index from the given checkpoints, for a chunk whose header cannot be trusted.
   void index(const std::vector<format::Record>& checkpoints) const;
 
-  /// Reports a tick frequency that cannot be.
+  /// Reports a tick frequency that is zero or negative.
   void check_clock() const;
   /// Logs "FILE: chunk N: the WHAT at byte OFFSET CAUSE".
   void report(const std::string& what, const std::uint8_t* at, const std::string& cause,
@@ -104,7 +108,7 @@ class Chunk {
 
 using ChunkPtr = std::shared_ptr<const Chunk>;
 
-/// A chunk's records from that offset on.
+/// The records of a chunk from `offset` on.
 struct ChunkRest {
   ChunkPtr chunk;
   std::uint64_t offset = format::ChunkHeader::kSize;

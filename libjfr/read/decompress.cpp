@@ -13,7 +13,7 @@ namespace jfr::detail::read {
 namespace {
 
 constexpr std::size_t kCompressedBlock = std::size_t{256} << 10;
-constexpr std::uint64_t kFreeExpansion = std::uint64_t{64} << 20;
+constexpr std::uint64_t kUnlimitedBytes = std::uint64_t{64} << 20;
 
 class ArchiveSource final : public Source {
  public:
@@ -33,8 +33,8 @@ class ArchiveSource final : public Source {
         in_entry_ = skipping_ = !wanted(entry);
       }
       if (!next_block()) return failure();
-      if (produced_ > kFreeExpansion &&
-          (produced_ - kFreeExpansion) / input_.offset() >= expansion_) {
+      if (produced_ > kUnlimitedBytes &&
+          (produced_ - kUnlimitedBytes) / input_.offset() >= expansion_) {
         return Error{
             ErrorCode::limit,
             fmt::format(
@@ -58,8 +58,8 @@ class ArchiveSource final : public Source {
   }
 
   bool open() {
-    // These by name, and only if they are built in: other filters, and these when libarchive
-    // answers with a warning, start programs.
+    // Each filter is enabled by name, and must be built into libarchive. Other filters run external
+    // programs, and so do these when libarchive answers with a warning.
     for (const auto enable : {archive_read_support_filter_gzip, archive_read_support_filter_lz4,
                               archive_read_support_filter_xz, archive_read_support_filter_zstd,
                               archive_read_support_format_zip_streamable,
@@ -69,7 +69,7 @@ class ArchiveSource final : public Source {
     return archive_read_open(archive_.get(), this, nullptr, feed, nullptr) == ARCHIVE_OK;
   }
 
-  // macOS adds an entry of its own for each file that it zips.
+  // macOS adds an entry of metadata for each file that it zips.
   static bool wanted(archive_entry* entry) {
     const char* path = archive_entry_pathname(entry);
     return path == nullptr || !std::string_view(path).starts_with("__MACOSX/");
@@ -112,7 +112,7 @@ class ArchiveSource final : public Source {
   base::Bytes block_;
   bool opened_ = false;
   bool in_entry_ = false;
-  bool skipping_ = false;  // an entry that is passed over is decompressed too, so it is counted
+  bool skipping_ = false;  // a skipped entry is still decompressed, so it counts towards the limit
 };
 
 }  // namespace

@@ -1,3 +1,4 @@
+// Decompresses a recording as it is read, with libarchive.
 #pragma once
 
 #include <cstdint>
@@ -8,9 +9,9 @@
 
 namespace jfr::detail::read {
 
-/// The contents of gzip, zip, lz4, xz or zstd input; any other input as it is.
-/// Of a zip file it gives, one after another, the entries that start with `magic`.
-/// `expansion` is that of Limits.
+/// Returns the contents of gzip, zip, lz4, xz or zstd input, and any other input unchanged. From a
+/// zip file it takes the entries that start with `magic`, one after another. `expansion` is
+/// Limits::expansion.
 Input decompress(Input input, std::string name, std::string_view magic, std::uint64_t expansion);
 
 }  // namespace jfr::detail::read

@@ -57,9 +57,9 @@ class FileSource final : public Source {
 
 }  // namespace
 
-// Blocks come back here from whichever thread was the last to use them. Freeing and allocating them
-// would cost page faults, and leave a hole of a chunk's size in each thread's heap.
-class Input::Spares {
+// Keeps the buffers of finished chunks for reuse. Any thread may return one. Freeing and allocating
+// them would cost page faults, and leave a hole of a chunk's size in each thread's heap.
+class Input::BufferPool {
  public:
   void put(base::Buffer& buffer) {
     const std::scoped_lock lock(mutex_);
@@ -80,15 +80,16 @@ class Input::Spares {
 
 base::Bytes Input::peek(std::size_t size) {
   if (source_ && window_.size() < size) {
-    // Moving the window only once it is no larger than what was skipped keeps the cost linear.
+    // The window moves to the front of the buffer only once it is no larger than the skipped bytes.
+    // That keeps the total cost of the moves linear.
     std::size_t skipped = buffer_.size() - window_.size();
     if (skipped >= window_.size()) {
       if (!window_.empty()) std::memmove(buffer_.data(), window_.data(), window_.size());
       buffer_.truncate(window_.size());
       skipped = 0;
     }
-    if (spares_ && size >= kLargeBlock && buffer_.size() < kLargeBlock) {
-      base::Buffer spare = spares_->take();
+    if (pool_ && size >= kLargeBlock && buffer_.size() < kLargeBlock) {
+      base::Buffer spare = pool_->take();
       spare.append(buffer_.bytes());
       buffer_ = std::move(spare);
     }
@@ -116,12 +117,11 @@ Block Input::take(std::size_t size) {
     owner->append(bytes);
     return {owner->bytes(), owner};
   }
-  if (!spares_) spares_ = std::make_shared<Spares>();
-  const std::shared_ptr<base::Buffer> owner(new base::Buffer(),
-                                            [spares = spares_](base::Buffer* done) {
-                                              const std::unique_ptr<base::Buffer> owned(done);
-                                              spares->put(*owned);
-                                            });
+  if (!pool_) pool_ = std::make_shared<BufferPool>();
+  const std::shared_ptr<base::Buffer> owner(new base::Buffer(), [pool = pool_](base::Buffer* done) {
+    const std::unique_ptr<base::Buffer> owned(done);
+    pool->put(*owned);
+  });
   std::swap(*owner, buffer_);
   buffer_.append(window_);
   window_ = buffer_.bytes();

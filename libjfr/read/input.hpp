@@ -1,3 +1,4 @@
+// Buffered input from files, pipes and memory.
 #pragma once
 
 #include <cstddef>
@@ -13,7 +14,7 @@
 
 namespace jfr::detail::read {
 
-/// Bytes that come in order.
+/// A stream of bytes.
 class Source {
  public:
   Source() = default;
@@ -23,24 +24,24 @@ class Source {
   Source& operator=(Source&&) = delete;
   virtual ~Source() = default;
 
-  /// Gives 0 only at the end.
+  /// Returns the number of bytes that were read, which is 0 only at the end.
   virtual Result<std::size_t> read(std::uint8_t* into, std::size_t size) = 0;
-  /// Whether a recorder was writing it as the reading began.
+  /// Whether a recorder was still writing the file when the reading began.
   virtual bool grows() const { return false; }
 };
 
-/// Bytes, and what keeps them alive unless they are the caller's.
+/// Bytes, with the buffer that keeps them alive. `owner` is null if the caller owns the memory.
 struct Block {
   base::Bytes bytes;
   std::shared_ptr<const base::Buffer> owner = nullptr;
 };
 
-/// A window onto memory or a Source. It reads no further than it is asked to look, and grows only
-/// as bytes arrive, so a size that a header claims costs nothing.
+/// A window onto memory or a Source. It reads no further than it is asked to look, and its buffer
+/// grows only as bytes arrive, so a false size in a header allocates nothing.
 class Input {
  public:
   explicit Input(base::Bytes memory) : window_(memory) {}
-  /// `offset` is that of the source's first byte.
+  /// `offset` is the offset of the source's first byte in its file.
   explicit Input(std::unique_ptr<Source> source, std::uint64_t offset = 0)
       : source_(std::move(source)), offset_(offset) {}
 
@@ -55,16 +56,16 @@ class Input {
 
   std::uint64_t offset() const { return offset_; }
   bool grows() const { return source_ && source_->grows(); }
-  /// A failure to read, which looks like the end until this is asked.
+  /// To peek(), a failure to read looks like the end of the input. This tells the two apart.
   const Status& status() const { return status_; }
 
  private:
-  class Spares;
+  class BufferPool;
 
   std::unique_ptr<Source> source_;
-  std::shared_ptr<Spares> spares_;
+  std::shared_ptr<BufferPool> pool_;
   base::Buffer buffer_;
-  base::Bytes window_;  // with a source, the end of buffer_
+  base::Bytes window_;  // with a source, this is the unread end of buffer_
   std::uint64_t offset_ = 0;
   Status status_;
 };
@@ -74,11 +75,11 @@ class InputFile {
  public:
   static Result<InputFile> open(const std::string& path);
 
-  /// For messages.
+  /// The name that messages use.
   const std::string& name() const { return name_; }
   int descriptor() const { return file_->descriptor(); }
   bool repeatable() const { return start_.has_value(); }
-  /// From that offset if it is repeatable, else from where it is.
+  /// Reads from `offset` if the file is repeatable, and otherwise from its current position.
   Input input(std::uint64_t offset = 0) const;
   /// Drains `input` into a temporary file, which is repeatable.
   static Result<InputFile> spool(Input& input, std::string name);
@@ -87,8 +88,8 @@ class InputFile {
   std::shared_ptr<const base::File> file_;
   std::string name_;
   std::optional<off_t> start_;
-  off_t size_ = 0;  // when it was opened
-  Status ending_;   // of the input that it is a copy of
+  off_t size_ = 0;  // the size when the file was opened
+  Status ending_;   // for a spooled copy, how the original input ended
 };
 
 }  // namespace jfr::detail::read

@@ -1,4 +1,4 @@
-// Moving through a chunk's values. The public views and the renderers are both built on this.
+// Finds and decodes the values in a chunk. The public views and the renderers are built on this.
 #pragma once
 
 #include <cstddef>
@@ -65,7 +65,8 @@ void for_each_field(const Node& parent, Visit visit) {
   format::Cursor cursor = cursor_at(parent);
   for (const model::Slot& slot : parent.type->slots) {
     visit(slot, node_at(*parent.chunk, slot, cursor.at(), slot.array));
-    // The last field of a stack trace is all its frames.
+    // The last field is not skipped, which matters because in a stack trace it holds all the
+    // frames.
     if (&slot != &parent.type->slots.back()) parent.chunk->plans().skip_slot(slot, cursor);
   }
 }
@@ -82,7 +83,7 @@ inline void skip_element(const Node& array, format::Cursor& cursor) {
     array.chunk->plans().skip_value(*array.type, cursor);
 }
 
-/// 0 for what is not an array.
+/// The number of elements, or 0 if the node is not an array.
 inline std::size_t length_of(const Node& node) {
   return node.array && !is_null(node) ? cursor_at(node).count() : 0;
 }
@@ -97,7 +98,7 @@ void for_each_element(const Node& array, Visit visit) {
     skip_element(array, cursor);
 }
 
-/// These skip only the fields before the one wanted. They give null if there is no such field.
+/// A field of a structure, by position or by name. The result is null if there is no such field.
 Node field_at(const Node& parent, std::size_t position);
 inline Node field(const Node& parent, std::string_view name) {
   return is_a(parent, model::Kind::structure) ? field_at(parent, parent.type->position_of(name))
@@ -119,25 +120,25 @@ double floating_of(const Node& node);
 inline bool truth_of(const Node& node) {
   return is_a(node, model::Kind::boolean) && cursor_at(node).byte() != 0;
 }
-/// A string or a char, as format/strings.hpp decodes them; otherwise empty.
+/// The text of a string or a char, as format/strings.hpp decodes it. It is empty for anything else.
 std::string_view text_of(const Node& node, std::string& scratch);
-/// A class's name with dots.
+/// The name of a class, with dots in place of slashes.
 std::string class_name_of(const Node& type);
 
-/// The long that stands for an unset time, and the one that stands for "forever".
+/// The values that stand for an unset time and for "forever".
 inline constexpr std::int64_t kUnset = format::kMinLong;
 inline constexpr std::int64_t kForever = format::kMaxLong;
 
-/// How many of a unit make a second; for ticks, once they are converted.
+/// How many of the unit make a second. Ticks count as nanoseconds, to which they are converted.
 std::int64_t per_second(model::Unit unit);
-/// An integer of a timestamp's or a timespan's unit.
+/// Converts an amount in the unit of a timestamp or a timespan.
 Time time_of(std::int64_t amount, model::Unit unit, const format::TickClock& clock);
 
 inline Node event_node(const Chunk& chunk, const model::Layout& type, const std::uint8_t* payload) {
   return {.chunk = &chunk, .type = &type, .at = payload};
 }
 
-/// An event's times in ticks. One that has no startTime starts with its chunk.
+/// An event's times in ticks. An event without a startTime starts when its chunk does.
 struct EventTicks {
   std::int64_t start = 0;
   std::int64_t duration = 0;

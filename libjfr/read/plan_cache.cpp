@@ -20,8 +20,8 @@ std::uint64_t metadata_id_of(const format::Record& metadata) {
   return read_metadata_id(cursor);
 }
 
-// Equal bytes, not an equal metadata id, let a chunk share the previous one's plans: producers
-// whose files are joined use the same ids for different types.
+// A chunk shares the previous chunk's plans only if their metadata has equal bytes. An equal
+// metadata id is not enough, since files of different producers can be joined.
 Result<std::shared_ptr<const Plans>> PlanCache::plans_for(const format::Record& metadata,
                                                           const Limits& limits) {
   if (metadata.size() > limits.metadata_size) {

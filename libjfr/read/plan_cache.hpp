@@ -1,3 +1,4 @@
+// Compiles a chunk's metadata to plans, and reuses them while the metadata stays the same.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +12,7 @@ namespace jfr::detail::read {
 /// The id of a metadata record.
 std::uint64_t metadata_id_of(const format::Record& metadata);
 
-/// Turns metadata into plans, once for a run of chunks that have the same.
+/// It remembers only the latest metadata.
 class PlanCache {
  public:
   /// An error's message completes the sentence "the metadata ...".

@@ -10,7 +10,8 @@
 namespace jfr::detail::read {
 namespace {
 
-// A longer plan is called, not copied, so that plans stay in proportion to the metadata.
+// The plan of an inline structure is copied into its parent's only up to this length. A longer one
+// is called, so that the size of the plans stays in proportion to the metadata.
 constexpr std::size_t kMaxFlattenedSteps = 8;
 
 Plans::EventFields find_event_fields(const model::Layout& type) {
@@ -107,7 +108,7 @@ void Plans::skip_array(const model::Slot& slot, format::Cursor& cursor) const {
   const std::vector<Step>& element = plans_[slot.type->index].steps;
   if (slot.pooled) {
     skip_varints(cursor, count);
-  } else if (element.size() == 1 && element[0].op == Op::varints) {  // stack frames are
+  } else if (element.size() == 1 && element[0].op == Op::varints) {  // as in a stack trace
     skip_varints(cursor, count * element[0].count);
   } else {
     for (std::size_t i = 0; i < count && cursor.ok(); ++i) skip_value(*slot.type, cursor);

@@ -1,3 +1,4 @@
+// Compiles each type to a plan: a flat list of steps that skips one value of the type.
 #pragma once
 
 #include <cstddef>
@@ -10,11 +11,10 @@
 
 namespace jfr::detail::read {
 
-/// A chunk's types, each compiled to a flat list of steps that passes over one value.
-/// Chunks with the same metadata share one.
+/// A chunk's types with their plans. Chunks with the same metadata share one object.
 class Plans {
  public:
-  /// The positions of the fields that every pass asks for; slots.size() for one that is missing.
+  /// The positions of the fields that every pass needs. A missing field has slots.size().
   struct EventFields {
     std::size_t start_time = 0;
     std::size_t duration = 0;
@@ -30,10 +30,11 @@ class Plans {
   const EventFields& event_fields(const model::Layout& type) const {
     return plans_[type.index].event;
   }
-  /// A name or an id that the metadata gives twice; empty if there is none.
+  /// Describes a field name or a type id that is declared twice. The result is empty if there is
+  /// none.
   std::string find_ambiguity() const;
 
-  /// For types without a defect.
+  /// Moves the cursor past one value. The type must not have a defect.
   void skip_value(const model::Layout& type, format::Cursor& cursor) const;
   void skip_slot(const model::Slot& slot, format::Cursor& cursor) const {
     if (slot.array)

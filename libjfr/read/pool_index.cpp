@@ -12,9 +12,9 @@ std::uint64_t KeyHash::seed() {
 
 std::string PoolIndex::add(const Plans& plans, const format::Record& checkpoint,
                            std::uint64_t max_constants) {
-  // A count is only a claim until its entries have been seen.
+  // A pool's count may be false, so no more than this is reserved for it.
   constexpr std::size_t kMaxReserved = 1 << 16;
-  // A longer probe costs less than the cache misses and the page faults of a larger table.
+  // Longer probe sequences cost less than the cache misses and page faults of a larger table.
   constexpr float kMaxLoad = 0.8F;
   pools_.resize(plans.types().layouts().size());
   return walk_checkpoint(

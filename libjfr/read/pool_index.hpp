@@ -1,3 +1,4 @@
+// Finds a chunk's constants by their type and key.
 #pragma once
 
 #include <tsl/robin_map.h>
@@ -12,8 +13,9 @@
 
 namespace jfr::detail::read {
 
-/// Spreads keys whose low bits are alike, as the JDK's are. Its seed differs from run to run, so no
-/// file can hold keys that all collide; never let a map's order show in the output.
+/// A hash for keys whose low bits are alike, as the JDK's are. Its seed differs from run to run, so
+/// no file can hold keys that all collide. The order of a map must therefore never show in the
+/// output.
 class KeyHash {
  public:
   std::size_t operator()(std::uint64_t key) const noexcept {
@@ -27,15 +29,16 @@ class KeyHash {
   std::uint64_t seed_ = seed();
 };
 
-/// Empties a hash map in a time that goes by what it holds now, not by the most that it ever held.
+/// Empties a hash map. Unlike clear(), this takes time in proportion to the map's current size, and
+/// not to the largest size that it ever had.
 template <class Map>
 void clear_and_shrink(Map& map) {
   map = Map(2 * map.size());
 }
 
-/// Calls on_pool(type, count, begin) for each pool of a checkpoint, and then
-/// on_entry(type, key, begin, value) for each of its sound entries.
-/// Returns what stopped it, as the end of the sentence "the checkpoint ...", or nothing.
+/// Calls on_pool(type, count, begin) for each pool of a checkpoint, and then on_entry(type, key,
+/// begin, value) for each of its sound entries. Returns empty text, or else the reason why it
+/// stopped, worded to complete the sentence "the checkpoint ...".
 template <class OnPool, class OnEntry>
 std::string walk_checkpoint(const Plans& plans, const format::Record& record, OnPool on_pool,
                             OnEntry on_entry) {
@@ -65,20 +68,20 @@ std::string walk_checkpoint(const Plans& plans, const format::Record& record, On
   return cursor.ok() ? "" : format::describe(cursor.fault());
 }
 
-/// Where each of a chunk's constants is. They are numbered in file order, so that a job can keep
-/// what it knows of each in an array.
+/// The address of each of a chunk's constants. The constants are numbered in file order, so that a
+/// job can keep its own data about them in an array.
 class PoolIndex {
  public:
   static constexpr std::uint32_t kNone = UINT32_MAX;
 
-  /// Where checkpoints disagree on a key, the one added first wins.
-  /// Returns what walk_checkpoint() does.
+  /// Adds the constants of a checkpoint. Where checkpoints disagree on a key, the first one wins.
+  /// The result is that of walk_checkpoint().
   std::string add(const Plans& plans, const format::Record& checkpoint,
                   std::uint64_t max_constants);
-  /// Call it after the last add(). Keys that lie close together, as a JDK's stacks do, go in an
-  /// array.
+  /// Moves keys that lie close together, as the keys of a JDK's stacks do, from the hash map to an
+  /// array. Call it after the last add().
   void compact();
-  /// Whether constants were left out for being too many.
+  /// Whether constants were left out because of the limit "constants".
   bool overflowed() const { return overflowed_; }
 
   std::size_t size() const { return values_.size(); }
@@ -90,20 +93,21 @@ class PoolIndex {
     const auto found = pool.by_key.find(key);
     return found == pool.by_key.end() ? kNone : found->second;
   }
-  /// The constant's first byte.
+  /// The address of the constant with that number.
   const std::uint8_t* value(std::uint32_t number) const { return values_[number]; }
-  /// The same, or null.
+  /// The address of the constant with that key, or null if there is none.
   const std::uint8_t* find(const model::Layout& type, std::uint64_t key) const {
     const std::uint32_t number = number_of(type, key);
     return number == kNone ? nullptr : values_[number];
   }
 
  private:
-  // Every frame refers to a frame type, whose keys are small.
+  // Keys below this go straight to the array. Every frame refers to a frame type, whose keys are
+  // small.
   static constexpr std::uint64_t kSmallKeys = 256;
 
   struct Pool {
-    std::uint64_t first_key = 0;  // of by_near_key
+    std::uint64_t first_key = 0;  // the key of by_near_key[0]
     std::vector<std::uint32_t> by_near_key;
     tsl::robin_map<std::uint64_t, std::uint32_t, KeyHash> by_key;
   };

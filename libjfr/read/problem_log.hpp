@@ -1,3 +1,4 @@
+// Collects what the passes over a recording could not read.
 #pragma once
 
 #include <cstddef>
@@ -13,12 +14,13 @@
 
 namespace jfr::detail::read {
 
-/// What could not be read, in file order whichever thread or pass finds it. Thread-safe.
+/// Keeps the problems in file order and without repeats, whichever thread or pass finds them.
+/// Thread-safe.
 class ProblemLog {
  public:
   static constexpr std::size_t kMaxProblems = 100;
 
-  /// `position` counts through all of a folder's files.
+  /// `position` is as in ChunkPlace, and decides the order.
   void add(std::uint64_t position, Error error) {
     const std::scoped_lock lock(mutex_);
     auto key = std::pair(position, error.message);
@@ -26,7 +28,7 @@ class ProblemLog {
     if (problems_.size() > kMaxProblems) problems_.erase(std::prev(problems_.end()));
   }
 
-  /// Empties it, for a job that has no end.
+  /// Empties the log, for a job that runs without end.
   void clear() {
     const std::scoped_lock lock(mutex_);
     problems_.clear();

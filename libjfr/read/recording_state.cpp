@@ -13,7 +13,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr unsigned kMaxDefaultThreads = 8;
-constexpr std::uint64_t kDeepestLimit = 4000;
+constexpr std::uint64_t kMaxDepthLimit = 4000;
 
 bool names_recording(const fs::path& path) {
   const auto is_jfr = [](const fs::path& name) {
@@ -26,8 +26,9 @@ bool names_recording(const fs::path& path) {
   return is_jfr(compressed ? path.stem() : path);
 }
 
-// JDK 8 and 11 write the current chunk to a .part file, and keep an empty .jfr file for it, not
-// always of the same name. Only validation and repair can use it.
+// JDK 8 and 11 write the current chunk to a .part file, and keep an empty .jfr file for it, whose
+// name may differ. This puts the .part file in its place. Only the validator and repair can read
+// it.
 void add_unfinished_part(std::vector<std::string>& paths) {
   std::error_code error;
   for (fs::directory_iterator entry(fs::path(paths.back()).parent_path(), error), end;
@@ -42,7 +43,8 @@ void add_unfinished_part(std::vector<std::string>& paths) {
 
 }  // namespace
 
-// A JVM names its chunks by their start times, in a folder of its own below the one it was given.
+// A JVM names its chunk files by their start times, so sorting by name sorts by time. It keeps them
+// in a subfolder of the folder that it was given.
 Result<std::vector<std::string>> list_repository(const fs::path& folder, bool descend) {
   std::vector<std::string> files;
   std::vector<fs::path> folders;
@@ -65,7 +67,7 @@ Result<std::vector<std::string>> list_repository(const fs::path& folder, bool de
 }
 
 RecordingState::RecordingState(ReadOptions options) : options_(std::move(options)) {
-  options_.limits.depth = std::min(options_.limits.depth, kDeepestLimit);
+  options_.limits.depth = std::min(options_.limits.depth, kMaxDepthLimit);
 }
 
 Status RecordingState::start_with(Input input) {

@@ -1,3 +1,4 @@
+// The implementation of jfr::Recording: where its bytes come from, and its problems so far.
 #pragma once
 
 #include <filesystem>
@@ -14,11 +15,12 @@
 
 namespace jfr::detail::read {
 
-/// The recordings in a repository folder, in order; with `descend`, those of its only folder.
+/// Lists the recordings in a repository folder, in order. With `descend`, a folder that has no
+/// recordings and only one subfolder stands for that subfolder.
 Result<std::vector<std::string>> list_repository(const std::filesystem::path& folder,
                                                  bool descend = true);
 
-/// What a Recording is: where its bytes come from, and what has gone wrong so far.
+/// Not thread-safe, apart from its log.
 class RecordingState {
  public:
   static Result<Recording> open(const std::string& path, ReadOptions options);
@@ -27,7 +29,7 @@ class RecordingState {
 
   explicit RecordingState(ReadOptions options);
 
-  /// Starts a pass.
+  /// Starts a pass over the usable chunks.
   ChunkStream chunks();
   /// Starts a pass that does not trust the sizes in the chunks' headers.
   ChunkCutter pieces();
@@ -35,7 +37,7 @@ class RecordingState {
   void refuse_pass(Error error) { refusal_ = std::move(error); }
   /// That refusal, if there is one, and then what the passes so far could not read.
   std::vector<Error> problems() const;
-  /// Lets a pipe be read more than once, by way of a temporary file.
+  /// Copies a pipe to a temporary file, so that it can be read more than once.
   Status make_repeatable();
 
   unsigned threads() const;
@@ -53,7 +55,8 @@ class RecordingState {
   std::shared_ptr<ProblemLog> log_ = std::make_shared<ProblemLog>();
   std::optional<Error> refusal_;
   std::string name_;
-  // The bytes are in a folder's files, else in file_, else in memory_.
+  // The bytes are in the files of paths_ if there are any, otherwise in file_, and otherwise in
+  // memory_.
   std::vector<std::string> paths_;
   std::optional<InputFile> file_;
   base::Bytes memory_;

@@ -11,8 +11,8 @@ namespace jfr::detail::read {
 namespace {
 
 #ifdef __x86_64__
-// Bit n is set if bits n to n + 7 are. Eight continued bytes in a row start a nine-byte varint,
-// whose last byte ends it whatever its top bit is.
+// Sets bit n of the result if bits n to n + 7 are all set. Eight continuation bytes in a row start
+// a nine-byte varint, whose last byte ends it whatever its top bit is.
 template <class Mask>
 Mask runs_of_eight(Mask continued) {
   continued &= continued >> 1;
@@ -26,11 +26,12 @@ Mask runs_of_eight(Mask continued) {
       _mm256_movemask_epi8(_mm256_loadu_si256(reinterpret_cast<const __m256i*>(at))));
 }
 
-// Takes steps of one size, so that no load waits for the one before, until it nears the last
-// varint or a long one. Returns how many it has passed.
+// Advances by a fixed stride, so that no load depends on the previous one. It stops before the last
+// varint or a nine-byte one, and returns how many varints it has skipped.
 [[gnu::target("avx2,bmi,bmi2,lzcnt,popcnt")]] inline std::size_t stride_avx2(format::Cursor& cursor,
                                                                              std::size_t count) {
-  constexpr std::size_t kStride = 56;  // the other eight bytes show the runs that start in these
+  // Eight more bytes are loaded, to see nine-byte varints that start in these.
+  constexpr std::size_t kStride = 56;
   std::size_t passed = 0;
   std::size_t to_last_end = 0;
   for (std::size_t offset = 0; offset + 64 <= cursor.remaining(); offset += kStride) {
@@ -75,7 +76,7 @@ Mask runs_of_eight(Mask continued) {
 
 void skip_varints_portable(format::Cursor& cursor, std::size_t count) {
   constexpr std::uint64_t kTopBits = 0x8080808080808080;
-  // Eight bytes at a time, while they cannot hold more ends than are wanted.
+  // Skip eight bytes at a time, as long as eight bytes cannot hold more varints than are left.
   while (count >= 8 && cursor.remaining() >= wire::kMaxVarintSize) {
     format::Cursor ahead = cursor;
     const std::uint64_t ends = ~ahead.big_endian<std::uint64_t>() & kTopBits;

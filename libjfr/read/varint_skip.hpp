@@ -1,5 +1,5 @@
-// Steps over a run of varints without decoding them: each ends at a byte whose top bit is clear,
-// or at its ninth byte.
+// Skips a run of varints without decoding them. A varint ends at a byte whose top bit is clear, or
+// at its ninth byte.
 #pragma once
 
 #include <cstddef>
@@ -11,9 +11,9 @@ namespace jfr::detail::read {
 using SkipVarints = void (*)(format::Cursor& cursor, std::size_t count);
 
 void skip_varints_portable(format::Cursor& cursor, std::size_t count);
-/// The vector path that this processor can run, or null.
+/// The SIMD implementation that this processor can run, or null if there is none.
 SkipVarints vector_skip_varints();
-/// Takes the best path that there is.
+/// Uses the fastest implementation that is available.
 void skip_many_varints(format::Cursor& cursor, std::size_t count);
 
 inline void skip_varints(format::Cursor& cursor, std::size_t count) {

@@ -1,3 +1,4 @@
+// The public views of events and values, on top of node.hpp.
 #include <algorithm>
 
 #include <jfr/views.hpp>
@@ -9,6 +10,7 @@ namespace jfr {
 namespace {
 
 using detail::read::Node;
+using StoredKind = detail::model::Kind;
 
 std::optional<std::chrono::nanoseconds> nanos_of(const Node& node) {
   const std::int64_t amount = integer_of(node);
@@ -24,15 +26,15 @@ Value::Kind Value::kind() const {
   if (is_null()) return Kind::null;
   if (node_.array) return Kind::array;
   switch (node_.type->kind) {
-    case detail::model::Kind::boolean:
+    case StoredKind::boolean:
       return Kind::boolean;
-    case detail::model::Kind::float32:
-    case detail::model::Kind::float64:
+    case StoredKind::float32:
+    case StoredKind::float64:
       return Kind::floating;
-    case detail::model::Kind::character:
-    case detail::model::Kind::string:
+    case StoredKind::character:
+    case StoredKind::string:
       return Kind::string;
-    case detail::model::Kind::structure:
+    case StoredKind::structure:
       return Kind::structure;
     default:
       if (is_timestamp(unit_of(node_))) return Kind::timestamp;

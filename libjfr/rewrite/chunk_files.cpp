@@ -1,4 +1,4 @@
-// Moves whole chunks between files, without a look inside them.
+// Assembles and disassembles recordings, which moves whole chunks without decoding their events.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,12 +8,11 @@
 
 #include "read/recording_state.hpp"
 
-namespace jfr {
+namespace jfr::detail::rewrite {
 namespace {
 
-using namespace detail;
-
-// A live chunk is whole up to its last flush, but readers refuse it unless it says so.
+// A live chunk is complete up to its last flush, but other readers refuse it unless its header says
+// that it is finished.
 Status write_finished(const read::Chunk& chunk, const Output& output) {
   format::ChunkHeader header = chunk.header();
   header.state = format::ChunkHeader::kFinished;
@@ -25,7 +24,7 @@ Error no_chunks(const read::RecordingState& state) {
   return {ErrorCode::damaged, state.name() + ": it has no whole chunk"};
 }
 
-// How many chunks each file gets.
+// Returns the number of chunks for each output file.
 std::vector<std::size_t> plan_files(read::ChunkStream chunks, const DisassembleOptions& options) {
   std::vector<std::size_t> counts;
   std::uint64_t size = 0;
@@ -40,9 +39,7 @@ std::vector<std::size_t> plan_files(read::ChunkStream chunks, const DisassembleO
   return counts;
 }
 
-}  // namespace
-
-Status assemble(Recording& recording, const Output& output) {
+Status join_chunks(Recording& recording, const Output& output) {
   read::RecordingState& state = read::RecordingState::of(recording);
   read::ChunkStream chunks = state.chunks();
   Status status = no_chunks(state);
@@ -53,8 +50,8 @@ Status assemble(Recording& recording, const Output& output) {
   return status;
 }
 
-Result<std::vector<std::string>> disassemble(Recording& recording, const std::string& prefix,
-                                             const DisassembleOptions& options) {
+Result<std::vector<std::string>> split_into_files(Recording& recording, const std::string& prefix,
+                                                  const DisassembleOptions& options) {
   if (options.max_chunks == 0 || options.max_size == 0)
     return Error{ErrorCode::invalid_argument, "a file needs room for a chunk; 0 is too small"};
   read::RecordingState& state = read::RecordingState::of(recording);
@@ -84,6 +81,20 @@ Result<std::vector<std::string>> disassemble(Recording& recording, const std::st
     if (!written) return written.error();
   }
   return paths;
+}
+
+}  // namespace
+}  // namespace jfr::detail::rewrite
+
+namespace jfr {
+
+Status assemble(Recording& recording, const Output& output) {
+  return detail::rewrite::join_chunks(recording, output);
+}
+
+Result<std::vector<std::string>> disassemble(Recording& recording, const std::string& prefix,
+                                             const DisassembleOptions& options) {
+  return detail::rewrite::split_into_files(recording, prefix, options);
 }
 
 }  // namespace jfr

@@ -1,5 +1,6 @@
-// A constant gets its key when an event first needs it, which must happen in file order. So threads
-// copy what they can ahead of their turn, and leave gaps for the events that need more.
+// A constant gets its output key when an event first needs it, and that must happen in file order.
+// So each thread copies in parallel the events whose constants have keys already, and leaves gaps
+// for the others, which it fills when its turn comes.
 #include "rewrite/event_copy.hpp"
 
 #include <fmt/format.h>
@@ -17,8 +18,8 @@ struct CopyPass {
   const EventCopy& job;
   Transcoder& transcoder;
   Scrubbed counts = {};
-  std::mutex writing = {};  // is taken in turn, so chunks are written in order
-  Status status = {};       // under `writing`
+  std::mutex writing = {};  // locked during a thread's turn, so that chunks are written in order
+  Status status = {};       // guarded by `writing`
 };
 
 class CopyScanner {
@@ -90,7 +91,7 @@ class CopyScanner {
     Verdict verdict = Verdict::unknown;
     Scrubbed::Count count;
   };
-  // Events that belong at that offset in copied_.
+  // A run of records that are still to be copied, and that belong at `offset` in copied_.
   struct Gap {
     std::size_t offset;
     const std::uint8_t* from;
@@ -163,9 +164,10 @@ class CopyScanner {
 
 Result<Scrubbed> copy_events(read::RecordingState& recording, const EventCopy& job,
                              Transcoder& transcoder) {
-  // More would only wait for their turn, each with a chunk in memory.
+  // More threads would only wait for their turn, each with a chunk in memory.
   constexpr unsigned kMaxThreads = 3;
-  // Nothing can be copied ahead before its chunk has begun, so even the usual chunks are cut.
+  // Threads can copy in parallel only within the transcoder's current chunk, so even chunks of the
+  // usual size are split into slices.
   constexpr std::size_t kCopySliceSize = std::size_t{256} << 10;
   CopyPass pass{job, transcoder};
   scan::scan_in_slices(

@@ -1,4 +1,4 @@
-// The pass of scrub and merge over a recording.
+// Copies the selected events of a recording to a transcoder, for scrub and merge.
 #pragma once
 
 #include <cstdint>
@@ -16,8 +16,9 @@ struct EventCopy {
   /// An event is kept if it passes each of `include` and none of `exclude`.
   std::vector<scan::Selection> include = {};
   std::vector<scan::Selection> exclude = {};
-  /// If they are set, these are called in file order: for each chunk, and for each sound event that
-  /// is kept, to give the stack that Transcoder::add() takes.
+  /// These optional hooks are called in file order. `begin_chunk` is called for each chunk.
+  /// `stack_for` is called for each sound event that is kept, and returns the stack to pass to
+  /// Transcoder::add().
   std::function<void(const read::Chunk&)> begin_chunk = {};
   std::function<std::uint64_t(const read::Node&)> stack_for = {};
 };

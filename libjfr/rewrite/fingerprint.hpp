@@ -1,3 +1,4 @@
+// A 128-bit hash that stands in for the bytes of a value.
 #pragma once
 
 #include <cstddef>
@@ -7,7 +8,7 @@
 
 namespace jfr::detail::rewrite {
 
-/// Stands for some bytes, so that they need not be kept to be recognised.
+/// Equal fingerprints are taken to mean equal bytes, so the bytes need not be kept.
 struct Fingerprint {
   std::uint64_t low = 0;
   std::uint64_t high = 0;
@@ -18,7 +19,7 @@ struct Fingerprint {
   };
 };
 
-/// It differs from run to run, so that no file can aim at a collision.
+/// The hash's seed differs from run to run, so that no file can be crafted to cause a collision.
 Fingerprint fingerprint(base::Bytes bytes, std::uint64_t salt);
 
 }  // namespace jfr::detail::rewrite

@@ -78,7 +78,7 @@ inline std::uint32_t FlatCopier::published(const model::Layout& type, std::uint6
   }
   if (!in.skip_ascii(form) || in.overran()) return nullptr;
   const auto size = static_cast<std::size_t>(in.at() - from);
-  // A size that is known when it is compiled takes no call.
+  // A memcpy of a constant size is compiled inline.
   size <= 16 ? std::memcpy(to, from, 16) : std::memcpy(to, from, size);
   return to + size;
 }
@@ -89,7 +89,8 @@ inline std::uint32_t FlatCopier::published(const model::Layout& type, std::uint6
   if (plan.steps.empty() ||
       static_cast<std::size_t>(chunk_.end() - record.end) < scan::FlatCursor::kMargin)
     return false;
-  // Its size takes one byte unless that turns out too little.
+  // One byte is reserved for the record's size. If the size needs more, the body is moved
+  // afterwards.
   std::uint8_t* const begin = out.room(
       record.size() + wire::kMaxVarintSize * (plan.steps.size() + 2) + scan::FlatCursor::kMargin);
   std::uint8_t* to = wire::put_varint(begin + 1, plan.id);

@@ -1,3 +1,4 @@
+// Merges recordings into one, and joins requested stacks to the events that they belong to.
 #include <map>
 #include <utility>
 
@@ -6,11 +7,8 @@
 #include "rewrite/event_copy.hpp"
 #include "rewrite/requested_stacks.hpp"
 
-namespace jfr {
+namespace jfr::detail::rewrite {
 namespace {
-
-using namespace detail;
-using namespace detail::rewrite;
 
 class Merger {
  public:
@@ -87,17 +85,22 @@ class Merger {
   const MergeOptions& options_;
   Transcoder transcoder_;
   RequestedStacks requests_;
-  std::map<std::pair<const model::Layout*, std::uint32_t>, std::uint64_t> keys_;  // in this chunk
-  std::vector<std::size_t> positions_;  // of the field to join by, in each of its types
+  // The output keys of the stacks in the current chunk.
+  std::map<std::pair<const model::Layout*, std::uint32_t>, std::uint64_t> keys_;
+  // For each type of the chunk, the position of the field to join by.
+  std::vector<std::size_t> positions_;
   bool field_found_ = false;
   Merged merged_;
 };
 
 }  // namespace
+}  // namespace jfr::detail::rewrite
+
+namespace jfr {
 
 Result<Merged> merge(std::span<Recording> recordings, const MergeOptions& options,
                      const Output& output) {
-  return Merger(options, output).run(recordings);
+  return detail::rewrite::Merger(options, output).run(recordings);
 }
 
 }  // namespace jfr

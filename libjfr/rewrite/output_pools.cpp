@@ -7,7 +7,8 @@
 namespace jfr::detail::rewrite {
 namespace {
 
-// Past this many, values are forgotten between chunks, and get new keys if they come again.
+// Above this many constants, all are forgotten at the end of a chunk, and get new keys if they come
+// again.
 constexpr std::size_t kMaxKnownConstants = 250'000;
 
 template <class T>
@@ -20,7 +21,7 @@ T held_or_zero(const Datum& datum) {
 
 std::uint64_t OutputPools::intern(const model::Layout& type, base::Bytes value,
                                   std::uint64_t source_key) {
-  // Two loaders of one class and name are still two.
+  // Two class loaders stay distinct even if they have the same class and name.
   const std::uint64_t identity = type.role == model::Role::class_loader ? source_key << 32 : 0;
   const auto [entry, added] = known_.try_emplace(fingerprint(value, type.id ^ identity));
   Known& known = entry.value();
@@ -58,7 +59,7 @@ void OutputPools::make(const model::Slot& slot, const Datum& value, base::Buffer
 
 std::uint64_t OutputPools::make_constant(const model::Layout& type, const Datum& value,
                                          base::Buffer& scratch, std::size_t depth) {
-  // Simple types can wrap each other for ever.
+  // The depth is limited because simple types can wrap each other without end.
   if (std::holds_alternative<std::monostate>(value.value) || depth > model::kMaxInlineDepth ||
       !type.defect.empty())
     return null_key(type);

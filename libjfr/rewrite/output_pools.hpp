@@ -1,3 +1,4 @@
+// Collects the constants of a rewritten recording, and gives them their keys.
 #pragma once
 
 #include <tsl/robin_map.h>
@@ -14,28 +15,29 @@
 
 namespace jfr::detail::rewrite {
 
-/// The constants of a rewritten recording. Equal values get one key, in every chunk, and no key
-/// ever gets another value: the JDK keeps values from the previous chunk, and groups by key.
+/// Equal values get the same key in every chunk, and a key never gets another value. The JDK needs
+/// both: it keeps values from the previous chunk, and it groups by key.
 class OutputPools {
  public:
-  /// The key that no pool of that type defines.
+  /// The key that means null, because no pool of that type defines it.
   static std::uint64_t null_key(const model::Layout& type) {
     return type.role == model::Role::frame_type ? kKeptKeys : 0;
   }
 
-  /// Puts the value in the current chunk, unless it is there. `source_key` is what it had before.
+  /// Adds the value to the current chunk unless it is there already, and returns its key.
+  /// `source_key` is its key in the input.
   std::uint64_t intern(const model::Layout& type, base::Bytes value,
                        std::uint64_t source_key = UINT64_MAX);
 
-  /// Appends a field's value, taking the members of `value` by name. What has no counterpart there
-  /// is zero or null, so any producer's types will do.
+  /// Appends a field's value, and matches the members of `value` to fields by name. A field without
+  /// a matching member is zero or null, so this works with any producer's types.
   void make(const model::Slot& slot, const Datum& value, base::Buffer& out, std::size_t depth = 0);
   std::uint64_t make_constant(const model::Layout& type, const Datum& value, base::Buffer& scratch,
                               std::size_t depth = 0);
 
-  /// Bytes in the current chunk.
+  /// The size of the current chunk's constants in bytes.
   std::size_t size() const { return size_; }
-  /// Appends the current chunk's checkpoint, and starts on the next.
+  /// Appends the current chunk's checkpoint, and begins the next chunk.
   void write_checkpoint(std::int64_t ticks, base::Buffer& out);
 
  private:
@@ -44,7 +46,7 @@ class OutputPools {
 
   struct Known {
     std::uint64_t key = 0;
-    std::uint64_t chunk = 0;  // the last that has it
+    std::uint64_t chunk = 0;  // the last chunk that holds the value
   };
   struct Pool {
     std::uint64_t next_key = 1;

@@ -10,7 +10,8 @@
 namespace jfr::detail::rewrite {
 namespace {
 
-// By simple name, which format 1.0 shares. String flags and settings repeat the JVM's arguments.
+// Types are given by their simple names, which are the same in format 1.0. String flags are
+// included because they repeat the JVM's arguments.
 constexpr auto kSecretFields = std::to_array<std::pair<const char*, const char*>>({
     {"InitialEnvironmentVariable", "value"},
     {"InitialSystemProperty", "value"},
@@ -44,7 +45,7 @@ bool replace_matches(const regex_t& pattern, std::string_view text, std::string&
       ++from;
       continue;
     }
-    // A match counts in bytes, and takes with it the characters that it touches.
+    // A match is a range of bytes, so it is widened to whole UTF-8 characters.
     const auto continues = [&](std::size_t at) { return (subject[at] & 0xC0) == 0x80; };
     while (begin > copied && continues(begin)) --begin;
     while (continues(from)) ++from;
@@ -85,7 +86,7 @@ Result<Redaction> Redaction::make(const ScrubOptions& options) {
       ::regfree(pattern);
       delete pattern;
     });
-    // POSIX would quietly read these as letters, and the text would stay.
+    // POSIX would silently read \d and \D as letters, and the text would not be redacted.
     for (std::size_t at = source.find('\\'); at < source.size() - 1 && at != std::string::npos;
          at = source.find('\\', at + 2)) {
       if (source[at + 1] == 'd' || source[at + 1] == 'D') {
@@ -100,7 +101,8 @@ Result<Redaction> Redaction::make(const ScrubOptions& options) {
 bool Redaction::removes_field(const std::string& type, const std::string& field) {
   bool removed = false;
   for (FieldName& name : fields_) {
-    // Both a type's name and a field's may have dots, so a user's is split where it fits.
+    // The names of both types and fields may contain dots, so the user's TYPE.FIELD is split
+    // wherever it matches.
     const std::string suffix = name.type.ends_with(".*") ? ".*" : "." + field;
     const bool fits =
         name.field.empty()

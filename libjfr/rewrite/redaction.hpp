@@ -1,3 +1,4 @@
+// Decides which fields and which text `scrub` removes.
 #pragma once
 
 #include <regex.h>
@@ -14,17 +15,19 @@ namespace jfr::detail::rewrite {
 
 inline constexpr std::string_view kRedacted = "<redacted>";
 
-/// The values and the text that a copy must not have.
+/// The fields and the patterns that must not appear in a copy.
 class Redaction {
  public:
   static Result<Redaction> make(const ScrubOptions& options);
 
   bool removes_field(const std::string& type, const std::string& field);
-  /// Refuses a field that was asked for and never met, since a misspelling would leak its values.
+  /// Fails if a field that was asked for is in no type, since a misspelt name would leak its
+  /// values.
   Status check_all_found() const;
 
   bool has_patterns() const { return !patterns_.empty(); }
-  /// Whether a pattern matches. If one does, `result` is the text without the matches.
+  /// Whether any pattern matches. If so, `result` is the text with each match replaced by
+  /// kRedacted.
   bool replace(std::string_view text, std::string& result) const;
 
  private:

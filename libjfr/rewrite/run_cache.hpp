@@ -1,3 +1,4 @@
+// A cache that recognizes a stack frame by its encoded bytes.
 #pragma once
 
 #include <algorithm>
@@ -12,23 +13,24 @@
 
 namespace jfr::detail::rewrite {
 
-/// Stack frames are most of a recording, and few of them differ. This knows a short run of varints
-/// by its bytes, so that a frame which comes again is neither decoded nor looked up in the pools.
+/// Stack frames make up most of a recording, and few of them are distinct. A frame is a short run
+/// of varints, which this cache uses as its key. A frame that comes again is then neither decoded
+/// nor looked up in the pools.
 class RunCache {
  public:
   static constexpr std::size_t kMaxVarints = 8;
 
   struct Run {
-    std::uint64_t low = 0;  ///< Its bytes, and ones after them.
+    std::uint64_t low = 0;  ///< The run's bytes, padded with one bits.
     std::uint64_t high = 0;
-    std::size_t size = 0;  ///< 0 if it is too long to be kept, or too near the cursor's end.
+    std::size_t size = 0;  ///< 0 if the run is too long to cache, or too near the cursor's end.
   };
   struct Entry {
     std::uint64_t low = 0;
     std::uint64_t high = 0;
-    std::array<std::uint8_t, 13> copy = {};  ///< For a user that encodes the run anew.
+    std::array<std::uint8_t, 13> copy = {};  ///< The run as the copier has encoded it.
     std::uint8_t copy_size = 0;
-    std::uint16_t height = 0;  ///< Of the constants that it refers to.
+    std::uint16_t height = 0;  ///< How deeply the constants nest that the run refers to.
 
     bool holds(const Run& run) const { return ((low ^ run.low) | (high ^ run.high)) == 0; }
   };
@@ -36,14 +38,14 @@ class RunCache {
   explicit RunCache(std::size_t chunk_size)
       : entries_(std::bit_ceil(std::clamp<std::size_t>(chunk_size / 256, 16, 8192))) {}
 
-  /// Whether runs of that kind can be kept. Only the first kind that asks is.
+  /// Whether runs of that kind can be cached. The cache serves only the first kind that asks.
   bool serves(const void* kind, std::size_t varints) {
     if (kind_ == nullptr && varints <= kMaxVarints) kind_ = kind;
     return kind_ == kind && std::endian::native == std::endian::little;
   }
 
-  /// The next `count` varints. A varint of nine bytes can make it wrong, so keep a run only if
-  /// decoding it took its size.
+  /// The run of the next `count` varints. A nine-byte varint can make the result wrong, so cache a
+  /// run only if decoding it consumed exactly its size.
   static Run peek(const format::Cursor& cursor, std::size_t count) {
     constexpr std::uint64_t kTops = 0x8080808080808080;
     Run run = {UINT64_MAX, UINT64_MAX, 0};

@@ -1,14 +1,12 @@
+// Copies a recording without the events and the text that the user wants removed.
 #include <utility>
 
 #include <jfr/rewrite.hpp>
 
 #include "rewrite/event_copy.hpp"
 
-namespace jfr {
+namespace jfr::detail::rewrite {
 namespace {
-
-using namespace detail;
-using namespace detail::rewrite;
 
 Result<std::vector<scan::Selection>> selections_of(const std::vector<Filter>& filters,
                                                    read::RecordingState& recording) {
@@ -22,9 +20,8 @@ Result<std::vector<scan::Selection>> selections_of(const std::vector<Filter>& fi
   return selections;
 }
 
-}  // namespace
-
-Result<Scrubbed> scrub(Recording& recording, const ScrubOptions& options, const Output& output) {
+Result<Scrubbed> copy_scrubbed(Recording& recording, const ScrubOptions& options,
+                               const Output& output) {
   read::RecordingState& state = read::RecordingState::of(recording);
   Result<Redaction> redaction = Redaction::make(options);
   if (!redaction) return redaction.error();
@@ -44,6 +41,15 @@ Result<Scrubbed> scrub(Recording& recording, const ScrubOptions& options, const 
   if (const Status found = redaction->check_all_found(); !found) return found.error();
   if (const Status closed = transcoder.close(); !closed) return closed.error();
   return scrubbed;
+}
+
+}  // namespace
+}  // namespace jfr::detail::rewrite
+
+namespace jfr {
+
+Result<Scrubbed> scrub(Recording& recording, const ScrubOptions& options, const Output& output) {
+  return detail::rewrite::copy_scrubbed(recording, options, output);
 }
 
 }  // namespace jfr

@@ -8,8 +8,9 @@
 namespace jfr::detail::rewrite {
 namespace {
 
-// The time of the first chunk's tick 0, so that ticks which are nanoseconds stay as they are. But
-// the JDK divides ticks in double, so they must be small.
+// The origin of the output's ticks. It is the time of the first chunk's tick 0, so that ticks which
+// are already nanoseconds do not change. If that would make ticks large, a later origin is used,
+// because the JDK converts ticks through a double.
 std::int64_t origin_for(const read::Chunk& first) {
   constexpr std::int64_t kMaxLead = std::int64_t{1} << 50;
   const std::int64_t lead = first.clock().span(first.header().start_ticks);
@@ -34,7 +35,7 @@ void Transcoder::begin_chunk(const read::Chunk& chunk, const read::Chunk* earlie
 bool Transcoder::add(const read::Node& event, std::uint64_t stack) {
   const model::Layout* type = translation_->target(*event.type).type;
   if (type == nullptr) return false;
-  if (!copier_->overgrown())
+  if (!copier_->too_large())
     format::append_record(events_, type->id, copier_->copy_event(event, stack));
   return true;
 }
@@ -58,7 +59,7 @@ Result<ReferenceCounts> Transcoder::end_chunk() {
   const read::Chunk& chunk = *chunk_.exchange(nullptr);
   const format::ChunkHeader& source = chunk.header();
   const read::ChunkPlace& place = chunk.place();
-  if (copier_->overgrown()) {
+  if (copier_->too_large()) {
     return Error{ErrorCode::limit,
                  fmt::format("{}: chunk {}: its shared strings come to far more than its size when "
                              "they are written out (the limit \"event-size\")",

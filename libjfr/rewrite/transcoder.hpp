@@ -1,5 +1,5 @@
-// The one way from a recording to another. Repair, scrub and merge differ only in the events that
-// they pass it, and in their Edits.
+// Writes a new recording from the events of another. Repair, scrub and merge all use it, and differ
+// only in the events that they pass to it and in their Edits.
 #pragma once
 
 #include <atomic>
@@ -14,36 +14,38 @@
 
 namespace jfr::detail::rewrite {
 
-/// Writes a chunk for each that it is given, with sound types, one clock, and only the constants
-/// that its events use.
+/// Writes one output chunk for each input chunk. The output has mended types, a single clock, and
+/// only the constants that its events use.
 class Transcoder {
  public:
   Transcoder(Edits edits, const Output& output) : edits_(std::move(edits)), output_(output) {}
 
-  /// Both chunks must live until end_chunk(). `earlier` is as for ValueCopier.
+  /// Both chunks must live until end_chunk(). `earlier` supplies the constants that `chunk` lacks.
   void begin_chunk(const read::Chunk& chunk, const read::Chunk* earlier = nullptr);
-  /// Takes a sound event of the chunk. False if its type had to be left out.
+  /// Copies a sound event of the chunk. Returns false if its type had to be left out.
   bool add(const read::Node& event, std::uint64_t stack = 0);
-  /// The same, more quickly and for any event of the chunk, if FlatCopier::copy() takes it.
+  /// The fast path of add(), which also accepts unchecked events. Returns false if
+  /// FlatCopier::copy() does.
   bool add_if_flat(const model::Layout& type, const format::Record& record) {
     return copier_->flat().copy(type, record, events_);
   }
-  /// For another thread to copy events with until end_chunk(); null if that chunk has not begun.
+  /// A copier that other threads may use until end_chunk(). It is null if that chunk has not begun.
   const FlatCopier* flat_copier_for(const read::Chunk& chunk) const {
     return chunk_.load(std::memory_order_acquire) == &chunk ? &copier_->flat() : nullptr;
   }
   void add_copied(base::Bytes records) { events_.append(records); }
-  /// A key for add(), for events of that type; 0 if they cannot have one.
+  /// Adds a stack to the output, and returns its key for add(). The key is 0 if events of that type
+  /// cannot have a stack.
   std::uint64_t make_stack(const model::Layout& event_type, const Datum& stack);
-  /// Makes the chunk last until then at least.
+  /// Extends the chunk's duration to at least that time.
   void cover(std::int64_t end_nanos) { end_nanos_ = std::max(end_nanos_, end_nanos); }
   Result<ReferenceCounts> end_chunk();
 
-  /// Writes what end_chunk() has made ready. Of the other members, only end_chunk() and close()
-  /// must wait for it to return.
+  /// Writes the chunk that end_chunk() has made ready. Another thread may go on with the next chunk
+  /// meanwhile, but must not call end_chunk() or close().
   Status flush();
 
-  /// Whether no chunk was given.
+  /// Whether no chunk has ended yet.
   bool empty() const { return !held_; }
   Status close();
 
@@ -64,7 +66,8 @@ class Transcoder {
   TypeIds ids_;
   OutputPools pools_;
   std::int64_t origin_nanos_ = 0;
-  std::map<std::int64_t, std::int64_t> starts_;  // each that is taken, to the next to try
+  // Maps each start time that is taken to the next one to try.
+  std::map<std::int64_t, std::int64_t> starts_;
   std::unique_ptr<Translation> translation_;
 
   std::atomic<const read::Chunk*> chunk_ = nullptr;
@@ -72,9 +75,9 @@ class Transcoder {
   std::int64_t end_nanos_ = 0;
   base::Buffer events_;
   base::Buffer scratch_;
-  std::unique_ptr<Encoded> held_;  // until it is known whether it is the last
+  std::unique_ptr<Encoded> held_;  // held back until it is known whether it is the last chunk
   std::unique_ptr<Encoded> ready_;
-  base::Buffer spare_;  // the room of a chunk that has been written
+  base::Buffer spare_;  // the buffer of a written chunk, for reuse
 };
 
 }  // namespace jfr::detail::rewrite

@@ -10,7 +10,8 @@
 namespace jfr::detail::rewrite {
 namespace {
 
-// Equal for types that are encoded alike, down through the types of their fields.
+// Returns a hash for each type. Two hashes are equal if the types are encoded alike, and so are the
+// types of their fields at every level.
 std::vector<std::uint64_t> signatures_of(const std::deque<model::MendedType>& types) {
   constexpr int kRounds = 64;
   std::vector<std::uint64_t> own;
@@ -94,7 +95,7 @@ bool is_redacted(const Edits& edits, const model::Layout& owner, const model::Sl
   const auto removes = [&](const model::Layout& type, const model::Slot& slot) {
     return edits.redaction->removes_field(type.name(), std::string(slot.name));
   };
-  // A descriptor must stay one even if all symbols go.
+  // A method's descriptor must stay a valid descriptor, even if all symbols are redacted.
   const bool via_symbol = owner.role == model::Role::method && from.name == "descriptor" &&
                           from.type->slots.size() == 1 && removes(*from.type, from.type->slots[0]);
   return removes(owner, from) || via_symbol;
@@ -130,10 +131,12 @@ Translation::Target target_for(const model::MendedType& mended, const model::Lay
 
 }  // namespace
 
-format::TypeId TypeIds::id_for(std::uint64_t signature, format::TypeId wish) {
-  const auto [entry, added] = by_signature_.try_emplace(signature, wish);
+format::TypeId TypeIds::id_for(std::uint64_t signature, format::TypeId preferred) {
+  const auto [entry, added] = by_signature_.try_emplace(signature, preferred);
   if (!added) return entry->second;
-  if (wish >= format::kFirstTypeId && wish <= INT32_MAX && taken_.insert(wish).second) return wish;
+  if (preferred >= format::kFirstTypeId && preferred <= INT32_MAX &&
+      taken_.insert(preferred).second)
+    return preferred;
   while (!taken_.insert(next_).second) ++next_;
   return entry->second = next_;
 }

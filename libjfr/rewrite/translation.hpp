@@ -1,3 +1,4 @@
+// Maps the types of an input chunk to the types of the output, field by field.
 #pragma once
 
 #include <cstddef>
@@ -15,7 +16,7 @@
 
 namespace jfr::detail::rewrite {
 
-/// What a copy does beyond mending.
+/// The changes that a copy makes besides mending the types.
 struct Edits {
   Redaction* redaction = nullptr;
   /// Events that have this field get a stackTrace, if they lack one.
@@ -25,13 +26,14 @@ struct Edits {
   bool keep_empty_chunks = false;
 };
 
-/// Gives the output's types their ids. The JDK keeps a pool by its type's id from chunk to chunk,
-/// so an id never changes its meaning.
+/// Assigns the ids of the output's types. An id never changes its meaning, because the JDK keeps
+/// each pool by its type's id from one chunk to the next.
 class TypeIds {
  public:
-  /// The same id for the same signature; `wish`, if that is still free.
-  format::TypeId id_for(std::uint64_t signature, format::TypeId wish);
-  /// Likewise for metadata, by its bytes.
+  /// Returns the same id for the same signature. A new signature gets `preferred` if that is still
+  /// free.
+  format::TypeId id_for(std::uint64_t signature, format::TypeId preferred);
+  /// Returns the same metadata id for the same bytes.
   std::uint64_t metadata_id_for(base::Bytes body);
 
  private:
@@ -41,17 +43,17 @@ class TypeIds {
   std::map<std::uint64_t, std::uint64_t> metadata_ids_;
 };
 
-/// One input metadata's counterpart in the output, and how each field gets there.
+/// The output's types for one input metadata record, with the action that produces each field.
 class Translation {
  public:
   enum class Action : std::uint8_t {
-    varint,     ///< Copied.
-    reference,  ///< One key.
-    general,    ///< Anything else that is copied.
+    varint,     ///< A number that is copied.
+    reference,  ///< A single key of a constant.
+    general,    ///< Any other value that is copied.
     widen,
     timestamp,
     timespan,
-    type_id,  ///< It names an event type.
+    type_id,  ///< The id of an event type, which is translated.
     descriptor,
     blank,
     redact,
@@ -60,9 +62,9 @@ class Translation {
     Action action = Action::blank;
     const model::Slot* from = nullptr;  ///< Null for a field that was added.
     const model::Slot* to = nullptr;
-    const Datum* stand_in = nullptr;  ///< For a reference that leads nowhere.
-    bool may_be_null = false;         ///< Key 0 gets no stand-in.
-    bool is_stack = false;            ///< An event's stackTrace.
+    const Datum* stand_in = nullptr;  ///< The value to use if the reference is dangling.
+    bool may_be_null = false;         ///< Whether key 0 stays null instead of getting the stand-in.
+    bool is_stack = false;            ///< Whether the field is an event's stackTrace.
   };
   struct Target {
     const model::Layout* type = nullptr;  ///< Null if the type is left out.
@@ -76,7 +78,7 @@ class Translation {
   const std::shared_ptr<const read::Plans>& source() const { return source_; }
   const Target& target(const model::Layout& source) const { return targets_[source.index]; }
   const model::TypeTable& types() const { return metadata_.types; }
-  /// What follows a metadata record's start and duration.
+  /// The output's metadata record, from after its start and duration.
   base::Bytes metadata() const { return encoded_.bytes(); }
 
  private:

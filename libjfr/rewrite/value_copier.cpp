@@ -8,8 +8,8 @@
 namespace jfr::detail::rewrite {
 namespace {
 
-// Strings that constants shared are written out in each, and a redaction can be longer than what
-// it replaces.
+// The output can be larger than the input: a string that constants shared is written out in each of
+// them, and a redaction can be longer than the text that it replaces.
 constexpr std::size_t kMaxGrowth = 16;
 
 std::size_t size_of(const read::Chunk* chunk) {
@@ -70,7 +70,7 @@ std::uint64_t ValueCopier::new_reference(const model::Layout& type, std::uint64_
   }
   const std::uint64_t result =
       copied.state == State::done ? copied.key : copy_constant(type, key, *origin, number);
-  reached_ = std::max(reached_, depth_ + copied.height);
+  deepest_ = std::max(deepest_, depth_ + copied.height);
   return result;
 }
 
@@ -79,18 +79,18 @@ std::uint64_t ValueCopier::copy_constant(const model::Layout& type, std::uint64_
   Copied& copied = origin.copied[number];
   copied.state = State::open;
   Origin* const outer = std::exchange(origin_, &origin);
-  const std::size_t outer_reached = std::exchange(reached_, depth_);
+  const std::size_t outer_deepest = std::exchange(deepest_, depth_);
   const std::size_t start = out_.size();
   format::Cursor cursor(origin.index->value(number), origin.chunk->end());
   ++open_constants_;
   value(type, cursor, model::Unit::none);
   --open_constants_;
   copied = {.key = pools_.intern(*translation_.target(type).type, out_.bytes().subspan(start), key),
-            .height = static_cast<std::uint32_t>(reached_ - depth_),
+            .height = static_cast<std::uint32_t>(deepest_ - depth_),
             .state = State::done};
   if (&origin == &own_ && copied.height < max_depth_) flat_.publish(number, copied.key);
   out_.truncate(start);
-  reached_ = outer_reached;
+  deepest_ = outer_deepest;
   origin_ = outer;
   return copied.key;
 }
@@ -127,7 +127,8 @@ void ValueCopier::value(const model::Layout& type, format::Cursor& cursor, model
   }
 }
 
-// `unit` is that of the field that holds the structure, which a simple type passes on.
+// `unit` is the unit of the field that holds the structure. A simple type passes it on to its own
+// field.
 void ValueCopier::structure(const Translation::Target& target, const model::Layout& type,
                             format::Cursor& cursor, model::Unit unit) {
   ++depth_;
@@ -162,7 +163,7 @@ void ValueCopier::structure(const Translation::Target& target, const model::Layo
   --depth_;
 }
 
-// For a value that is null as it was written. reference() sees to a key that leads nowhere.
+// Whether the field was written as null and needs a stand-in. reference() handles dangling keys.
 bool ValueCopier::needs_stand_in(const Translation::Target& target, const Step& step,
                                  const read::Node& owner) const {
   const auto lacks = [&](const Step& each) {
@@ -274,7 +275,7 @@ void ValueCopier::frames(const Translation::Target& target, std::size_t count,
       in.take(run.size);
     }
     out_.commit(out);
-    reached_ = std::max(reached_, depth_ + height);
+    deepest_ = std::max(deepest_, depth_ + height);
     cursor = in;
     if (count == 0) break;
     new_frame(target, run, cursor);
@@ -288,7 +289,7 @@ void ValueCopier::new_frame(const Translation::Target& target, RunCache::Run run
   const std::uint8_t* const begin = cursor.at();
   const std::size_t start = out_.size();
   const std::uint64_t unusual = new_references_;
-  const std::size_t outer = std::exchange(reached_, depth_);
+  const std::size_t outer = std::exchange(deepest_, depth_);
   for (const Step& step : target.steps) {
     const std::uint64_t number = cursor.varint();
     out_.encode_varint(step.action == Translation::Action::varint
@@ -302,13 +303,13 @@ void ValueCopier::new_frame(const Translation::Target& target, RunCache::Run run
     entry = {.low = run.low,
              .high = run.high,
              .copy_size = static_cast<std::uint8_t>(copy.size()),
-             .height = static_cast<std::uint16_t>(reached_ - depth_)};
+             .height = static_cast<std::uint16_t>(deepest_ - depth_)};
     std::ranges::copy(copy, entry.copy.begin());
   }
-  reached_ = std::max(reached_, outer);
+  deepest_ = std::max(deepest_, outer);
 }
 
-// Integers that change their unit or their width.
+// Copies integers whose unit or width changes.
 void ValueCopier::time(const Step& step, format::Cursor& cursor) {
   const read::Chunk& chunk = *origin_->chunk;
   const model::Slot& slot = *step.from;
@@ -355,7 +356,7 @@ void ValueCopier::string(const model::Layout& type, format::Cursor& cursor) {
       return;
     }
     begin = read::resolve({.chunk = origin_->chunk, .type = &type, .at = begin}).at;
-    if (begin == nullptr || overgrown()) {
+    if (begin == nullptr || too_large()) {
       out_.encode(Text());
       return;
     }
@@ -374,7 +375,7 @@ void ValueCopier::string(const model::Layout& type, format::Cursor& cursor) {
 
 void ValueCopier::descriptor(const Step& step, format::Cursor& cursor) {
   read::Node node = read::node_at(*origin_->chunk, *step.from, cursor.at(), false);
-  // A symbol that its producer did not mark simple is so in the copy.
+  // A symbol type is simple in the copy even if its producer did not mark it so.
   if (read::is_a(node, model::Kind::structure) && node.type->slots.size() == 1)
     node = read::field_at(node, 0);
   const auto [sound, added] = descriptors_.try_emplace(node.at, true);

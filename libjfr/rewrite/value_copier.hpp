@@ -1,3 +1,4 @@
+// The general path for copying events, which handles every value and every constant.
 #pragma once
 
 #include <cstddef>
@@ -16,25 +17,28 @@ namespace jfr::detail::rewrite {
 
 /// What became of the references that could not be copied as they were.
 struct ReferenceCounts {
-  std::uint64_t missing = 0;   ///< Their constant is nowhere.
-  std::uint64_t borrowed = 0;  ///< It came from the earlier chunk.
+  std::uint64_t missing = 0;   ///< References whose constant is in no pool.
+  std::uint64_t borrowed = 0;  ///< References whose constant came from the earlier chunk.
   std::uint64_t stand_ins = 0;
   std::uint64_t too_deep = 0;
 };
 
-/// Encodes one chunk's events anew, and with them the constants that they reach, each once.
+/// Encodes one chunk's events again, together with the constants that they reach. Each constant is
+/// copied once.
 class ValueCopier {
  public:
-  /// The output's ticks are nanoseconds since `origin_nanos`. `earlier`, if any, has the same
-  /// plans, and lends the constants that `chunk` lacks.
+  /// The output's ticks are nanoseconds since `origin_nanos`. `earlier` may be null. Otherwise it
+  /// must have the same plans, and supplies the constants that `chunk` lacks.
   ValueCopier(const read::Chunk& chunk, const read::Chunk* earlier, const Translation& translation,
               const Redaction* redaction, std::int64_t origin_nanos, OutputPools& pools);
 
-  /// The payload of a sound event, valid until the next call. `stack`, unless 0, is its stackTrace.
+  /// Returns the new payload of a sound event, which is valid until the next call. A `stack` other
+  /// than 0 replaces the event's stackTrace.
   base::Bytes copy_event(const read::Node& event, std::uint64_t stack);
-  /// Whether sharing has been undone to many times the chunk's size. Nothing is sound after that.
-  bool overgrown() const { return out_.size() + pools_.size() + unshared_ > max_size_; }
-  /// It knows the constants that this has copied.
+  /// Whether writing shared values out has made the output many times the chunk's size. Once this
+  /// is true, the output is incomplete and must not be used.
+  bool too_large() const { return out_.size() + pools_.size() + unshared_ > max_size_; }
+  /// The fast path, which knows the keys of the constants that have been copied so far.
   const FlatCopier& flat() const { return flat_; }
   const ReferenceCounts& counts() const { return counts_; }
 
@@ -49,7 +53,7 @@ class ValueCopier {
     explicit Origin(const read::Chunk* from);
     const read::Chunk* chunk;
     const read::PoolIndex* index;
-    std::vector<Copied> copied;  // by number
+    std::vector<Copied> copied;  // by the constant's number in the PoolIndex
   };
   using Step = Translation::Step;
 
@@ -58,7 +62,7 @@ class ValueCopier {
     if (number != read::PoolIndex::kNone) {
       const Copied& copied = origin_->copied[number];
       if (copied.state == State::done && depth_ + copied.height <= max_depth_) {
-        reached_ = std::max(reached_, depth_ + copied.height);
+        deepest_ = std::max(deepest_, depth_ + copied.height);
         return copied.key;
       }
     }
@@ -95,13 +99,14 @@ class ValueCopier {
   std::size_t max_depth_;
   std::size_t max_size_;
 
-  base::Buffer out_;  // an event, and above it each constant that is being copied
+  base::Buffer out_;  // a stack: the event, and then each constant that is being copied
   std::size_t depth_ = 0;
-  std::size_t reached_ = 0;  // the greatest depth below the constant that is being copied
+  std::size_t deepest_ = 0;  // the greatest depth below the constant that is being copied
   std::size_t open_constants_ = 0;
   std::uint64_t stack_ = 0;
   std::size_t unshared_ = 0;  // bytes of pooled strings that were read for a constant
-  std::unordered_map<const std::uint8_t*, bool> descriptors_;  // whether each stays sound
+  // Whether each descriptor is valid after redaction.
+  std::unordered_map<const std::uint8_t*, bool> descriptors_;
   RunCache frames_;
   FlatCopier flat_;
   std::uint64_t new_references_ = 0;

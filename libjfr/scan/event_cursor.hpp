@@ -1,3 +1,4 @@
+// Iterates over the events of one chunk on one thread, and reports those that cannot be decoded.
 #pragma once
 
 #include <cstddef>
@@ -11,12 +12,13 @@
 
 namespace jfr::detail::scan {
 
-/// Folds a chunk's unreadable events into one report: the first, and how many there were.
+/// Sums up a chunk's unreadable events in one report, which names the first and gives their number.
 class LostEvents {
  public:
   void add(const read::Chunk& chunk, const format::Record& record, format::Fault fault);
   void add(const LostEvents& others);
-  /// Whether every field of the event lies inside its record. If not, it is added.
+  /// Whether every field of the event lies inside its record. If not, the event is added to the
+  /// report.
   bool check(const read::Chunk& chunk, const model::Layout& type, const format::Record& record);
   void report(const read::Chunk& chunk);
 
@@ -26,18 +28,18 @@ class LostEvents {
   std::size_t count_ = 0;
 };
 
-/// Goes through one chunk's events. It delivers those that are selected and whose every field lies
-/// inside their record, and reports the unsound ones when it reaches the end.
+/// Delivers the events that are selected and sound. An event is sound if all its fields lie inside
+/// its record. The unsound events are reported when the cursor reaches the end.
 class EventCursor {
  public:
   /// With `and_contexts` it also delivers events that have a contextual field and are not selected.
   EventCursor(const read::Chunk& chunk, const Selection& selection, bool and_contexts = false);
 
-  /// Leaves out the records before that offset in the chunk, which is a record's.
+  /// Skips the records before `offset`, which must be the offset of a record in the chunk.
   void start_at(std::uint64_t offset) { at_ = chunk_->begin() + offset; }
   std::optional<read::Node> next();
 
-  /// About the last event delivered.
+  /// These describe the last event that was delivered.
   bool selected() const { return selected_; }
   const format::Record& record() const { return record_; }
 

@@ -1,3 +1,4 @@
+// The public iteration over a recording's events.
 #include <optional>
 #include <utility>
 
@@ -46,7 +47,7 @@ void Events::advance() {
 }
 
 Events Recording::events(const Filter& filter) {
-  Result<detail::scan::Selection> selection = detail::scan::Selection::make(filter, *state_);
+  auto selection = detail::scan::Selection::make(filter, *state_);
   if (!selection) {
     // A bad filter spoils only this pass. A failure to read is a problem of the recording.
     if (selection.error().code == ErrorCode::invalid_argument)

@@ -1,5 +1,6 @@
-// Most events are a flat row of numbers, keys and strings. The validator and the copier take those
-// by a short way, and fall back on the general one at anything unusual.
+// Fast decoding for flat records. Most events are a flat row of numbers, keys and strings. The
+// validator and the copier have a fast path for those, and fall back on their general code for
+// anything unusual.
 #pragma once
 
 #include <cstddef>
@@ -16,7 +17,7 @@ inline bool is_one_varint(const model::Slot& slot) {
                                          slot.type->kind <= model::Kind::int64));
 }
 
-/// The bytes of a boolean, a byte, a float or a double; 0 for any other field.
+/// The size of a boolean, a byte, a float or a double, and 0 for any other field.
 inline std::size_t fixed_size(const model::Slot& slot) {
   const model::Kind kind = slot.array || slot.pooled ? model::Kind::structure : slot.type->kind;
   if (kind == model::Kind::float32 || kind == model::Kind::float64)
@@ -24,14 +25,14 @@ inline std::size_t fixed_size(const model::Slot& slot) {
   return kind == model::Kind::boolean || kind == model::Kind::int8 ? 1 : 0;
 }
 
-/// Reads a record of a chunk without a look at its end for each byte. It stays inside the chunk as
-/// long as the caller asks overran() after each field.
+/// Reads a record without a bounds check for each byte. It stays inside the chunk as long as the
+/// caller checks overran() after each field.
 class FlatCursor {
  public:
   /// How far a field may reach past the record.
   static constexpr std::size_t kMargin = 16;
 
-  /// Only for a record that ends kMargin or more before its chunk does.
+  /// The record must end at least kMargin bytes before its chunk does.
   explicit FlatCursor(const format::Record& record) : at_(record.payload), end_(record.end) {}
 
   const std::uint8_t* at() const { return at_; }
@@ -50,8 +51,8 @@ class FlatCursor {
   }
 
   wire::StringForm string_form() { return static_cast<wire::StringForm>(*at_++); }
-  /// Passes over what follows a form other than `pooled`. False unless it is null, or ASCII that
-  /// lies inside the record; those are the same bytes in every form.
+  /// Skips the rest of a string whose form is not `pooled`. Returns true only for a null or empty
+  /// string, or for ASCII text that lies inside the record. ASCII has the same bytes in every form.
   [[gnu::always_inline]] bool skip_ascii(wire::StringForm form) {
     if (form < wire::StringForm::pooled) return true;
     const std::uint64_t size = varint();
@@ -62,7 +63,9 @@ class FlatCursor {
     std::uint64_t word = 0;
     const std::uint8_t* const stop = at_ + size;
     for (; stop - at_ > 8; at_ += 8, bits |= word) std::memcpy(&word, at_, 8);
-    // The last word starts early. Before a short string lie the record's first bytes, or a header.
+    // The last word is loaded so that it ends where the string does. For a short string it then
+    // starts in the bytes before, which belong to the record or the chunk's header and are masked
+    // out.
     std::memcpy(&word, stop - 8, 8);
     std::uint64_t wanted = 0;
     std::memcpy(&wanted, kLastBytes.data() + (stop - at_), 8);

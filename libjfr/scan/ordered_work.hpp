@@ -1,4 +1,4 @@
-// Work in parallel, with results in order.
+// Runs tasks in parallel, and lets them publish their results in order.
 #pragma once
 
 #include <atomic>
@@ -12,22 +12,23 @@
 
 namespace jfr::detail::scan {
 
-/// Threads take numbered tasks and do them at once, but each waits for its turn before it touches
-/// what they share. No thread is more than one task ahead, so memory is bounded without a queue.
+/// Threads take numbered tasks and work on them at the same time, but each waits for its turn
+/// before it touches shared state. A thread holds only one task, so memory is bounded without a
+/// queue.
 class OrderedWork {
  public:
   class Turn {
    public:
-    /// Returns when every earlier task has ended; false if the work was stopped instead.
+    /// Blocks until every earlier task has passed its turn. Returns false if the work was stopped.
     bool wait() const {
-      // The task before is often about to end, and falling asleep costs more than that.
-      for (int tries = 0; tries < kTriesAwake && work_->turn_ < number_; ++tries)
+      // The previous task is often about to end, so yielding a few times is cheaper than sleeping.
+      for (int tries = 0; tries < kYieldsBeforeSleep && work_->turn_ < number_; ++tries)
         std::this_thread::yield();
       std::unique_lock lock(work_->mutex_);
       work_->changed_.wait(lock, [&] { return work_->stopped_ || work_->turn_ >= number_; });
       return !work_->stopped_;
     }
-    /// Lets the next task have its turn before this one has ended. Only after wait().
+    /// Gives the turn to the next task before this one has ended. Call it only after wait().
     void pass() const {
       const std::scoped_lock lock(work_->mutex_);
       if (work_->turn_ == number_) ++work_->turn_;
@@ -41,9 +42,9 @@ class OrderedWork {
     std::size_t number_;
   };
 
-  /// `next()` gives a task, or something false at the end; calls never overlap.
-  /// Each thread calls `make_worker()` once, and its result as `worker(task, turn)`, which
-  /// returns false to stop everything.
+  /// `next()` returns a task, or something false at the end; its calls never overlap. Each thread
+  /// calls `make_worker()` once, and then calls the result as `worker(task, turn)` for each task. A
+  /// worker returns false to stop all the work.
   template <class Next, class MakeWorker>
   static void run(unsigned threads, Next next, MakeWorker make_worker) {
     OrderedWork work;
@@ -91,7 +92,7 @@ class OrderedWork {
     changed_.notify_all();
   }
 
-  static constexpr int kTriesAwake = 200;
+  static constexpr int kYieldsBeforeSleep = 200;
 
   std::mutex taking_;
   std::size_t taken_ = 0;

@@ -1,4 +1,4 @@
-// The events by which a sampler tells how well it did.
+// Names the event types that tell of failed, biased and lost samples.
 #pragma once
 
 #include <string_view>
@@ -9,12 +9,12 @@ namespace jfr::detail::scan {
 
 inline constexpr std::string_view kCpuTimeSampleType = "jdk.CPUTimeSample";
 
-/// Whether it has the fields `failed` and `biased`.
+/// Whether events of the type have the fields `failed` and `biased`.
 constexpr bool can_fail(std::string_view type) {
   return type == model::kRequestType || type == kCpuTimeSampleType;
 }
 
-/// The type whose losses an event of this type counts; empty if it counts none.
+/// For a type that counts lost events, the type of those events. Otherwise the result is empty.
 constexpr std::string_view lost_type_of(std::string_view type) {
   if (type == "jdk.StackTraceRequestsLost") return model::kRequestType;
   return type == "jdk.CPUTimeSamplesLost" ? kCpuTimeSampleType : "";

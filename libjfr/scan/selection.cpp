@@ -36,7 +36,7 @@ bool matches(const std::vector<std::string>& globs, std::string_view name) {
   });
 }
 
-// "JVM" for "Java Virtual Machine".
+// Returns "JVM" for "Java Virtual Machine".
 std::string initials(std::string_view name) {
   std::string letters;
   char before = ' ';

@@ -1,3 +1,4 @@
+// Applies a Filter to event types and events.
 #pragma once
 
 #include <cstdint>
@@ -16,7 +17,7 @@ namespace jfr::detail::scan {
 /// Whether a type's full or simple name fits a pattern with * and ?.
 bool names_type(const std::string& pattern, const std::string& type_name);
 
-/// The part of a Filter that looks at types only.
+/// The part of a Filter that depends only on an event's type.
 class TypeSelection {
  public:
   explicit TypeSelection(const Filter& filter);
@@ -28,10 +29,10 @@ class TypeSelection {
   std::vector<std::string> categories_;
 };
 
-/// A Filter, ready to test events.
+/// A Filter with its patterns and times parsed.
 class Selection {
  public:
-  /// An offset from the start or the end costs a pass over the chunks' headers.
+  /// A time that is an offset from the start or the end costs an extra pass over the chunks.
   static Result<Selection> make(const Filter& filter, read::RecordingState& recording);
 
   const TypeSelection& types() const { return types_; }
@@ -39,7 +40,7 @@ class Selection {
   bool accepts_time(const read::Node& event) const;
   bool tests_threads() const { return !threads_.empty(); }
   bool accepts_thread(const read::Node& thread) const;
-  /// As `jfr scrub` does: only an eventThread counts, and only by its Java name.
+  /// Matches threads as `jfr scrub` does: only the field eventThread, and only by its Java name.
   void narrow_threads() { narrow_ = true; }
   bool narrow() const { return narrow_; }
 
@@ -53,7 +54,7 @@ class Selection {
   std::optional<std::int64_t> to_;
 };
 
-/// A Selection that remembers its verdicts on one chunk's types and threads.
+/// Applies a Selection to one chunk, and caches its result for each type and each thread.
 class ChunkSelection {
  public:
   ChunkSelection(const Selection& selection, const read::Plans& plans)
@@ -68,7 +69,7 @@ class ChunkSelection {
   bool accepts(const read::Node& event) {
     return accepts_type(*event.type) && (!selection_->tests_values() || accepts_values(event));
   }
-  /// By its time and its thread.
+  /// Tests the event's time and thread, but not its type.
   bool accepts_values(const read::Node& event);
 
  private:

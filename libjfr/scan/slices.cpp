@@ -3,15 +3,17 @@
 namespace jfr::detail::scan {
 namespace {
 
-// A wrong start soon runs into nonsense or into the true records, so the search begins early.
-constexpr std::size_t kRunUp = 2048;
-constexpr std::size_t kConvincingRecords = 8;
+// The search begins this far before the slice. A walk from a wrong address soon fails or falls into
+// step with the true records.
+constexpr std::size_t kSearchDistance = 2048;
+constexpr std::size_t kMinRecordsInARow = 8;
 
-// The first record at `goal` or later, if a run of events leads there from `at`.
-const std::uint8_t* run_up(const read::Chunk& chunk, const std::uint8_t* at,
-                           const std::uint8_t* goal) {
+// Walks the records from `at`, and returns the first one at `goal` or later. The result is null
+// unless the walk finds only events, and at least kMinRecordsInARow of them.
+const std::uint8_t* walk_to(const read::Chunk& chunk, const std::uint8_t* at,
+                            const std::uint8_t* goal) {
   const std::uint8_t* arrival = nullptr;
-  for (std::size_t records = 0; arrival == nullptr || records < kConvincingRecords; ++records) {
+  for (std::size_t records = 0; arrival == nullptr || records < kMinRecordsInARow; ++records) {
     const std::optional<format::Record> record = format::read_record(at, chunk.end());
     const model::Layout* type = record ? chunk.plans().types().find(record->type) : nullptr;
     if (!record || type == nullptr || !type->is_event()) return nullptr;
@@ -25,8 +27,8 @@ const std::uint8_t* run_up(const read::Chunk& chunk, const std::uint8_t* at,
 
 const std::uint8_t* Slice::guess_start() const {
   if (is_first()) return from;
-  for (const std::uint8_t* at = from - kRunUp; at < from; ++at) {
-    if (const std::uint8_t* start = run_up(*chunk, at, from)) return start;
+  for (const std::uint8_t* at = from - kSearchDistance; at < from; ++at) {
+    if (const std::uint8_t* start = walk_to(*chunk, at, from)) return start;
   }
   return nullptr;
 }

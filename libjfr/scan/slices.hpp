@@ -25,13 +25,14 @@ struct Slice {
 
   bool is_first() const { return from == chunk->first_record(); }
   bool is_last() const { return to == chunk->end(); }
-  /// Where its first record probably starts; null if nothing there looks like one.
+  /// Where the slice's first record probably starts, or null if nothing there looks like a record.
   const std::uint8_t* guess_start() const;
 };
 
 class SliceStream {
  public:
-  /// A chunk is cut only if it has four slices, which at this size the JDK's usual ones have not.
+  /// A chunk is split only if it is at least four slices large. At this size, the JDK's usual
+  /// chunks of 12 MB are not.
   static constexpr std::size_t kSliceSize = std::size_t{4} << 20;
 
   SliceStream(read::ChunkStream chunks, std::size_t size)
@@ -45,7 +46,7 @@ class SliceStream {
 };
 
 /// Calls scanner.event() or scanner.other() for each record from `at` on that starts before `to`.
-/// Returns where it stopped, which is before `to` if a record has a bad size.
+/// Returns the address at which it stopped, which is before `to` if a record has a bad size.
 template <class Scanner>
 const std::uint8_t* scan_records(const read::Chunk& chunk, const std::uint8_t* at,
                                  const std::uint8_t* to, Scanner& scanner, LostEvents& lost) {
@@ -62,8 +63,8 @@ const std::uint8_t* scan_records(const read::Chunk& chunk, const std::uint8_t* a
                type != nullptr && type->is_event()) {
       scanner.event(*type, *record);
     } else {
-      lost.add(chunk, format::Record(*record),
-               format::Fault::none);  // a copy keeps `record` in registers
+      // Passing a copy lets `record` stay in registers.
+      lost.add(chunk, format::Record(*record), format::Fault::none);
     }
     at = record->end;
   }

@@ -12,11 +12,11 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::uint8_t kHeaderInFlux = 255;
+constexpr std::uint8_t kHeaderBeingUpdated = 255;
 constexpr std::size_t kLiveReadSize = std::size_t{4} << 20;
 // The JDK updates its header every second, and makes its next file before it finishes a chunk.
-constexpr auto kSilenceOfTheDead = 3s;
-constexpr auto kSilenceBetweenChunks = 200ms;
+constexpr auto kDeadProducerTimeout = 3s;
+constexpr auto kNextChunkTimeout = 200ms;
 
 using HeaderBytes = std::array<std::uint8_t, format::ChunkHeader::kSize>;
 
@@ -26,7 +26,7 @@ std::size_t read_at(const read::InputFile& file, std::uint64_t offset, std::uint
   return got < 0 ? 0 : static_cast<std::size_t>(got);
 }
 
-// Zeros if the file does not reach that far.
+// Returns zeros if the file ends before the header does.
 HeaderBytes header_bytes_at(const read::InputFile& file, std::uint64_t offset) {
   HeaderBytes bytes{};
   return read_at(file, offset, bytes.data(), bytes.size()) == bytes.size() ? bytes : HeaderBytes{};
@@ -43,17 +43,17 @@ LiveChunks::LiveChunks(const std::string& path, std::shared_ptr<read::ProblemLog
                        const Limits& limits, Hooks hooks)
     : path_(path), files_(path), log_(std::move(log)), limits_(limits), hooks_(std::move(hooks)) {}
 
-void LiveChunks::explain(const char* wait) {
+void LiveChunks::explain_wait(const char* wait) {
   if (!std::exchange(explained_, true)) hooks_.notice(path_ + ": " + wait);
 }
 
 void LiveChunks::forget_chunk() {
   bytes_ = std::make_shared<base::Buffer>();
-  given_ = 0;
+  delivered_ = 0;
 }
 
 bool LiveChunks::read_up_to(const read::InputFile& file, std::uint64_t size) {
-  if (bytes_.use_count() > 1) {  // growing it would move the bytes of a chunk that is in use
+  if (bytes_.use_count() > 1) {  // growing the buffer would move a chunk that is in use
     const std::shared_ptr<const base::Buffer> old =
         std::exchange(bytes_, std::make_shared<base::Buffer>());
     bytes_->append(old->bytes());
@@ -71,28 +71,29 @@ bool LiveChunks::read_up_to(const read::InputFile& file, std::uint64_t size) {
 
 // libjfr's recorder goes on growing a chunk that it has marked as finished, so a chunk is left only
 // when another starts at its end.
-LiveChunks::Found LiveChunks::look(const read::InputFile& file) {
+LiveChunks::Found LiveChunks::inspect(const read::InputFile& file) {
   const bool followed =
-      given_ > 0 && read::find_chunk_start(header_bytes_at(file, offset_ + given_), 0) == 0;
+      delivered_ > 0 && read::find_chunk_start(header_bytes_at(file, offset_ + delivered_), 0) == 0;
   const HeaderBytes bytes = header_bytes_at(file, offset_);
   const format::ChunkHeader header = format::ChunkHeader::decode(bytes);
   if (bytes == HeaderBytes{} || bytes != header_bytes_at(file, offset_)) return Found::live;
-  if (!format::starts_with_magic(bytes) || !header.readable_version()) return Found::foreign;
+  if (!format::starts_with_magic(bytes) || !header.readable_version()) return Found::unfollowable;
   if (std::exchange(header_, header).encode() != header.encode()) changed_ = Clock::now();
-  if (header.state == kHeaderInFlux) return Found::live;
+  if (header.state == kHeaderBeingUpdated) return Found::live;
   if (header.metadata_offset == 0 && header.checkpoint_offset == 0) return Found::live;
-  if (header.size < std::max<std::uint64_t>(given_, format::ChunkHeader::kSize) ||
+  if (header.size < std::max<std::uint64_t>(delivered_, format::ChunkHeader::kSize) ||
       header.size > limits_.chunk_size)
-    return Found::foreign;
-  if (header.size > given_) return read_up_to(file, header.size) ? Found::news : Found::live;
+    return Found::unfollowable;
+  if (header.size > delivered_)
+    return read_up_to(file, header.size) ? Found::new_records : Found::live;
   last_ = header;
   if (!followed) return header.finished() ? Found::finished : Found::live;
-  offset_ += given_;
+  offset_ += delivered_;
   forget_chunk();
-  return look(file);
+  return inspect(file);
 }
 
-// A repository's chunks start where the one before ends.
+// In a repository, each chunk should start when the previous one ends.
 void LiveChunks::note_gap(const read::InputFile& file) {
   if (!last_ || offset_ > 0 || !last_->finished() ||
       (last_->flags & format::ChunkHeader::kLastChunk) != 0)
@@ -105,9 +106,10 @@ void LiveChunks::note_gap(const read::InputFile& file) {
       file.name(), static_cast<double>(gap) / base::kNanosPerSecond));
 }
 
-// Each snapshot has positions of its own, since a constant that one lacks may be in the next.
+// Each snapshot gets new positions, so that no text that was cached for an earlier one is reused. A
+// constant that was missing then may be there now.
 read::ChunkRest LiveChunks::snapshot(const read::InputFile& file) {
-  if (given_ == 0) {
+  if (delivered_ == 0) {
     ++number_;
     note_gap(file);
   }
@@ -118,29 +120,31 @@ read::ChunkRest LiveChunks::snapshot(const read::InputFile& file) {
   last_ = header_;
   chunk->check_clock();
   plans_.attach(*chunk);
-  const std::uint64_t from = std::exchange(given_, header_.size);
+  const std::uint64_t from = std::exchange(delivered_, header_.size);
   return {chunk, std::max<std::uint64_t>(from, format::ChunkHeader::kSize)};
 }
 
-bool LiveChunks::is_over(const LiveFiles::State& state, Found found) {
+bool LiveChunks::file_has_ended(const LiveFiles::State& state, Found found) {
   if (state.next && (found != Found::live || is_flushed_chunk(header_bytes_at(*state.next, 0))))
     return true;
   if (state.removed) return true;
   if (files_.locked()) {
     was_locked_ = true;
-    if (found == Found::foreign) explain("it is compressed, so it is read when its recorder ends");
+    if (found == Found::unfollowable)
+      explain_wait("it is compressed, so it is read when its recorder ends");
     return false;
   }
-  if (was_locked_ || found == Found::foreign) return true;
+  if (was_locked_ || found == Found::unfollowable) return true;
   const auto silence = Clock::now() - changed_;
-  if (found == Found::live) return silence > kSilenceOfTheDead && !files_.owner_lives();
-  return (header_.flags & format::ChunkHeader::kLastChunk) != 0 || silence > kSilenceBetweenChunks;
+  if (found == Found::live) return silence > kDeadProducerTimeout && !files_.owner_lives();
+  return (header_.flags & format::ChunkHeader::kLastChunk) != 0 || silence > kNextChunkTimeout;
 }
 
-// What could not be followed gets the treatment, and the messages, of any other reading.
+// The rest of the file, which could not be followed, goes through a ChunkStream. So it is read, and
+// its problems are reported, as in any other command.
 void LiveChunks::leave_file(const read::InputFile& file) {
-  const std::uint64_t start = offset_ + given_;
-  const bool unflushed_rest = given_ > 0 && !header_.finished();
+  const std::uint64_t start = offset_ + delivered_;
+  const bool unflushed_rest = delivered_ > 0 && !header_.finished();
   if (std::uint8_t last = 0; start > 0 && read_at(file, start - 1, &last, 1) == 0) {
     log_->add(position_,
               {ErrorCode::damaged, file.name() + ": the file shrank while it was being read"});
@@ -164,7 +168,7 @@ void LiveChunks::leave_file(const read::InputFile& file) {
 }
 
 read::ChunkRest LiveChunks::next() {
-  // Once a file seems over, everything is looked at once more before it is left.
+  // When a file seems to have ended, it is inspected once more before it is left.
   for (bool seemed_over = false;;) {
     if (const read::ChunkPtr chunk = rest_of_file_ ? rest_of_file_->next() : nullptr) {
       number_ = chunk->place().number;
@@ -177,13 +181,13 @@ read::ChunkRest LiveChunks::next() {
     if (!state.current) {
       if (!state.status) log_->add(position_, state.status.error());
       if (!state.status || state.removed || left_a_file_) return {};
-      explain("waiting for a recording to start in it");
-    } else if (const Found found = look(*state.current); found == Found::news) {
+      explain_wait("waiting for a recording to start in it");
+    } else if (const Found found = inspect(*state.current); found == Found::new_records) {
       read::ChunkRest rest = snapshot(*state.current);
       if (rest.chunk->shared_plans()) return rest;
       seemed_over = false;
       continue;
-    } else if (is_over(state, found)) {
+    } else if (file_has_ended(state, found)) {
       if (std::exchange(seemed_over, !seemed_over)) leave_file(*state.current);
       continue;
     }

@@ -1,4 +1,4 @@
-// The chunks of a recording that is still being written, flush by flush.
+// Follows a recording that is still being written, and delivers its chunks after each flush.
 #pragma once
 
 #include <chrono>
@@ -18,34 +18,35 @@ class LiveChunks {
  public:
   struct Hooks {
     std::function<void(const std::string&)> notice;
-    /// Asked before each wait.
+    /// Called before each wait. Returning true ends the following.
     std::function<bool()> stop;
   };
 
   LiveChunks(const std::string& path, std::shared_ptr<read::ProblemLog> log, const Limits& limits,
              Hooks hooks);
 
-  /// Waits for records that it has not given yet. The chunk is null when the recording has ended.
+  /// Waits for records that have not been delivered yet. The chunk is null when the recording has
+  /// ended.
   read::ChunkRest next();
 
  private:
   using Clock = std::chrono::steady_clock;
-  /// What is at the place that has been reached in the current file.
+  /// What there is at the current offset in the current file.
   enum class Found : std::uint8_t {
-    news,
-    finished,  // a finished chunk that has all been given
-    live,      // the same but unfinished, or a chunk that is not all there yet
-    foreign,   // what only ChunkStream can make sense of
+    new_records,
+    finished,      // a finished chunk that has been delivered completely
+    live,          // an unfinished chunk with nothing new, or a chunk that is not all there yet
+    unfollowable,  // compressed or damaged data, which is left to ChunkStream
   };
 
-  Found look(const read::InputFile& file);
+  Found inspect(const read::InputFile& file);
   bool read_up_to(const read::InputFile& file, std::uint64_t size);
   read::ChunkRest snapshot(const read::InputFile& file);
   void note_gap(const read::InputFile& file);
   void forget_chunk();
-  bool is_over(const LiveFiles::State& state, Found found);
+  bool file_has_ended(const LiveFiles::State& state, Found found);
   void leave_file(const read::InputFile& file);
-  void explain(const char* wait);
+  void explain_wait(const char* wait);
 
   std::string path_;
   LiveFiles files_;
@@ -56,14 +57,14 @@ class LiveChunks {
   std::optional<read::ChunkStream> rest_of_file_;
   std::size_t number_ = 0;
   std::uint64_t position_ = 0;
-  std::optional<format::ChunkHeader> last_;  // of the chunk that was given last
+  std::optional<format::ChunkHeader> last_;  // the header of the last chunk that was delivered
   bool left_a_file_ = false;
 
   // The current chunk.
   std::uint64_t offset_ = 0;
   format::ChunkHeader header_;
   std::shared_ptr<base::Buffer> bytes_ = std::make_shared<base::Buffer>();
-  std::uint64_t given_ = 0;
+  std::uint64_t delivered_ = 0;
 
   Clock::time_point changed_ = Clock::now();
   bool was_locked_ = false;

@@ -61,7 +61,7 @@ LiveFiles::~LiveFiles() {
   watcher_.join();
 }
 
-// A JVM makes a folder of its own below the one that it was given.
+// A JVM writes into a subfolder that it makes in the folder that it was given.
 void LiveFiles::enter_only_folder() {
   std::vector<std::string> folders;
   std::error_code error;
@@ -74,7 +74,7 @@ void LiveFiles::enter_only_folder() {
                     path_ + ": the folder has no .jfr files; name one of the folders in it"};
   }
   if (folders.size() != 1) return;
-  // As it starts, it makes an empty one to see whether it can, and removes that again.
+  // At start-up, a JVM makes an empty subfolder to test its permissions, and removes it again.
   const Result<std::vector<std::string>> files = read::list_repository(folders[0], false);
   if (!files && (files.error().code != ErrorCode::io || is_gone(folders[0]))) return;
   path_ = folders[0];
@@ -125,7 +125,7 @@ bool LiveFiles::locked() {
   return folder && base::is_locked(folder.descriptor());
 }
 
-// Its name is the date, the time and the process id, as in "2026_01_01_12_00_00_4242".
+// The folder's name is the date, the time and the process id, as in "2026_01_01_12_00_00_4242".
 bool LiveFiles::owner_lives() {
   constexpr std::string_view kTime = "2026_01_01_12_00_00_";
   const std::scoped_lock lock(mutex_);
@@ -135,7 +135,8 @@ bool LiveFiles::owner_lives() {
   if (name.size() <= kTime.size() || name[kTime.size() - 1] != '_') return false;
   pid_t owner = 0;
   std::from_chars(name.data() + kTime.size(), name.data() + name.size(), owner);
-  // Signal 0 only asks. Process 1 is a container's JVM, and something else when seen from here.
+  // Signal 0 only tests whether the process exists. The id 1 belongs to a JVM in a container, and
+  // outside the container it means another process.
   return owner > 1 && (::kill(owner, 0) == 0 || errno == EPERM);
 }
 

@@ -1,3 +1,4 @@
+// Watches the folder or the file of a live recording.
 #pragma once
 
 #include <chrono>
@@ -16,12 +17,12 @@ namespace jfr::detail::live {
 
 inline constexpr std::chrono::milliseconds kLivePollInterval{20};
 
-/// The files of a live recording, in order. A producer may delete one at any time, so a thread
-/// opens each as it appears, however slow their reader is.
+/// The files of a live recording, in order. A producer may delete a file at any time, so a
+/// background thread opens each one as it appears, however slow the reader is.
 class LiveFiles {
  public:
-  /// Where things stand. It is taken before a file is read, so that nothing written before an
-  /// end is missed.
+  /// A snapshot of the files. Take it before reading a file, so that nothing that was written
+  /// before the recording ended is missed.
   struct State {
     std::optional<read::InputFile> current;
     std::optional<read::InputFile> next;
@@ -38,13 +39,13 @@ class LiveFiles {
   ~LiveFiles();
 
   bool is_folder() const { return is_folder_; }
-  /// With `fresh` it looks at the folder first.
+  /// With `fresh`, the folder is listed again first.
   State state(bool fresh = false);
   /// Moves on from the current file.
   void advance();
-  /// Whether libjfr's recorder has the folder or the file, which it locks while it lives.
+  /// Whether libjfr's recorder holds its lock on the folder or the file, as it does while it runs.
   bool locked();
-  /// Whether the process lives that a JVM's folder is named after.
+  /// Whether the JVM is still running whose process id is in the folder's name.
   bool owner_lives();
 
  private:
