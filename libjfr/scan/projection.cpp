@@ -20,9 +20,9 @@ class Projection {
 
   void event(const model::Layout& type, const format::Record& record) {
     TypeState& state = types_[type.index];
-    if (state.events++ == 0) meet(type, state);
+    ++state.events;
     // Passing a copy lets the caller's loop keep `record` in registers.
-    if (state.batch) add(state, format::Record(record));
+    if (!state.only_counted) add(type, state, format::Record(record));
   }
   static void other(const format::Record& /*record*/) {}
 
@@ -40,21 +40,26 @@ class Projection {
  private:
   struct TypeState {
     std::uint64_t events = 0;
-    std::unique_ptr<Batch> batch;  // null if the type is not wanted
+    bool only_counted = false;
+    std::unique_ptr<Batch> batch;  // null until a wanted event has come
     std::size_t tally = 0;         // its position in tallies_
   };
 
-  [[gnu::noinline]] void meet(const model::Layout& type, TypeState& state) {
+  [[gnu::noinline]] void ask_consumer(const model::Layout& type, TypeState& state) {
     state.tally = tallies_.size();
     tallies_.push_back({&type});
     if (const std::optional<FieldPaths> paths = consumer_->paths_of(type))
       state.batch = std::make_unique<Batch>(*chunk_, type, *paths);
+    state.only_counted = !state.batch;
   }
 
-  [[gnu::noinline]] void add(const TypeState& state, const format::Record& record) {
+  [[gnu::noinline]] void add(const model::Layout& type, TypeState& state,
+                             const format::Record& record) {
+    if (!state.batch) ask_consumer(type, state);
+    if (state.only_counted) return;
     Batch& batch = *state.batch;
     if (!batch.add(record)) {
-      tallies_[state.tally].unsound.check(*chunk_, batch.type(), record);  // finds the cause
+      tallies_[state.tally].unsound.check(*chunk_, type, record);  // finds the cause
     } else if (batch.full()) {
       consumer_->consume(batch);
       batch.clear();
