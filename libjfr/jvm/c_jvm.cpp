@@ -3,7 +3,6 @@
 
 #include <jfr/jvm.h>
 
-#include "jvm/capture.hpp"
 #include "jvm/session.hpp"
 #include "jvm/thread_directory.hpp"
 #include "os/registers.hpp"
@@ -25,11 +24,12 @@ jvmtiError request_in_queue_of(std::int32_t key, const jfr_origin& origin,
 }
 
 // A virtual thread has no queue, so the request goes into the caller's.
-jvmtiError request_virtual(JvmSession& session, JNIEnv* jni, jthread thread, jlong user_data) {
+jvmtiError request_virtual(JvmSession& session, JNIEnv* jni, jthread thread,
+                           const jfr_origin& origin, jlong user_data) {
   const LocalFrame frame(jni);
   if (jthread current = nullptr; session.jvmti()->GetCurrentThread(&current) == JVMTI_ERROR_NONE &&
                                  jni->IsSameObject(current, thread) == JNI_TRUE) {
-    return request_in_queue_of(os::current_thread_id(), {}, user_data);
+    return request_in_queue_of(os::current_thread_id(), origin, user_data);
   }
   const Mount::Share about(new (std::nothrow) Mount);
   if (!about) return JVMTI_ERROR_NOT_AVAILABLE;
@@ -47,22 +47,22 @@ bool is_alive(const JvmSession& session, jthread thread) {
   const Allocated<char> name(session.jvmti(), info.name);
   // On JDK 8, GetThreadState reads freed memory if the thread ends meanwhile.
   if (!session.virtual_threads().is_virtual(jni, thread)) {
-    if (const std::optional<bool> runs = session.hotspot().runs(jni, thread)) return *runs;
+    if (const std::optional<bool> runs = session.vm_threads().runs(jni, thread)) return *runs;
   }
   jint state = 0;
   return session.jvmti()->GetThreadState(thread, &state) == JVMTI_ERROR_NONE &&
          (state & JVMTI_THREAD_STATE_ALIVE) != 0;
 }
 
-jvmtiError request_by_handle(jthread thread, jlong user_data) {
+jvmtiError request_by_handle(jthread thread, const jfr_origin& origin, jlong user_data) {
   const std::shared_ptr<JvmSession> session = JvmSession::current();
   if (!session) return JVMTI_ERROR_NOT_AVAILABLE;
   if (!is_alive(*session, thread)) return JVMTI_ERROR_INVALID_THREAD;
   JNIEnv* const jni = jni_of(session->vm());
   if (session->virtual_threads().is_virtual(jni, thread))
-    return request_virtual(*session, jni, thread, user_data);
+    return request_virtual(*session, jni, thread, origin, user_data);
   const std::int32_t key = session->threads().key_of(jni, thread);
-  return key == 0 ? JVMTI_ERROR_NOT_AVAILABLE : request_in_queue_of(key, {}, user_data);
+  return key == 0 ? JVMTI_ERROR_NOT_AVAILABLE : request_in_queue_of(key, origin, user_data);
 }
 
 }  // namespace
@@ -85,30 +85,35 @@ jfr_status jfr_jvm_open(JavaVM* vm, const char* options, jfr_recorder** recorder
 
 bool jfr_jvm_is_exact() { return jfr::detail::jvm::JvmSession::is_exact(); }
 
+const char* jfr_jvm_fallback() { return jfr::detail::jvm::JvmSession::fallback(); }
+
 jvmtiError JNICALL jfr_jvm_request_stack_trace(jvmtiEnv* /*env*/, jthread thread, void* ucontext,
                                                jlong user_data) {
   using namespace jfr::detail;
   using namespace jfr::detail::jvm;
   if (!JvmSession::is_open()) return JVMTI_ERROR_NOT_AVAILABLE;
-  if (thread != nullptr && ucontext == nullptr) return request_by_handle(thread, user_data);
+  const jfr_origin origin{
+      .ucontext = ucontext, .caller_pc = __builtin_return_address(0), .caller_fp = nullptr};
+  if (thread != nullptr && ucontext == nullptr) return request_by_handle(thread, origin, user_data);
   // A call to the JVM could wait for a safepoint that the suspended thread holds up.
   const std::int32_t key = thread == nullptr
                                ? os::current_thread_id()
                                : thread_directory.owner_of(os::registers_of(ucontext).sp);
-  return request_in_queue_of(
-      key, {.ucontext = ucontext, .caller_pc = nullptr, .caller_fp = nullptr}, user_data);
+  return request_in_queue_of(key, origin, user_data);
 }
 
 jfr_status jfr_jvm_exclude(jthread thread, bool excluded) {
   using namespace jfr::detail;
   using namespace jfr::detail::jvm;
   const std::shared_ptr<JvmSession> session = JvmSession::current();
-  if (!session) return JFR_NOT_AVAILABLE;
-  jfr_status status = JFR_INVALID_THREAD;
-  if (thread != nullptr && !is_alive(*session, thread)) return status;
-  thread_directory.visit(
+  if (!session) return recorder::fail(JFR_NOT_AVAILABLE, "this JVM is not being recorded");
+  if (thread != nullptr && !is_alive(*session, thread))
+    return recorder::fail(JFR_INVALID_THREAD, "it is not a live thread");
+  jfr_status status = JFR_OK;
+  const bool known = thread_directory.visit(
       thread == nullptr ? os::current_thread_id()
                         : session->threads().key_of(jni_of(session->vm()), thread),
       [&](const JavaThread& found) { status = jfr_thread_exclude(found.handle, excluded); });
-  return status;
+  return known ? status
+               : recorder::fail(JFR_INVALID_THREAD, "it is not a platform thread of the recording");
 }

@@ -15,6 +15,8 @@ namespace jfr::detail::jvm {
 namespace {
 
 constexpr const char* kRequestId = "com.sun.hotspot.functions.RequestStackTrace";
+// A later revision of the draft has the same function under this id.
+constexpr const char* kLaterRequestId = "com.sun.hotspot.functions.RequestJFRStackTrace";
 constexpr const char* kInitializeId = "com.sun.hotspot.functions.InitializeRequestStackTrace";
 
 using ListFunctions = jvmtiError(JNICALL*)(jvmtiEnv*, jint*, jvmtiExtensionFunctionInfo**);
@@ -93,9 +95,9 @@ jvmtiError JNICALL list_with_ours(jvmtiEnv* jvmti, jint* count, jvmtiExtensionFu
   if (const jvmtiError error = jvms_own_list.load()(jvmti, count, list); error != JVMTI_ERROR_NONE)
     return error;
   const std::span<const jvmtiExtensionFunctionInfo> own = items(*list, *count);
-  if (std::ranges::any_of(own,
-                          [](const auto& info) { return std::strcmp(info.id, kRequestId) == 0; }))
-    return JVMTI_ERROR_NONE;
+  const auto lacks = [&](std::string_view id) {
+    return std::ranges::none_of(own, [&](const auto& info) { return info.id == id; });
+  };
 
   static constexpr std::array kErrors = {JVMTI_ERROR_INVALID_THREAD, JVMTI_ERROR_NOT_AVAILABLE};
   static constexpr auto kParameters = std::to_array<jvmtiParamInfo>({
@@ -104,11 +106,18 @@ jvmtiError JNICALL list_with_ours(jvmtiEnv* jvmti, jint* count, jvmtiExtensionFu
       {const_cast<char*>("user_data"), JVMTI_KIND_IN, JVMTI_TYPE_JLONG, JNI_FALSE},
   });
   Copier copier{jvmti};
-  const std::array ours = {
-      copier.entry(jfr_jvm_request_stack_trace, kRequestId,
-                   "Writes a jdk.StackTraceRequest event (libjfr)", kParameters, kErrors),
-      copier.entry(initialize_requests, kInitializeId, "Optional; it has nothing to do (libjfr)",
-                   {}, {})};
+  std::array<jvmtiExtensionFunctionInfo, 3> room{};
+  std::size_t added = 0;
+  for (const char* id : {kRequestId, kLaterRequestId}) {
+    if (lacks(id))
+      room.at(added++) =
+          copier.entry(jfr_jvm_request_stack_trace, id,
+                       "Writes a jdk.StackTraceRequest event (libjfr)", kParameters, kErrors);
+  }
+  if (lacks(kRequestId) && lacks(kInitializeId))
+    room.at(added++) = copier.entry(initialize_requests, kInitializeId,
+                                    "Optional; it has nothing to do (libjfr)", {}, {});
+  const std::span ours = std::span(room).first(added);
   jvmtiExtensionFunctionInfo* const longer = copier.copy(own, ours.size());
   if (copier.failed) {
     for (const auto& info : ours) free_parts(jvmti, info);

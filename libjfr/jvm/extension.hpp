@@ -11,8 +11,8 @@ namespace jfr::detail::jvm {
 jvmtiExtensionFunction find_extension_function(jvmtiEnv* jvmti, std::string_view id);
 jint find_extension_event(jvmtiEnv* jvmti, std::string_view id);
 
-/// From now on GetExtensionFunctions lists RequestStackTrace and InitializeRequestStackTrace to
-/// every agent, unless the JVM has its own. Agents keep the pointers, so this cannot be undone.
+/// From now on GetExtensionFunctions lists the draft's functions to every agent, except for those
+/// that the JVM has itself. Agents keep the pointers, so this cannot be undone.
 void offer_extension(jvmtiEnv* jvmti) noexcept;
 
 }  // namespace jfr::detail::jvm

@@ -3,54 +3,21 @@
 #include "jvm/hidden_methods.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
 #include <vector>
 
 #include "format/cursor.hpp"
+#include "jvm/hotspot/annotations.hpp"
 #include "jvm/jvm_handles.hpp"
 
 namespace jfr::detail::jvm {
 namespace {
 
-constexpr auto kHidingAnnotations = std::to_array<std::string_view>(
-    {"/Hidden;", "/LambdaForm$Hidden;", "/JvmtiMountTransition;", "/JvmtiHideEvents;"});
-
-std::uint16_t take_u2(format::Cursor& in) {
-  const unsigned high = in.byte();
-  return static_cast<std::uint16_t>(high << 8 | in.byte());
-}
-
-void skip_element_value(format::Cursor& in);
-
-// Returns its type's index. The layout is in the JVM specification, 4.7.16.
-std::uint16_t take_annotation(format::Cursor& in) {
-  const std::uint16_t type = take_u2(in);
-  for (unsigned pairs = take_u2(in); pairs > 0 && in.ok(); --pairs) {
-    take_u2(in);
-    skip_element_value(in);
-  }
-  return type;
-}
-
-void skip_element_value(format::Cursor& in) {
-  const std::uint8_t tag = in.byte();
-  if (tag == '@') {
-    take_annotation(in);
-  } else if (tag == '[') {
-    for (unsigned left = take_u2(in); left > 0 && in.ok(); --left) skip_element_value(in);
-  } else {
-    in.take(tag == 'e' ? 4 : 2);
-  }
-}
-
 bool hides(JNIEnv* jni, jstring annotation) {
   const char* const name =
       annotation == nullptr ? nullptr : jni->GetStringUTFChars(annotation, nullptr);
   if (name == nullptr) return false;
-  const bool found = std::ranges::any_of(kHidingAnnotations, [&](std::string_view end) {
-    return std::string_view(name).ends_with(end);
-  });
+  const bool found = std::ranges::count(hotspot::kHidingAnnotations, std::string_view(name)) > 0;
   jni->ReleaseStringUTFChars(annotation, name);
   return found;
 }
@@ -96,13 +63,11 @@ bool HiddenMethods::is_annotated(JNIEnv* jni, jclass type, jmethodID method, boo
   std::vector<std::uint8_t> bytes(static_cast<std::size_t>(size));
   jni->GetByteArrayRegion(array, 0, size, reinterpret_cast<jbyte*>(bytes.data()));
   format::Cursor in(bytes);
-  for (unsigned left = take_u2(in); left > 0 && in.ok(); --left) {
+  return hotspot::AnnotationReader([&] { return in.byte(); }).any_of([&](jint annotation_type) {
     const LocalFrame each(jni);
-    jobject name =
-        unless_thrown(jni, jni->CallObjectMethod(pool, text_at_, jint{take_annotation(in)}));
-    if (hides(jni, static_cast<jstring>(name))) return true;
-  }
-  return false;
+    return hides(jni, static_cast<jstring>(unless_thrown(
+                          jni, jni->CallObjectMethod(pool, text_at_, annotation_type))));
+  });
 }
 
 }  // namespace jfr::detail::jvm

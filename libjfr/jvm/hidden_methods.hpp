@@ -6,7 +6,8 @@
 
 namespace jfr::detail::jvm {
 
-/// Tells which methods the JDK keeps out of stack traces. For the walker thread.
+/// Tells which methods the JDK keeps out of stack traces. For the walker thread, on a JVM
+/// whose memory we cannot read.
 class HiddenMethods {
  public:
   /// From a class's JVMTI signature. All methods of such a class, a lambda's for one, are hidden.

@@ -47,9 +47,6 @@ struct JavaThread : std::enable_shared_from_this<JavaThread> {
   std::atomic<bool> mounted = false;
   Mount::Share mount;
 
-  /// The outermost method of its last whole stack. Only its own requests touch it.
-  void* root = nullptr;
-
   // The walker thread's own.
   std::unique_ptr<threads::ThreadIdentity> identity;
   std::int64_t identified_at = 0;

@@ -56,7 +56,7 @@ std::unique_ptr<threads::ThreadIdentity> JavaThreads::identify(JNIEnv* jni, jthr
                       .is_virtual = is_virtual});
 }
 
-void JavaThreads::add(JNIEnv* jni, jthread object, const Hotspot::NativeThread& native,
+void JavaThreads::add(JNIEnv* jni, jthread object, const VmThreads::NativeThread& native,
                       bool mounted) {
   const std::unique_ptr<threads::ThreadIdentity> identity =
       identify(jni, object, native.os_id, false);
@@ -95,7 +95,7 @@ void JavaThreads::add_current(JNIEnv* jni, jthread thread) {
   add(jni, thread, {os::current_thread_id(), jni, os::current_stack()}, false);
 }
 
-void JavaThreads::add_running(JNIEnv* jni, const Hotspot& hotspot,
+void JavaThreads::add_running(JNIEnv* jni, const VmThreads& vm_threads,
                               const VirtualThreads& virtual_threads) {
   const LocalFrame frame(jni);
   jint count = 0;
@@ -104,9 +104,9 @@ void JavaThreads::add_running(JNIEnv* jni, const Hotspot& hotspot,
   if (jni->EnsureLocalCapacity(count + 16) != JNI_OK) jni->ExceptionClear();
   for (jthread thread : std::span(all.get(), static_cast<std::size_t>(count))) {
     const LocalFrame each(jni);
-    const std::optional<Hotspot::NativeThread> native = hotspot.find(jni, thread);
+    const std::optional<VmThreads::NativeThread> native = vm_threads.find(jni, thread);
     if (key_of(jni, thread) != 0) continue;
-    add(jni, thread, native.value_or(Hotspot::NativeThread()),
+    add(jni, thread, native.value_or(VmThreads::NativeThread()),
         native && virtual_threads.mounted_on(thread) != nullptr);
   }
   const std::lock_guard lock(mutex_);

@@ -10,9 +10,9 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "jvm/hotspot.hpp"
 #include "jvm/java_thread.hpp"
 #include "jvm/virtual_threads.hpp"
+#include "jvm/vm_threads.hpp"
 #include "recorder/recorder_state.hpp"
 
 namespace jfr::detail::jvm {
@@ -28,7 +28,7 @@ class JavaThreads {
   void add_current(JNIEnv* jni, jthread thread);
   void remove_current(JNIEnv* jni, jthread thread);
   /// Adds those that started before we heard of threads. Until then, the ends are remembered.
-  void add_running(JNIEnv* jni, const Hotspot& hotspot, const VirtualThreads& virtual_threads);
+  void add_running(JNIEnv* jni, const VmThreads& vm_threads, const VirtualThreads& virtual_threads);
   /// It takes no more afterwards.
   void remove_all() noexcept;
 
@@ -44,7 +44,7 @@ class JavaThreads {
                                                     bool is_virtual);
 
  private:
-  void add(JNIEnv* jni, jthread object, const Hotspot::NativeThread& native, bool mounted);
+  void add(JNIEnv* jni, jthread object, const VmThreads::NativeThread& native, bool mounted);
   std::int64_t java_id_of(JNIEnv* jni, jthread thread);
   JavaThreadData take(std::int32_t key) noexcept;
 

@@ -1,5 +1,4 @@
 // The JVMTI events that a session needs.
-#include <span>
 #include <string>
 
 #include "jvm/session.hpp"
@@ -14,12 +13,6 @@ void in_session(jvmtiEnv* jvmti, Work work) noexcept {
   const std::shared_ptr<JvmSession> session = JvmSession::current();
   if (session && session->jvmti() == jvmti)
     static_cast<void>(base::without_exceptions([&] { return work(*session), Status(); }));
-}
-
-void make_ids_of(jvmtiEnv* jvmti, jclass type) {
-  jint count = 0;
-  Allocated<jmethodID> methods(jvmti);
-  jvmti->GetClassMethods(type, &count, methods.out());
 }
 
 jvmtiEventCallbacks session_callbacks() {
@@ -41,7 +34,16 @@ jvmtiEventCallbacks session_callbacks() {
     GlobalRef::free_retired(jni);
   };
   on.ClassPrepare = [](jvmtiEnv* jvmti, JNIEnv*, jthread, jclass type) {
-    in_session(jvmti, [&](JvmSession&) { make_ids_of(jvmti, type); });
+    in_session(jvmti, [&](JvmSession& session) {
+      session.source().async_call_trace().make_ids(jvmti, type);
+    });
+  };
+  on.DynamicCodeGenerated = [](jvmtiEnv* jvmti, const char* name, const void* code, jint size) {
+    const auto begin = reinterpret_cast<std::uintptr_t>(code);
+    in_session(jvmti, [&](JvmSession& session) {
+      session.source().stub_names().add(real_text(name), begin,
+                                        begin + static_cast<std::uintptr_t>(size));
+    });
   };
   // AsyncGetCallTrace refuses to work unless somebody listens to this.
   on.ClassLoad = [](jvmtiEnv*, JNIEnv*, jthread, jclass) {};
@@ -68,10 +70,10 @@ Status add_capabilities(jvmtiEnv* jvmti, jvmtiCapabilities& wanted) {
 
 }  // namespace
 
-Status listen_to_jvm(jvmtiEnv* jvmti, bool for_call_trace) {
+Status listen_to_jvm(jvmtiEnv* jvmti, StackSource::Method method) {
   jvmtiCapabilities wanted{};
   wanted.can_get_line_numbers = 1;
-  wanted.can_generate_compiled_method_load_events = for_call_trace ? 1 : 0;
+  wanted.can_generate_compiled_method_load_events = method != StackSource::Method::deferred ? 1 : 0;
   VirtualThreads::want(wanted);
   Status status = add_capabilities(jvmti, wanted);
   const jvmtiEventCallbacks callbacks = session_callbacks();
@@ -88,21 +90,19 @@ Status listen_to_jvm(jvmtiEnv* jvmti, bool for_call_trace) {
         JVMTI_EVENT_VM_START, JVMTI_EVENT_VM_INIT}) {
     enable(event);
   }
-  if (!for_call_trace) return status;
-  enable(JVMTI_EVENT_CLASS_LOAD);
-  enable(JVMTI_EVENT_CLASS_PREPARE);
   if (wanted.can_generate_compiled_method_load_events != 0)
     enable(JVMTI_EVENT_COMPILED_METHOD_LOAD);
   return status;
 }
 
-void make_method_ids(jvmtiEnv* jvmti, JNIEnv* jni) {
-  const LocalFrame frame(jni);
-  jint count = 0;
-  Allocated<jclass> classes(jvmti);
-  if (jvmti->GetLoadedClasses(&count, classes.out()) != JVMTI_ERROR_NONE) return;
-  for (jclass type : std::span(classes.get(), static_cast<std::size_t>(count)))
-    make_ids_of(jvmti, type);
+void listen_to_stubs(jvmtiEnv* jvmti) {
+  jvmti->SetEventNotificationMode(JVMTI_ENABLE, JVMTI_EVENT_DYNAMIC_CODE_GENERATED, nullptr);
+  jvmti->GenerateEvents(JVMTI_EVENT_DYNAMIC_CODE_GENERATED);
+}
+
+void listen_to_classes(jvmtiEnv* jvmti) {
+  for (const jvmtiEvent event : {JVMTI_EVENT_CLASS_LOAD, JVMTI_EVENT_CLASS_PREPARE})
+    jvmti->SetEventNotificationMode(JVMTI_ENABLE, event, nullptr);
 }
 
 }  // namespace jfr::detail::jvm

@@ -75,12 +75,12 @@ JNIEnv* jni_of(JavaVM* vm) noexcept;
 /// Makes the calling thread a daemon thread of a live JVM. Null if that fails.
 JNIEnv* attach_as_daemon(JavaVM* vm, const char* name) noexcept;
 
-/// Null, with no exception pending, if a JNI call has thrown.
+/// Null or 0, with no exception pending, if a JNI call has thrown.
 template <class T>
 T unless_thrown(JNIEnv* jni, T result) {
   if (jni->ExceptionCheck() == JNI_FALSE) return result;
   jni->ExceptionClear();
-  return nullptr;
+  return {};
 }
 
 /// From the JVM's modified UTF-8. U+0000 and half a surrogate pair become U+FFFD; null is empty.

@@ -8,11 +8,16 @@
 namespace jfr::detail::jvm {
 
 struct JvmOptions {
+  /// Which stacks have the frames of native code and stubs.
+  enum class Frames : std::uint8_t { samples, java, all };
+
   config::RecorderOptions recorder;
   std::int64_t delay = 0;
   std::int64_t duration = 0;  ///< 0 is until the JVM ends.
   bool extension = false;
   bool exact = true;
+  bool own_walker = true;
+  Frames frames = Frames::samples;
 };
 
 Result<JvmOptions> parse_jvm_options(std::string_view text);

@@ -30,8 +30,8 @@ struct JavaMethod {
   jfr_frame frame(std::int32_t bytecode_index) const;
 };
 
-/// The names of methods, which JVMTI is slow to give and loses when their class is unloaded. A
-/// jmethodID is only ever passed to the JVM. For the walker thread.
+/// For a JVM whose memory we cannot read: the names of methods, which JVMTI is slow to give and
+/// loses when their class is unloaded. For the walker thread.
 class MethodCache {
  public:
   explicit MethodCache(jvmtiEnv* jvmti) : jvmti_(jvmti) {}

@@ -1,9 +1,10 @@
 #include "jvm/session.hpp"
 
 #include <mutex>
+#include <set>
+#include <string>
 #include <utility>
 
-#include "jvm/capture.hpp"
 #include "jvm/extension.hpp"
 #include "jvm/thread_directory.hpp"
 #include "recorder/failure.hpp"
@@ -11,12 +12,15 @@
 namespace jfr::detail::jvm {
 namespace {
 
-enum class Openness : std::uint8_t { closed, opening, deferred, exact };
+enum class Openness : std::uint8_t { closed, opening, open };
 std::atomic<Openness> openness = Openness::closed;
+std::atomic<bool> walks_in_requests = false;
+std::atomic<const char*> fallback_text = nullptr;
 
 struct CurrentSession {
   std::mutex mutex;
   std::shared_ptr<JvmSession> session;
+  std::set<std::string> fallbacks;  ///< Callers may keep pointers to these.
 };
 
 // Never destroyed, since the JVM's threads outlive static destructors.
@@ -49,12 +53,13 @@ JvmSession::Environment::~Environment() {
 }
 
 JvmSession::JvmSession(JavaVM* vm, jvmtiEnv* jvmti,
-                       std::shared_ptr<recorder::RecorderState> recorder, bool exact)
+                       std::shared_ptr<recorder::RecorderState> recorder, const JvmOptions& options)
     : environment_(vm, jvmti),
       recorder_(std::move(recorder)),
-      hotspot_(vm, exact),
+      source_(vm, jvmti, options),
       threads_(jvmti, *recorder_),
-      namer_(jvmti, threads_, virtual_threads_) {}
+      other_threads_(*recorder_),
+      namer_(jvmti, source_, threads_, virtual_threads_) {}
 
 std::shared_ptr<JvmSession> JvmSession::current() {
   if (openness == Openness::closed) return nullptr;
@@ -62,8 +67,16 @@ std::shared_ptr<JvmSession> JvmSession::current() {
   return current_session().session;
 }
 
-bool JvmSession::is_open() noexcept { return openness >= Openness::deferred; }
-bool JvmSession::is_exact() noexcept { return openness == Openness::exact; }
+bool JvmSession::is_open() noexcept { return openness == Openness::open; }
+bool JvmSession::is_exact() noexcept { return is_open() && walks_in_requests; }
+const char* JvmSession::fallback() noexcept { return fallback_text; }
+
+void JvmSession::announce_method() {
+  walks_in_requests = source_.method() != StackSource::Method::deferred;
+  const std::string text = source_.fallback();
+  const std::lock_guard lock(current_session().mutex);
+  fallback_text = text.empty() ? nullptr : current_session().fallbacks.insert(text).first->c_str();
+}
 
 Result<std::shared_ptr<recorder::RecorderState>> JvmSession::open(JavaVM* vm, JvmOptions options) {
   current_session();  // so that it cannot fail later
@@ -81,11 +94,12 @@ Result<std::shared_ptr<recorder::RecorderState>> JvmSession::open(JavaVM* vm, Jv
     void* jvmti = nullptr;
     if (vm->GetEnv(&jvmti, JVMTI_VERSION_1_1) != JNI_OK)
       return Error{ErrorCode::no_resources, "the JVM has no JVMTI"};
-    session =
-        std::make_shared<JvmSession>(vm, static_cast<jvmtiEnv*>(jvmti), recorder, options.exact);
+    session = std::make_shared<JvmSession>(vm, static_cast<jvmtiEnv*>(jvmti), recorder, options);
     Status set = recorder->set_walker(
         session->walker(), [raw = session.get()](void* data) { return raw->may_interrupt(data); });
     if (!set) return set;
+    recorder->keep_execution_samples_to_java();
+    recorder->allow_samples_of_own_threads();
     ends_with_recorder = true;
     replace_current(session);
     return session->start(options);
@@ -101,16 +115,16 @@ Status JvmSession::start(const JvmOptions& options) {
   if (status && (options.delay != 0 || options.duration != 0))
     status =
         config::assign(Timetable::start(recorder_, options.delay, options.duration), timetable_);
-  if (status) status = listen_to_jvm(jvmti(), hotspot_.has_call_trace());
+  if (status) status = listen_to_jvm(jvmti(), source_.method());
   if (!status) return status;
+  announce_method();
   virtual_threads_.start(jvmti());
   if (JNIEnv* const jni = is_live(jvmti()) ? jni_of(vm()) : nullptr) come_alive(jni);
   if (Status published = recorder_->publish(); !published) return published;
 
   // Nothing from here on can fail. The JVM may have died meanwhile.
   Openness opening = Openness::opening;
-  openness.compare_exchange_strong(
-      opening, hotspot_.has_call_trace() ? Openness::exact : Openness::deferred);
+  openness.compare_exchange_strong(opening, Openness::open);
   if (options.extension) offer_extension(jvmti());
   if (timetable_) timetable_->begin();
   return {};
@@ -121,12 +135,19 @@ void JvmSession::come_alive(JNIEnv* jni) {
   jthread current = nullptr;
   jvmti()->GetCurrentThread(&current);
   virtual_threads_.find_class(jni);
-  if (hotspot_.has_call_trace()) make_method_ids(jvmti(), jni);
-  if (current != nullptr && !virtual_threads_.is_virtual(jni, current)) {
-    hotspot_.calibrate(jni, current);
-    threads_.add_current(jni, current);
+  const bool is_platform_thread = current != nullptr && !virtual_threads_.is_virtual(jni, current);
+  if (source_.method() == StackSource::Method::own) listen_to_stubs(jvmti());
+  source_.come_alive(jni, is_platform_thread ? current : virtual_threads_.carrier_of(current));
+  announce_method();
+  if (source_.method() == StackSource::Method::async_call_trace) {
+    listen_to_classes(jvmti());
+    source_.async_call_trace().make_all_ids(jvmti(), jni);
   }
-  threads_.add_running(jni, hotspot_, virtual_threads_);
+  if (is_platform_thread) threads_.add_current(jni, current);
+  threads_.add_running(jni, vm_threads(), virtual_threads_);
+  // If that thread cannot start, Java threads are still sampled.
+  if (OwnWalker* const walker = source_.own_walker())
+    static_cast<void>(other_threads_.start(walker->libraries(), source_.wants_native_frames()));
   live_ = true;
 }
 
@@ -134,11 +155,11 @@ void JvmSession::come_alive(JNIEnv* jni) {
 // Java.
 bool JvmSession::may_interrupt(void* thread_data) const {
   const JavaThread* const wanted = java_thread_of(thread_data);
-  if (wanted == nullptr || !hotspot_.has_call_trace()) return false;
+  if (wanted == nullptr || source_.method() == StackSource::Method::deferred) return false;
   bool harmless = false;
   thread_directory.visit(wanted->key, [&](const JavaThread& thread) {
-    const Hotspot::ThreadState state = hotspot_.state_of(thread.jni);
-    harmless = state != Hotspot::ThreadState::in_native && state != Hotspot::ThreadState::unknown;
+    const VmThreads::State state = vm_threads().state_of(thread.jni);
+    harmless = state != VmThreads::State::in_native && state != VmThreads::State::unknown;
   });
   return harmless;
 }
@@ -151,23 +172,33 @@ JNIEnv* JvmSession::walker_jni() {
   return walker_jni_;
 }
 
+void JvmSession::resolve(JavaThread* thread, jfr_capture& capture, jfr_walk* walk) noexcept {
+  const Mount::Share mount = take_mount(capture.note);
+  const Status named = base::without_exceptions([&] {
+    if (JNIEnv* const jni = walker_jni()) {
+      GlobalRef::free_retired(jni);
+      namer_.resolve(jni, thread, mount.get(), capture, walk);
+    }
+    return Status();
+  });
+  if (!named) capture.flags |= JFR_STACK_TRUNCATED;
+  if (OwnWalker* const walker = source_.own_walker()) {
+    if ((capture.note & kOwnFrames) != 0)
+      walker->cache().release((capture.note & kSecondGeneration) == 0 ? 0 : 1);
+    walker->cache().renew();
+  }
+}
+
 jfr_walker JvmSession::walker() {
   jfr_walker walker{};
   walker.context = this;
   walker.attach = [](void*) -> void* { return JavaThreads::share_current(); };
   walker.release = [](void*, void* data) { delete static_cast<JavaThreadData*>(data); };
   walker.capture = [](void* self, void* data, const jfr_origin* origin, jfr_capture* capture) {
-    capture_java_stack(session_of(self).hotspot_, java_thread_of(data), *origin, *capture);
+    session_of(self).source_.capture_java_stack(java_thread_of(data), *origin, *capture);
   };
   walker.resolve = [](void* self, void* data, jfr_capture* capture, jfr_walk* walk) {
-    const Mount::Share mount = take_mount(capture->note);
-    static_cast<void>(base::without_exceptions([&] {
-      if (JNIEnv* const jni = session_of(self).walker_jni()) {
-        GlobalRef::free_retired(jni);
-        session_of(self).namer_.resolve(jni, java_thread_of(data), mount.get(), *capture, walk);
-      }
-      return Status();
-    }));
+    session_of(self).resolve(java_thread_of(data), *capture, walk);
   };
   walker.leave = [](void* self) {
     JvmSession& session = session_of(self);
@@ -181,7 +212,9 @@ jfr_walker JvmSession::walker() {
 // Disposing of the environment turns its events off.
 void JvmSession::end() noexcept {
   if (timetable_) timetable_->cancel();
+  other_threads_.stop();
   threads_.remove_all();
+  source_.end();
   const std::shared_ptr<JvmSession> self = replace_current(nullptr);
   openness = Openness::closed;
 }

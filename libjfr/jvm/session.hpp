@@ -5,10 +5,11 @@
 #include <atomic>
 #include <memory>
 
-#include "jvm/hotspot.hpp"
 #include "jvm/java_threads.hpp"
 #include "jvm/jvm_options.hpp"
+#include "jvm/other_threads.hpp"
 #include "jvm/stack_namer.hpp"
+#include "jvm/stack_source.hpp"
 #include "jvm/timetable.hpp"
 #include "jvm/virtual_threads.hpp"
 #include "recorder/recorder_state.hpp"
@@ -25,10 +26,12 @@ class JvmSession {
   /// Signal-safe, as is the next.
   static bool is_open() noexcept;
   static bool is_exact() noexcept;
+  /// What the newest recording uses in place of our own walker, and why; or null.
+  static const char* fallback() noexcept;
 
   /// It owns the environment.
   JvmSession(JavaVM* vm, jvmtiEnv* jvmti, std::shared_ptr<recorder::RecorderState> recorder,
-             bool exact);
+             const JvmOptions& options);
   JvmSession(const JvmSession&) = delete;
   JvmSession& operator=(const JvmSession&) = delete;
   JvmSession(JvmSession&&) = delete;
@@ -37,7 +40,8 @@ class JvmSession {
 
   JavaVM* vm() const { return environment_.vm; }
   jvmtiEnv* jvmti() const { return environment_.jvmti; }
-  const Hotspot& hotspot() const { return hotspot_; }
+  StackSource& source() { return source_; }
+  const VmThreads& vm_threads() const { return source_.vm_threads(); }
   JavaThreads& threads() { return threads_; }
   const VirtualThreads& virtual_threads() const { return virtual_threads_; }
   recorder::RecorderState& recorder() const { return *recorder_; }
@@ -64,13 +68,16 @@ class JvmSession {
   jfr_walker walker();
   bool may_interrupt(void* thread_data) const;
   JNIEnv* walker_jni();
+  void resolve(JavaThread* thread, jfr_capture& capture, jfr_walk* walk) noexcept;
+  void announce_method();
   void end() noexcept;
 
   Environment environment_;
   std::shared_ptr<recorder::RecorderState> recorder_;
-  Hotspot hotspot_;
+  StackSource source_;
   VirtualThreads virtual_threads_;
   JavaThreads threads_;
+  OtherThreads other_threads_;
   StackNamer namer_;
   std::shared_ptr<Timetable> timetable_;
   std::atomic<bool> live_ = false;
@@ -78,8 +85,10 @@ class JvmSession {
 };
 
 /// Asks for the capabilities, and routes the events to the current session.
-Status listen_to_jvm(jvmtiEnv* jvmti, bool for_call_trace);
-/// AsyncGetCallTrace cannot make a jmethodID, so all are made ahead.
-void make_method_ids(jvmtiEnv* jvmti, JNIEnv* jni);
+Status listen_to_jvm(jvmtiEnv* jvmti, StackSource::Method method);
+/// Has the JVM report its stubs, those that it has and those that it will make.
+void listen_to_stubs(jvmtiEnv* jvmti);
+/// The events that AsyncGetCallTrace needs.
+void listen_to_classes(jvmtiEnv* jvmti);
 
 }  // namespace jfr::detail::jvm

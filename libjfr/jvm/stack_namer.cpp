@@ -1,7 +1,6 @@
 #include "jvm/stack_namer.hpp"
 
-#include "format/tick_clock.hpp"
-#include "jvm/capture.hpp"
+#include "base/quantities.hpp"
 #include "os/fast_clock.hpp"
 
 namespace jfr::detail::jvm {
@@ -51,8 +50,8 @@ bool StackNamer::split_at_carrier(Frames& frames, bool mounted, jfr_capture& cap
   return true;
 }
 
-void StackNamer::name_platform_thread(JNIEnv* jni, JavaThread& thread, std::int64_t now,
-                                      jfr_walk* walk) {
+void StackNamer::name_platform_thread(JNIEnv* jni, JavaThread& thread, jfr_walk* walk) {
+  const std::int64_t now = os::monotonic_nanos();
   if (now - thread.identified_at > kNameLifetime) {
     auto identity = threads_.identify(jni, thread.object.get(), thread.key, false);
     // One that has ended no longer tells its group, so it keeps what it had.
@@ -62,11 +61,34 @@ void StackNamer::name_platform_thread(JNIEnv* jni, JavaThread& thread, std::int6
   if (thread.identity) jfr_walk_thread(walk, &thread.identity->info());
 }
 
+void StackNamer::show_walked(OwnWalker& walker, jfr_walk* walk) {
+  // Only this thread empties a generation, so it need not hold one.
+  const unsigned generation = walker.cache().acquire();
+  walker.cache().release(generation);
+  own_frames_.clear();
+  unwind::Memory memory;
+  for (const jvmtiFrameInfo& frame : walked_)
+    own_frames_.push_back(walker.frame_of(frame, generation, memory));
+  frame_names_.show(own_frames_, walk);
+}
+
+StackNamer::Frames StackNamer::name_by_ids(JNIEnv* jni, const jfr_capture& capture) {
+  methods_.set_time(os::monotonic_nanos());
+  named_.clear();
+  for (const jvmtiFrameInfo& frame : walked_)
+    named_.push_back(
+        {&methods_.find(jni, frame.method), static_cast<std::int32_t>(frame.location)});
+  for (const jfr_raw_frame& frame : std::span(capture.frames, capture.count)) {
+    auto* const id = static_cast<jmethodID>(frame.method);
+    named_.push_back({&methods_.find(jni, source_.async_call_trace().is_known(id) ? id : nullptr),
+                      frame.position});
+  }
+  return named_;
+}
+
 void StackNamer::resolve(JNIEnv* jni, JavaThread* thread, Mount* mount, jfr_capture& capture,
                          jfr_walk* walk) {
   const LocalFrame locals(jni);
-  const std::int64_t now = os::monotonic_nanos();
-  methods_.set_time(now);
   const bool later = (capture.note & kWalkLater) != 0;
   Mount mounted_now;
   if (mount == nullptr && later && thread != nullptr && thread->mounted) mount = &mounted_now;
@@ -79,24 +101,21 @@ void StackNamer::resolve(JNIEnv* jni, JavaThread* thread, Mount* mount, jfr_capt
     const std::lock_guard no_end(thread->walk_or_end);
     if (!thread->ended) walk_now(thread->object.get(), capture);
   }
-  named_.clear();
-  for (const jvmtiFrameInfo& frame : walked_)
-    named_.push_back(
-        {&methods_.find(jni, frame.method), static_cast<std::int32_t>(frame.location)});
-  for (const jfr_raw_frame& frame : std::span(capture.frames, capture.count))
-    named_.push_back({&methods_.find(jni, static_cast<jmethodID>(frame.method)), frame.position});
-  // Without its leaf it is the stack of a moment later, when that has returned.
-  if ((capture.note & kLeafPopped) != 0) capture.flags |= JFR_STACK_BIASED;
 
-  Frames frames = named_;
-  const bool is_virtual = later ? virtual_thread != nullptr
-                                : split_at_carrier(frames, virtual_thread != nullptr, capture);
+  OwnWalker* const walker = source_.own_walker();
+  Frames frames = walker == nullptr ? name_by_ids(jni, capture) : Frames();
+  bool is_virtual = virtual_thread != nullptr;
+  if (walker == nullptr && !later) is_virtual = split_at_carrier(frames, is_virtual, capture);
   if (is_virtual && mount != nullptr) {
     if (!mount->identity) mount->identity = threads_.identify(jni, virtual_thread, 0, true);
     if (mount->identity) jfr_walk_thread(walk, &mount->identity->info());
   } else if (thread != nullptr) {
-    name_platform_thread(jni, *thread, now, walk);
+    name_platform_thread(jni, *thread, walk);
   }
+
+  if (walker != nullptr && later) return show_walked(*walker, walk);
+  if (walker != nullptr)
+    return frame_names_.show(hotspot::room_in(capture).first(capture.count), walk);
   for (const NamedFrame& each : frames) {
     const jfr_frame frame = each.method->frame(each.bytecode_index);
     if (!jfr_walk_frame(walk, &frame, each.method->hidden)) break;

@@ -45,6 +45,12 @@ void listen(jvmtiEnv* jvmti, jint event, jvmtiExtensionEvent callback) {
   set_mode(jvmti, JVMTI_ENABLE, event, nullptr);
 }
 
+jthread partner_of(jvmtiEnv* jvmti, jvmtiExtensionFunction get, jthread thread) {
+  jthread partner = nullptr;
+  if (get == nullptr || thread == nullptr) return nullptr;
+  return get(jvmti, thread, &partner) == JVMTI_ERROR_NONE ? partner : nullptr;
+}
+
 }  // namespace
 
 void note_mounted(JavaThread& carrier) noexcept {
@@ -65,6 +71,8 @@ void VirtualThreads::start(jvmtiEnv* jvmti) {
   jvmti_ = jvmti;
   get_virtual_thread_ =
       find_extension_function(jvmti, "com.sun.hotspot.functions.GetVirtualThread");
+  get_carrier_thread_ =
+      find_extension_function(jvmti, "com.sun.hotspot.functions.GetCarrierThread");
   listen(jvmti, unmount_event, on_unmount);
   listen(jvmti, mount_event, on_mount);
 }
@@ -80,9 +88,11 @@ bool VirtualThreads::is_virtual(JNIEnv* jni, jthread thread) const {
 }
 
 jthread VirtualThreads::mounted_on(jthread carrier) const {
-  jthread mounted = nullptr;
-  if (get_virtual_thread_ == nullptr || carrier == nullptr) return nullptr;
-  return get_virtual_thread_(jvmti_, carrier, &mounted) == JVMTI_ERROR_NONE ? mounted : nullptr;
+  return partner_of(jvmti_, get_virtual_thread_, carrier);
+}
+
+jthread VirtualThreads::carrier_of(jthread mounted) const {
+  return partner_of(jvmti_, get_carrier_thread_, mounted);
 }
 
 }  // namespace jfr::detail::jvm

@@ -21,10 +21,13 @@ class VirtualThreads {
   bool is_virtual(JNIEnv* jni, jthread thread) const;
   /// A local reference, or null.
   jthread mounted_on(jthread carrier) const;
+  /// Likewise.
+  jthread carrier_of(jthread mounted) const;
 
  private:
   jvmtiEnv* jvmti_ = nullptr;
   jvmtiExtensionFunction get_virtual_thread_ = nullptr;
+  jvmtiExtensionFunction get_carrier_thread_ = nullptr;
   GlobalRef class_;
 };
 

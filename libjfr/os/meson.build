@@ -7,4 +7,5 @@ os_sources = files(
   'process.cpp',
   'service_thread.cpp',
   'system_linux.cpp',
+  'thread_listing_linux.cpp',
 )

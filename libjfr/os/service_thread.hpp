@@ -37,9 +37,9 @@ class ServiceThread {
   ServiceThread& operator=(ServiceThread&&) = delete;
   ~ServiceThread() { stop(); }
 
-  Status start(const char* name, Duties duties);
+  JFR_INTERNAL_API Status start(const char* name, Duties duties);
   /// Ends the thread after one more whole round.
-  void stop();
+  JFR_INTERNAL_API void stop();
 
   /// Runs `task` on the thread, after a round that began after this call, and waits for the result.
   /// Thread-safe.

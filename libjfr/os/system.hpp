@@ -14,6 +14,8 @@ namespace jfr::detail::os {
 JFR_INTERNAL_API std::int32_t current_thread_id() noexcept;
 std::string current_thread_name();
 JFR_INTERNAL_API void name_current_thread(const char* name) noexcept;
+/// Lets the calling thread receive the signal, or blocks it.
+void accept_signal(int signal, bool accepted) noexcept;
 /// Sends a signal to one thread of this process.
 void interrupt_thread(std::int32_t thread_id, int signal) noexcept;
 /// Returns a signal that other profilers and JVMs do not use. It is not a real-time signal, so

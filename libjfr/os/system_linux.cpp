@@ -45,6 +45,13 @@ StackRange current_stack() {
   return {reinterpret_cast<std::uintptr_t>(low), reinterpret_cast<std::uintptr_t>(low) + size};
 }
 
+void accept_signal(int signal, bool accepted) noexcept {
+  sigset_t one;
+  ::sigemptyset(&one);
+  ::sigaddset(&one, signal);
+  ::pthread_sigmask(accepted ? SIG_UNBLOCK : SIG_BLOCK, &one, nullptr);
+}
+
 void interrupt_thread(std::int32_t thread_id, int signal) noexcept {
   ::syscall(SYS_tgkill, ::getpid(), thread_id, signal);
 }

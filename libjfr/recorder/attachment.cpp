@@ -51,8 +51,13 @@ Result<jfr_thread*> RecorderState::attach(const jfr_thread_info& info, void* wal
   return attach_locked(info, walker_data, kUnusedBufferSize);
 }
 
+Result<jfr_thread*> RecorderState::attach_for_cpu_samples(const jfr_thread_info& info) {
+  const std::lock_guard lock(membership_);
+  return attach_locked(info, nullptr, kUnusedBufferSize, true);
+}
+
 Result<jfr_thread*> RecorderState::attach_locked(const jfr_thread_info& info, void* walker_data,
-                                                 std::size_t buffer_size) {
+                                                 std::size_t buffer_size, bool cpu_samples_only) {
   std::shared_ptr<jfr_thread> thread;
   const Status attached = base::without_exceptions([&]() -> Status {
     if (stopping_) return Error{ErrorCode::invalid_argument, "the recording has ended"};
@@ -63,6 +68,7 @@ Result<jfr_thread*> RecorderState::attach_locked(const jfr_thread_info& info, vo
     thread = make_thread(info, buffer_size);
     thread->walker_data = walker_data;
     thread->has_walker_data = true;
+    thread->cpu_samples_only = cpu_samples_only;
     {
       const std::lock_guard lock(os::handle_mutex());
       handles().emplace(thread.get(), thread);

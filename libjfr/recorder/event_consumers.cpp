@@ -25,6 +25,12 @@ void in_portions(std::uint64_t count, Write write) {
   }
 }
 
+// A native method of a Java class has the native kind too, and says so in its modifiers.
+bool is_java(const jfr_frame& frame) {
+  constexpr std::int32_t kNativeModifier = 0x100;
+  return frame.kind != JFR_FRAME_NATIVE || (frame.modifiers & kNativeModifier) != 0;
+}
+
 bool is_biased(std::uint32_t flags) { return (flags & JFR_STACK_BIASED) != 0; }
 
 }  // namespace
@@ -48,21 +54,26 @@ jfr_consumer EventConsumers::collecting() {
   consumer.context = this;
   consumer.begin = [](void* self, const jfr_request*) {
     of(self).stack_.clear();
+    of(self).java_stack_.clear();
     of(self).overflowed_ = false;
   };
   consumer.frame = [](void* context, const jfr_frame* named) {
     EventConsumers& self = of(context);
     const FrameInfo frame = threads::to_cpp(*named);
     self.overflowed_ |= self.stack_.size() + wire::max_size(frame) > kMaxStackSize;
-    if (!self.overflowed_) self.stack_.encode(frame);
+    if (self.overflowed_) return;
+    const std::size_t start = self.stack_.size();
+    self.stack_.encode(frame);
+    if (self.separate_java_stack_ && is_java(*named))
+      self.java_stack_.append(self.stack_.bytes().subspan(start));
   };
   return consumer;
 }
 
-Ref<jdk::StackTrace> EventConsumers::finish_stack(std::uint32_t flags) {
-  stack_.commit(Encoding<StackInfo>::put_end(stack_.room(Encoding<StackInfo>::kEndSize),
+Ref<jdk::StackTrace> EventConsumers::finish_stack(base::Buffer& frames, std::uint32_t flags) const {
+  frames.commit(Encoding<StackInfo>::put_end(frames.room(Encoding<StackInfo>::kEndSize),
                                              overflowed_ || (flags & JFR_STACK_TRUNCATED) != 0));
-  return {wire::kCarriedStack, &stack_, &kEncodedAlready};
+  return {wire::kCarriedStack, &frames, &kEncodedAlready};
 }
 
 void EventConsumers::write_request(const jfr_request& request, Ref<jdk::StackTrace> stack,
@@ -78,18 +89,20 @@ void EventConsumers::write_request(const jfr_request& request, Ref<jdk::StackTra
 
 void EventConsumers::write_sample(const jfr_request& request, Ref<jdk::StackTrace> stack,
                                   bool biased) const {
-  const ThreadInfo thread = threads::to_cpp(*request.thread);
   emit_blocking(request.output, cpu_sample_,
                 {.start_time = request.time,
                  .stack_trace = stack,
-                 .event_thread = carry(thread),
+                 .event_thread = carry(threads::to_cpp(*request.thread)),
                  .failed = stack.key == 0,
                  .sampling_period = static_cast<std::uint64_t>(request.user_data),
                  .biased = biased});
-  if (stack.key == 0) return;
+}
+
+void EventConsumers::write_execution_sample(const jfr_request& request,
+                                            Ref<jdk::StackTrace> stack) const {
   emit_blocking(request.output, execution_sample_,
                 {.start_time = request.time,
-                 .sampled_thread = carry(thread),
+                 .sampled_thread = carry(threads::to_cpp(*request.thread)),
                  .stack_trace = stack,
                  .state = carry(jdk::ThreadState{"STATE_RUNNABLE"})});
 }
@@ -97,7 +110,8 @@ void EventConsumers::write_sample(const jfr_request& request, Ref<jdk::StackTrac
 jfr_consumer EventConsumers::for_requests() {
   jfr_consumer consumer = collecting();
   consumer.end = [](void* self, const jfr_request* request, std::uint32_t flags) {
-    of(self).write_request(*request, of(self).finish_stack(flags), is_biased(flags));
+    of(self).write_request(*request, of(self).finish_stack(of(self).stack_, flags),
+                           is_biased(flags));
   };
   consumer.failure = [](void* self, const jfr_request* request) {
     of(self).write_request(*request, {}, false);
@@ -114,8 +128,14 @@ jfr_consumer EventConsumers::for_requests() {
 
 jfr_consumer EventConsumers::for_cpu_time() {
   jfr_consumer consumer = collecting();
-  consumer.end = [](void* self, const jfr_request* request, std::uint32_t flags) {
-    of(self).write_sample(*request, of(self).finish_stack(flags), is_biased(flags));
+  consumer.end = [](void* context, const jfr_request* request, std::uint32_t flags) {
+    EventConsumers& self = of(context);
+    const Ref<jdk::StackTrace> stack = self.finish_stack(self.stack_, flags);
+    self.write_sample(*request, stack, is_biased(flags));
+    if (!self.separate_java_stack_)
+      self.write_execution_sample(*request, stack);
+    else if (self.java_stack_.size() != 0)
+      self.write_execution_sample(*request, self.finish_stack(self.java_stack_, flags));
   };
   consumer.failure = [](void* self, const jfr_request* request) {
     of(self).write_sample(*request, {}, false);

@@ -19,6 +19,12 @@ class EventConsumers {
   static constexpr std::size_t kMaxStackSize = std::size_t{960} << 10;
 
   Status declare_types(Journal& journal);
+  /// From now on jdk.ExecutionSample has only a sample's Java frames, as IDEs expect.
+  void keep_execution_samples_to_java() {
+    java_stack_.room(kMaxStackSize +
+                     Encoding<StackInfo>::kEndSize);  // so that no callback allocates
+    separate_java_stack_ = true;
+  }
   jfr_consumer for_requests();
   jfr_consumer for_cpu_time();
 
@@ -26,11 +32,14 @@ class EventConsumers {
   static EventConsumers& of(void* context) { return *static_cast<EventConsumers*>(context); }
   /// Returns a consumer whose `begin` and `frame` callbacks encode the frames into stack_.
   jfr_consumer collecting();
-  Ref<jdk::StackTrace> finish_stack(std::uint32_t flags);
+  Ref<jdk::StackTrace> finish_stack(base::Buffer& frames, std::uint32_t flags) const;
   void write_request(const jfr_request& request, Ref<jdk::StackTrace> stack, bool biased) const;
   void write_sample(const jfr_request& request, Ref<jdk::StackTrace> stack, bool biased) const;
+  void write_execution_sample(const jfr_request& request, Ref<jdk::StackTrace> stack) const;
 
-  base::Buffer stack_;  // the current stack, encoded as in <jfr/carry.hpp>
+  base::Buffer stack_;       // the current stack, encoded as in <jfr/carry.hpp>
+  base::Buffer java_stack_;  // the same without native frames, if those are kept apart
+  bool separate_java_stack_ = false;
   bool overflowed_ = false;
 
   EventType<jdk::StackTraceRequest> request_;

@@ -12,7 +12,7 @@
 namespace jfr::detail::recorder {
 
 /// Stores `message` for jfr_last_error(), and returns `status`.
-jfr_status fail(jfr_status status, std::string_view message) noexcept;
+JFR_INTERNAL_API jfr_status fail(jfr_status status, std::string_view message) noexcept;
 
 /// Converts a Status to its C form. The message of an error is stored for jfr_last_error().
 JFR_INTERNAL_API jfr_status report(const Status& status) noexcept;

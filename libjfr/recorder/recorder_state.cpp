@@ -89,6 +89,13 @@ Status RecorderState::apply(const config::Settings& settings) {
     status = sampler_.configure(cpu_period, wall_period != 0);
   }
   if (!status) return status;
+  if (samples_own_threads_) {
+    const auto accept = [&] {
+      return os::accept_signal(options_.signal, cpu_period != 0), Status();
+    };
+    static_cast<void>(walker_thread_.run(accept));  // it may not be running
+    static_cast<void>(flusher_.run([&](Journal&) { return accept(); }));
+  }
   walker_thread_.set_wall_period(wall_period);
   close_other_consumers(open_consumers_ & consumers);
 

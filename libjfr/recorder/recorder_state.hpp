@@ -56,9 +56,18 @@ class RecorderState : public std::enable_shared_from_this<RecorderState> {
   /// Attaches any thread, for requests only. A thread whose os_id is 0 is never sent a signal. If
   /// this fails, `walker_data` is released.
   JFR_INTERNAL_API Result<jfr_thread*> attach(const jfr_thread_info& info, void* walker_data);
+  /// Attaches a thread that knows nothing of the recorder, so that its CPU time is sampled.
+  JFR_INTERNAL_API Result<jfr_thread*> attach_for_cpu_samples(const jfr_thread_info& info);
   JFR_INTERNAL_API static void detach(jfr_thread* thread) noexcept;
   /// Returns the thread's recorder, or null if that has stopped or this process is a forked child.
   static std::shared_ptr<RecorderState> of(const jfr_thread& thread);
+
+  /// From the next change of settings on, the flusher and walker threads accept the sampling signal
+  /// while CPU time is sampled, so that a profile can show the profiler's own cost.
+  void allow_samples_of_own_threads() { samples_own_threads_ = true; }
+  bool samples_cpu() { return sampler_.samples_cpu(); }
+  /// Leaves native frames out of jdk.ExecutionSample. Call it before any thread is attached.
+  void keep_execution_samples_to_java() { event_consumers_.keep_execution_samples_to_java(); }
 
   threads::ThreadList& threads() { return threads_; }
   const threads::SharedState& shared() const { return shared_; }
@@ -73,7 +82,7 @@ class RecorderState : public std::enable_shared_from_this<RecorderState> {
   Status start_walker_thread();
   void close_other_consumers(std::uint32_t consumers) noexcept;
   Result<jfr_thread*> attach_locked(const jfr_thread_info& info, void* walker_data,
-                                    std::size_t buffer_size);
+                                    std::size_t buffer_size, bool cpu_samples_only = false);
   std::shared_ptr<jfr_thread> make_thread(const jfr_thread_info& info, std::size_t buffer_size);
   void free_threads() noexcept;
 
@@ -94,6 +103,7 @@ class RecorderState : public std::enable_shared_from_this<RecorderState> {
   std::uint32_t open_consumers_ = 0;
   std::uint32_t next_consumer_ = threads::kFirstOwnConsumer;
   jfr_thread* walker_output_ = nullptr;
+  std::atomic<bool> samples_own_threads_ = false;
   bool held_ = false;
   bool published_ = false;
   std::optional<Status> outcome_;

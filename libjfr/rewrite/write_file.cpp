@@ -1,3 +1,4 @@
+// Gives a job an Output that leads to a file, compressed or not.
 #include <jfr/rewrite.hpp>
 
 #include "base/whole_file.hpp"

@@ -105,6 +105,11 @@ void Sampler::stop_locked() noexcept {
   ::sigaction(options_.signal, &before_, nullptr);
 }
 
+bool Sampler::samples_cpu() {
+  const std::lock_guard lock(mutex_);
+  return has_signal_ && cpu_period_ != 0;
+}
+
 Status Sampler::add(jfr_thread& thread) {
   const std::lock_guard lock(mutex_);
   return has_signal_ ? add_locked(thread) : Status();
@@ -113,6 +118,11 @@ Status Sampler::add(jfr_thread& thread) {
 Status Sampler::add_locked(jfr_thread& thread) {
   if (thread.os_id == 0) return {};
   Sampled& sampled = sampled_[thread.os_id];
+  // A handle that the thread has made for itself knows more about it.
+  if (thread.cpu_samples_only && !sampled.handles.empty()) {
+    sampled.handles.insert(sampled.handles.begin(), &thread);
+    return {};
+  }
   sampled.handles.push_back(&thread);
   ThreadTable<jfr_thread>& table = state_of(options_.signal).threads;
   table.erase(thread.os_id);

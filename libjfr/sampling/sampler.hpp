@@ -27,6 +27,7 @@ class Sampler {
   /// A `cpu_period` of 0 turns CPU-time sampling off. After a failure, all sampling is off.
   Status configure(std::int64_t cpu_period, bool wall);
   void stop() noexcept;
+  JFR_INTERNAL_API bool samples_cpu();
 
   /// Starts sampling a thread that is being attached, if sampling is on.
   Status add(jfr_thread& thread);

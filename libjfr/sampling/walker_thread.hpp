@@ -41,6 +41,7 @@ class WalkerThread {
   /// Sets the nanoseconds between wall-clock samples; 0 turns them off. Thread-safe.
   void set_wall_period(std::int64_t period);
 
+  Status run(const std::function<Status()>& task) { return thread_.run(task); }
   Status finish_round() { return thread_.finish_round(); }
   bool is_current() const { return thread_.is_current(); }
 

@@ -3,6 +3,10 @@ bench_events = custom_target(
   output: 'bench_events.hpp',
   command: [jfrgen, '--namespace', 'measured', '@INPUT@', '-o', '@OUTPUT@'],
 )
+if jdk_include != ''
+  walk_timer = shared_module('walk-timer', 'walk_timer.c', c_args: '-D_GNU_SOURCE',
+                             dependencies: jdk_headers, build_by_default: false)
+endif
 executable(
   'bench',
   bench_events,
@@ -16,6 +20,7 @@ executable(
   'workshop.cpp',
   '../support/jdks.cpp',
   '../support/shell.cpp',
+  link_depends: get_variable('walk_timer', []),
   # The floors are measured in this program, so it is optimised as the library is.
   kwargs: test_options + {'override_options': [], 'dependencies': jfr_read_dep},
 )

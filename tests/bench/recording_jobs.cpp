@@ -6,6 +6,7 @@
 #include <chrono>
 #include <cmath>
 #include <filesystem>
+#include <sstream>
 #include <stdexcept>
 
 #include <jfr/reader.hpp>
@@ -124,6 +125,30 @@ bool request_job(Workshop& workshop) {
   return met;
 }
 
+// The time is that of the whole request, with native frames.
+bool walk_job(Workshop& workshop) {
+  constexpr double kTargetMicros = 15;
+  const std::string agent = JFR_BUILD_DIR "/tools/agent/libjfr-agent.so";
+  const std::string printed = workshop.expand("{folder}/walks.txt");
+  run(workshop.command(
+          "{jdk}/bin/javac -J-agentpath:" + agent +
+          "=filename={folder}/walks.jfr,frames=all,stackdepth=1024,StackTraceRequest#enabled=true,"
+          "StackTraceRequest#throttle=off -J-agentpath:" JFR_BUILD_DIR
+          "/tests/bench/libwalk-timer.so=" +
+          agent + " -d {folder}/classes {sources}"),
+      {.output = printed});
+  std::vector<double> micros;
+  std::istringstream lines(test::read_file(printed));
+  for (double nanos = 0; lines >> nanos;) micros.push_back(nanos / 1000);
+  if (micros.size() < 100) throw std::runtime_error("too few walks were timed");
+  std::ranges::sort(micros);
+  const bool met = median(micros) <= kTargetMicros;
+  fmt::print(
+      "walk: {:.1f} us for javac's stack; {:.1f} at the 90th percentile of {} walks; 15 us {}\n",
+      median(micros), micros[micros.size() * 9 / 10], micros.size(), verdict(met));
+  return met;
+}
+
 // The noise is the mean distance of the runs without a profiler from their median.
 bool slowdown_job(Workshop& workshop) {
   const auto javac = [](const std::string& flag) {
@@ -169,6 +194,7 @@ std::vector<Job> recording_jobs() {
   const std::string heading = "What recording costs its host. Each figure is a median.";
   return {{"emit", heading, emit_job},
           {"request", heading, request_job},
+          {"walk", heading, walk_job},
           {"slowdown", heading, slowdown_job}};
 }
 

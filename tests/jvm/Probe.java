@@ -15,5 +15,13 @@ final class Probe {
 
   static native int redefine(Class<?> type, byte[] code);
 
+  static native int retransform(Class<?> type);
+
+  /** Makes so many requests with contexts that are made up. */
+  static native int requestWithGarbage(int seed, int count);
+
+  /** From now on, each sampled allocation makes a request from its JVMTI callback. */
+  static native int requestAtAllocations(long userData);
+
   private Probe() {}
 }

@@ -1,3 +1,6 @@
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MutableCallSite;
 import java.nio.file.Files;
 import java.nio.file.Paths;
 import java.util.ArrayList;
@@ -9,9 +12,10 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongUnaryOperator;
 
 /**
- * For so many seconds: threads come and go, classes are unloaded and redefined, and 10,000 virtual
- * threads park and yield where the JVM has them. Ten times it prints the kilobytes of the agent's
- * heap and of the whole process. It exits with everything still running.
+ * For so many seconds: threads come and go, classes are unloaded, running code is deoptimized,
+ * redefined and retransformed, and 10,000 virtual threads park and yield where the JVM has them.
+ * Ten times it prints the kilobytes of the agent's heap and of the whole process. It exits with
+ * everything still running.
  */
 public class Soak {
   static final AtomicLong sink = new AtomicLong();
@@ -29,6 +33,28 @@ public class Soak {
     }
   }
 
+  static final MutableCallSite SITE = new MutableCallSite(MethodHandles.constant(int.class, 0));
+  static final MethodHandle CURRENT = SITE.dynamicInvoker();
+
+  /** Its frames are compiled, and on a stack, when the call site or the class changes. */
+  public static class Climber {
+    static long up(int levels) throws Throwable {
+      if (levels > 0) return across(levels - 1) + (int) CURRENT.invokeExact();
+      long sum = 0;
+      for (int i = 0; i < 50_000; i++) sum += i ^ sum;
+      LockSupport.parkNanos(1);
+      return sum;
+    }
+
+    static long across(int levels) throws Throwable {
+      return up(levels) + (int) CURRENT.invokeExact();
+    }
+  }
+
+  static byte[] codeOf(String name) throws Exception {
+    return Files.readAllBytes(Paths.get(System.getProperty("java.class.path"), "Soak$" + name + ".class"));
+  }
+
   static class Loader extends ClassLoader {
     LongUnaryOperator make(byte[] code) throws Exception {
       return (LongUnaryOperator) defineClass(null, code, 0, code.length).getConstructor().newInstance();
@@ -39,7 +65,7 @@ public class Soak {
   static native long agentHeap();
 
   interface Step {
-    void run() throws Exception;
+    void run() throws Throwable;
   }
 
   static void repeat(String name, long pauseMillis, Step step) {
@@ -47,7 +73,7 @@ public class Soak {
       try {
         while (true) {
           step.run();
-          Thread.sleep(pauseMillis);
+          if (pauseMillis > 0) Thread.sleep(pauseMillis);
         }
       } catch (Throwable failure) {
         failure.printStackTrace();
@@ -90,7 +116,8 @@ public class Soak {
   }
 
   public static void main(String[] args) throws Exception {
-    byte[] code = Files.readAllBytes(Paths.get(System.getProperty("java.class.path"), "Soak$Payload.class"));
+    byte[] code = codeOf("Payload");
+    byte[] climberCode = codeOf("Climber");
     System.load(System.getenv("LD_PRELOAD"));
     agentHeap();
     Payload shared = new Payload();
@@ -102,8 +129,13 @@ public class Soak {
     });
     repeat("unload", 50, () -> work(new Loader().make(code), 30));
     repeat("collect", 1500, System::gc);
-    repeat("redefine", 400, () -> {
-      if (Probe.redefine(Payload.class, code) != 0) throw new IllegalStateException("not redefined");
+    for (int i = 0; i < 3; i++) repeat("climb", 0, () -> sink.set(Climber.up(10)));
+    repeat("deoptimize", 5, () -> SITE.setTarget(MethodHandles.constant(int.class, (int) sink.get())));
+    repeat("redefine", 100, () -> {
+      if (Probe.redefine(Payload.class, code) != 0 || Probe.redefine(Climber.class, climberCode) != 0)
+        throw new IllegalStateException("not redefined");
+      Thread.sleep(100);
+      if (Probe.retransform(Climber.class) != 0) throw new IllegalStateException("not retransformed");
     });
     startVirtualThreads();
     for (int i = 0; i < 10; i++) {

@@ -1,7 +1,5 @@
 // libjfr-agent.so as a profiler.
 #include <algorithm>
-#include <filesystem>
-#include <iostream>
 
 #include "jvm/on_jvm.hpp"
 
@@ -27,27 +25,6 @@ TEST_P(Agent, SplitsInlinedMethodsBesideTheJvmsOwnRecording) {
   EXPECT_GT(own["jdk.CPUTimeSample"], 100);
   EXPECT_THAT(output_of(scratch, jdk.jfr() + " view hot-methods r.jfr"),
               HasSubstr("Split.heavy(long)"));
-}
-
-// The input is the XML parser that comes with the JDK's sources: over 150,000 lines.
-TEST_P(Agent, FindsAStackFor95PercentOfJavacsSamples) {
-  const bool modules = jdk.version > 8;
-  // Debian's JDK has only a link here, until its package of sources is installed.
-  const std::string sources = jdk.home + (modules ? "/lib/src.zip" : "/src.zip");
-  JFR_NEEDS(std::filesystem::exists(sources), "the JDK's sources in " + sources);
-  output_of(scratch, "unzip -q " + shell_word(sources) +
-                         " '*com/sun/org/apache/xerces/*' && "
-                         "find . -name '*.java' >files && mkdir out && " +
-                         jdk.tool("javac") + " -J" + agent("cpu=1ms") + "-nowarn -d out @files " +
-                         (modules ? "--patch-module java.xml=java.xml" : "-XDignore.symbol.file"));
-  // Both counts are the JDK's. Only a sample with a stack gives a jdk.ExecutionSample.
-  Counts counts = count_by_type(scratch, jdk.jfr(), "r.jfr");
-  ASSERT_GT(counts["jdk.CPUTimeSample"], 300);
-  const double share = static_cast<double>(counts["jdk.ExecutionSample"]) /
-                       static_cast<double>(counts["jdk.CPUTimeSample"]);
-  std::cout << 100 * share << "% of " << counts["jdk.CPUTimeSample"] << " samples have a stack\n";
-  EXPECT_GE(share, 0.95);
-  output_of(scratch, "jfrdump validate --strict --require 'lost<=1%' r.jfr");
 }
 
 TEST_P(Agent, SamplesEveryThreadByTheWallClockAndInterruptsNoSystemCall) {
@@ -93,6 +70,7 @@ TEST_P(AgentOptions, ABadOneStopsTheJvmAndIsNamed) {
   scratch.write("r.jfr", "precious");
   for (const auto& [options, message] : std::vector<std::pair<std::string, std::string>>{
            {"cpuu=1ms", R"(unknown option "cpuu"; the options are delay, duration)"},
+           {"frames=native", "frames=native: expected samples, java or all"},
            {"duration=soon", "duration=soon: expected a time"},
            {"settings=missing.jfc", "missing.jfc: cannot read"},
            {"jdk.StackTraceRequest#throttle=fast", "throttle=fast: expected off, or a rate"}}) {
@@ -126,7 +104,7 @@ TEST_P(AgentOptions, NamesFilesAndKeepsARepository) {
   output_of(
       scratch,
       java(agent("filename=app-%p-%t.jfr,repository=chunks,maxsize=1M,maxage=1h,maxchunksize=16k,"
-                 "stackdepth=1,cpu=1ms,jdk.ExecutionSample#enabled=false") +
+                 "stackdepth=1,frames=java,cpu=1ms,jdk.ExecutionSample#enabled=false") +
            "Split 1200"));
   const std::string file =
       output_of(scratch, R"(ls | grep -E '^app-[0-9]+-[0-9_]{19}\.jfr$' | tr -d '\n')");

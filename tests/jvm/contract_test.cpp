@@ -55,7 +55,7 @@ TEST_P(Request, KeepsTheWholeContract) {
   expect(5, "\u20ac\U0001F600\ufffd exact", "gr\u00fc\u00df\U0001D400");
   expect(10, "spinner exact", "spin");
   expect(11, "spinner biased", "spin");
-  expect(12, "spinner biased", "spin");
+  expect(12, "spinner exact", "spin");
   expect(13, "blocked biased", "block");
   expect(14, "Finalizer biased", "run");
   expect(31, "main exact", "main");
@@ -123,12 +123,8 @@ TEST_P(VirtualThread, IsNamedWithItsOwnFramesAlone) {
   expect_whole(4, "yielded virtual biased", "tryYield");
   expect_whole(5, "spinner virtual biased", "spin");
   expect_whole(6, "spinner virtual exact", "spin");
-  expect_whole(7, "spinner virtual biased", "spin");
-  // The JVM thaws few frames at a time, unless it chooses to thaw them all.
-  if (const Json resumed = with_user_data(all, 2); resumed["stackTrace"]["truncated"] == true)
-    EXPECT_EQ(methods_of(resumed).at(1), "yieldThenAsk");
-  else
-    expect_whole(2, "resumed virtual exact", "yieldThenAsk");
+  expect_whole(7, "spinner virtual exact", "spin");
+  expect_whole(2, "resumed virtual exact", "yieldThenAsk");
   for (int number = 100; number < 140; ++number)
     EXPECT_EQ(kind_of(with_user_data(all, number)),
               "short " + std::to_string(number) + " virtual exact");

@@ -2,6 +2,8 @@
 
 #include <stdexcept>
 
+#include <jfr/recorder.hpp>
+
 #include "support/peers.hpp"
 
 namespace test {
@@ -70,6 +72,18 @@ std::vector<Json> OnJvm::events(const std::string& type, int stack_depth,
   return all;
 }
 
+bool perf_is_permitted() {
+  const Scratch scratch;
+  const jfr::Result<jfr::Recorder> recorder =
+      jfr::Recorder::open("cpu=1s,cputimer=perf,filename=" + scratch.path("r.jfr"));
+  return recorder && recorder->attach();
+}
+
+int soak_seconds() {
+  const std::string asked = environment("JFR_SOAK_SECONDS");
+  return asked.empty() ? 0 : std::stoi(asked);
+}
+
 Json with_user_data(const std::vector<Json>& events, std::int64_t user_data) {
   std::vector<Json> found;
   for (const Json& event : events) {
@@ -82,7 +96,7 @@ Json with_user_data(const std::vector<Json>& events, std::int64_t user_data) {
 
 std::string kind_of(const Json& event) {
   const Json& thread = event.at("eventThread");
-  std::string kind = thread.at("javaName");
+  std::string kind = thread.at(thread.at("javaName").is_null() ? "osName" : "javaName");
   if (thread.at("virtual") == true) kind += " virtual";
   if (event.at("failed") == true) kind += " failed";
   if (event.at("biased") == true) kind += " biased";

@@ -4,8 +4,10 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <ucontext.h>
 
 /* NOLINTBEGIN(readability-identifier-naming, performance-no-int-to-ptr): JNI's names and handles */
 
@@ -14,6 +16,7 @@ typedef jvmtiError(JNICALL* Initialize)(jvmtiEnv*);
 
 static jvmtiEnv* jvmti;
 static Request request;
+static Request request_by_later_id;
 static jint at_vm_init = -1;
 static jint refused_at_thread_start;
 
@@ -31,7 +34,7 @@ static void wait_for(sem_t* semaphore) {
 
 static void request_in_handler(int signal, siginfo_t* info, void* ucontext) {
   (void)signal, (void)info;
-  signal_result = (jint)request(jvmti, NULL, ucontext, signal_data);
+  signal_result = (jint)request_by_later_id(jvmti, NULL, ucontext, signal_data);
   sem_post(&arrived);
 }
 
@@ -43,7 +46,8 @@ static void stay_in_handler(int signal, siginfo_t* info, void* ucontext) {
 }
 
 static void handle(int signal, void (*handler)(int, siginfo_t*, void*)) {
-  const struct sigaction action = {.sa_sigaction = handler, .sa_flags = SA_SIGINFO | SA_RESTART};
+  struct sigaction action = {.sa_sigaction = handler, .sa_flags = SA_SIGINFO | SA_RESTART};
+  sigfillset(&action.sa_mask); /* as some agents do, so a fault in the handler would be fatal */
   sigaction(signal, &action, NULL);
 }
 
@@ -59,6 +63,9 @@ static Initialize find_functions(void) {
     if (strcmp(each->id, "com.sun.hotspot.functions.RequestStackTrace") == 0 &&
         each->param_count == 3)
       request = (Request)function;
+    if (strcmp(each->id, "com.sun.hotspot.functions.RequestJFRStackTrace") == 0 &&
+        each->param_count == 3)
+      request_by_later_id = (Request)function;
     if (strcmp(each->id, "com.sun.hotspot.functions.InitializeRequestStackTrace") == 0)
       initialize = (Initialize)function;
     for (jint i = 0; i < each->param_count; ++i) release(each->params[i].name);
@@ -97,11 +104,11 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM* vm, char* options, void* reserved) {
   (void)reserved;
   if ((*vm)->GetEnv(vm, (void**)&jvmti, JVMTI_VERSION_1_2) != JNI_OK) return JNI_ERR;
   const Initialize initialize = find_functions();
-  if (request == NULL || initialize == NULL) return JNI_ERR;
+  if (request == NULL || request_by_later_id == NULL || initialize == NULL) return JNI_ERR;
   if (options != NULL && strcmp(options, "initialize") == 0 &&
       initialize(jvmti) != JVMTI_ERROR_NONE)
     return JNI_ERR;
-  const jvmtiCapabilities capabilities = {.can_redefine_classes = 1};
+  const jvmtiCapabilities capabilities = {.can_redefine_classes = 1, .can_retransform_classes = 1};
   const jvmtiEventCallbacks callbacks = {
       .VMInit = on_vm_init, .VMDeath = on_vm_death, .ThreadStart = on_thread_start};
   (*jvmti)->AddCapabilities(jvmti, &capabilities);
@@ -173,5 +180,72 @@ JNIEXPORT jint JNICALL Java_Probe_redefine(JNIEnv* jni, jclass type, jclass targ
   (*jni)->ReleaseByteArrayElements(jni, code, bytes, JNI_ABORT);
   return (jint)result;
 }
+
+JNIEXPORT jint JNICALL Java_Probe_retransform(JNIEnv* jni, jclass type, jclass target) {
+  (void)jni, (void)type;
+  return (jint)(*jvmti)->RetransformClasses(jvmti, 1, &target);
+}
+
+enum { kRealWords = 600, kMadeUpWords = 1024 };
+
+/* A word of the real stack, such as a return address or a frame pointer; or one near it; or an
+ * address in the real or the made-up stack; or noise. */
+static uintptr_t garbage(unsigned* seed, const volatile uintptr_t* real, const uintptr_t* made_up) {
+  const uintptr_t noise = (uintptr_t)rand_r(seed);
+  const uintptr_t word = real[noise % kRealWords];
+  switch (rand_r(seed) % 8) {
+    case 0:
+      return noise << (rand_r(seed) % 40);
+    case 1:
+      return (uintptr_t)(real + noise % kRealWords);
+    case 2:
+    case 3:
+      return (uintptr_t)(made_up + noise % kMadeUpWords);
+    case 4:
+      return word + (uintptr_t)(rand_r(seed) % 4096) - 2048;
+    default:
+      return word;
+  }
+}
+
+JNIEXPORT jint JNICALL Java_Probe_requestWithGarbage(JNIEnv* jni, jclass type, jint seed,
+                                                     jint count) {
+  (void)jni, (void)type;
+  unsigned state = (unsigned)seed;
+  const volatile uintptr_t* const real = __builtin_frame_address(0);
+  uintptr_t made_up[kMadeUpWords];
+  for (int i = 0; i < kMadeUpWords; ++i) made_up[i] = garbage(&state, real, made_up);
+  jint refused = 0;
+  for (jint i = 0; i < count; ++i) {
+    ucontext_t context = {0};
+    uintptr_t* const registers = (uintptr_t*)&context.uc_mcontext;
+    for (size_t each = 0; each < 34; ++each) registers[each] = garbage(&state, real, made_up);
+    refused += request(jvmti, NULL, &context, 50) != JVMTI_ERROR_NONE;
+  }
+  return refused;
+}
+
+#ifdef JNI_VERSION_10 /* older headers lack the event */
+
+static jlong allocation_data;
+
+static void JNICALL on_allocation(jvmtiEnv* env, JNIEnv* jni, jthread thread, jobject object,
+                                  jclass type, jlong size) {
+  (void)jni, (void)thread, (void)object, (void)type, (void)size;
+  request(env, NULL, NULL, allocation_data);
+}
+
+JNIEXPORT jint JNICALL Java_Probe_requestAtAllocations(JNIEnv* jni, jclass type, jlong data) {
+  (void)jni, (void)type;
+  allocation_data = data;
+  const jvmtiCapabilities capabilities = {.can_generate_sampled_object_alloc_events = 1};
+  const jvmtiEventCallbacks callbacks = {.SampledObjectAlloc = on_allocation};
+  (*jvmti)->AddCapabilities(jvmti, &capabilities);
+  (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks);
+  return (jint)(*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE,
+                                                  JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, NULL);
+}
+
+#endif
 
 /* NOLINTEND(readability-identifier-naming, performance-no-int-to-ptr) */

@@ -1,4 +1,5 @@
-// JFR_SOAK_SECONDS=600 gives the long form.
+// Samples a JVM that does all that it can to upset a stack walker. JFR_SOAK_SECONDS=1200 gives the
+// long form.
 #include <algorithm>
 #include <iostream>
 #include <sstream>
@@ -10,14 +11,15 @@ namespace {
 
 class Soak : public OnJvm {
  protected:
-  void soak(const std::string& flags) const {
-    const std::string asked = environment("JFR_SOAK_SECONDS");
-    const int seconds = asked.empty() ? 3 : std::stoi(asked);
+  /// `sampling` are the agent's options, which must give so many CPU samples in each second.
+  void soak(const std::string& flags, const std::string& sampling = "cpu=1ms,wall=100ms",
+            int samples = 10) const {
+    const int seconds = std::max(soak_seconds(), 3);
     // Constants are kept up to memorysize, which is small here so that the first half reaches it.
     const Outcome outcome =
         scratch.run("LIMIT=" + std::to_string(seconds + 120) + "; LD_PRELOAD=" +
                     shell_word(JFR_BUILD_DIR "/tests/jvm/libheap-meter.so") + " " +
-                    java(agent_and_probe("cpu=1ms,wall=100ms,memorysize=256k") +
+                    java(agent_and_probe(sampling + ",memorysize=256k") +
                          " -Xms128m -Xmx128m -XX:+AlwaysPreTouch " + flags + " Soak " +
                          std::to_string(seconds)) +
                     " || { head -n 80 hs_err*; false; }");
@@ -26,7 +28,7 @@ class Soak : public OnJvm {
                 Not(testing::ContainsRegex("WARNING in|WARNING: JNI|FATAL")));
     output_of(scratch, "jfrdump validate --strict r.jfr");
     Counts counts = count_by_type(scratch, reader.jfr(), "r.jfr");
-    EXPECT_GT(counts["jdk.CPUTimeSample"], 10 * seconds);
+    EXPECT_GT(counts["jdk.CPUTimeSample"], samples * seconds);
     EXPECT_GT(counts["jdk.StackTraceRequest"], 10 * seconds);
 
     // The process's own size is only shown: it also grows as the JVM compiles.
@@ -48,6 +50,12 @@ INSTANTIATE_TEST_SUITE_P(Jdk, Soak, all_jdks(), testing::PrintToStringParamName(
 
 TEST_P(Soak, UnderG1) {
   soak(jdk.version == 17 || jdk.version == 25 ? "-XX:+UseG1GC -Xcheck:jni" : "-XX:+UseG1GC");
+}
+
+// The moments in which a JVM's frames are unsound are short, and slower sampling misses them.
+TEST_P(Soak, AtTenThousandSamplesASecond) {
+  JFR_NEEDS(perf_is_permitted(), "perf events");
+  soak("-XX:+UseG1GC", "cpu=100us,cputimer=perf,wall=1ms,jdk.ExecutionSample#enabled=false", 500);
 }
 
 class SoakZ : public Soak {};

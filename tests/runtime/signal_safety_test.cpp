@@ -51,9 +51,9 @@ std::set<std::string> outside_calls(const CallGraph& graph, const std::string& p
 
 TEST(SignalSafety, NothingIsCalledOffTheAllowList) {
   const std::set<std::string> allowed = {
-      "memcpy",           "memmove",          "memset",
-      "strlen",           "clock_gettime",     // POSIX says that these are safe
-      "syscall",          "__errno_location",  // futex and gettid
+      "memchr",           "memcmp",           "memcpy",        "memmove",
+      "memset",           "strlen",           "clock_gettime",  // POSIX says that these are safe
+      "syscall",          "__errno_location",                   // futex and gettid
       "__stack_chk_fail", "_ZSt9terminatev"};
   const CallGraph graph = read_call_graph(JFR_BUILD_DIR "/tests/runtime/libin-handler.so");
   // Calls through pointers lead to the carriers, to the walkers' captures, and to the JVM.

@@ -21,12 +21,29 @@ jint outcome_of(jfr_status status) {
   return status == JFR_OK ? JNI_OK : JNI_ERR;
 }
 
+void say_fallback() {
+  if (const char* const fallback = jfr_jvm_fallback()) say(fallback);
+}
+
+// The walker's self-check runs when the JVM is up, in a callback that comes before this one.
+void say_fallback_at_vm_init(JavaVM* vm) {
+  void* environment = nullptr;
+  if (vm->GetEnv(&environment, JVMTI_VERSION_1_1) != JNI_OK) return;
+  auto* const jvmti = static_cast<jvmtiEnv*>(environment);
+  jvmtiEventCallbacks callbacks{};
+  callbacks.VMInit = [](jvmtiEnv* own, JNIEnv*, jthread) {
+    say_fallback();
+    own->DisposeEnvironment();
+  };
+  jvmti->SetEventCallbacks(&callbacks, sizeof callbacks);
+  jvmti->SetEventNotificationMode(JVMTI_ENABLE, JVMTI_EVENT_VM_INIT, nullptr);
+}
+
 jint start(JavaVM* vm, const char* options) {
   jfr_recorder* opened = nullptr;
   if (outcome_of(jfr_jvm_open(vm, options, &opened)) != JNI_OK) return JNI_ERR;
   idle_recorder = opened;
-  if (!jfr_jvm_is_exact())
-    say("without AsyncGetCallTrace, every stack is walked later and marked biased");
+  say_fallback();
   return JNI_OK;
 }
 
@@ -59,7 +76,9 @@ jint configure_or_start(JavaVM* vm, const char* options) {
 // NOLINTBEGIN(readability-identifier-naming, readability-non-const-parameter): JVMTI's signatures
 
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM* vm, char* options, void* /*reserved*/) {
-  return start(vm, options);
+  const jint result = start(vm, options);
+  if (result == JNI_OK && jfr_jvm_fallback() == nullptr) say_fallback_at_vm_init(vm);
+  return result;
 }
 
 JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM* vm, char* options, void* /*reserved*/) {

@@ -23,6 +23,11 @@ JFR_API jfr_status jfr_jvm_open(JavaVM* vm, const char* options, jfr_recorder** 
  * Signal-safe. */
 JFR_API bool jfr_jvm_is_exact(void);
 
+/* Null if the newest recording walks stacks with libjfr's own walker. Otherwise a sentence for the
+ * user, which says what is used in its place and why. The walker's self-check runs at VM init, so
+ * after a start in Agent_OnLoad, ask again then. The text is never freed. Signal-safe. */
+JFR_API const char* jfr_jvm_fallback(void);
+
 /* OpenJDK's draft com.sun.hotspot.functions.RequestStackTrace. `env` is not used.
  *
  *   thread   ucontext

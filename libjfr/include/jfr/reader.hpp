@@ -131,7 +131,8 @@ class Recording {
 
   /// The first of problems(), if there is one.
   JFR_API Status status() const;
-  /// What the passes so far could not read, in file order; at most the first 100.
+  /// What the passes so far could not read, in file order; at most the first 100. A bad filter
+  /// counts only until the next pass starts.
   JFR_API std::vector<Error> problems() const;
 
  private:

@@ -25,7 +25,7 @@ struct Option {
 
   /// Compares the key with `name`, ignoring letter case.
   JFR_INTERNAL_API bool is(std::string_view name) const;
-  Error invalid(std::string_view cause) const;
+  JFR_INTERNAL_API Error invalid(std::string_view cause) const;
   Error unknown(std::span<const std::string_view> known) const;
 
   JFR_INTERNAL_API Result<bool> flag() const;

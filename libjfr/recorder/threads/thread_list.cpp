@@ -17,7 +17,9 @@ std::size_t ThreadList::producers() const {
 }
 
 void ThreadList::set_gate(jfr_thread& thread) const {
-  thread.queue.open_to(thread.excluded || thread.leaving ? 0 : consumers_);
+  const std::uint32_t wanted =
+      thread.cpu_samples_only ? consumers_ & 1U << kCpuTimeConsumer : consumers_;
+  thread.queue.open_to(thread.excluded || thread.leaving ? 0 : wanted);
 }
 
 void ThreadList::add(std::shared_ptr<jfr_thread> thread) {

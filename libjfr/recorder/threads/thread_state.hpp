@@ -97,6 +97,8 @@ struct jfr_thread {
   void* walker_data = nullptr;
   bool has_walker_data = false;
   std::int32_t os_id = 0;
+  /// It was attached from outside, for samples of its CPU time and nothing else.
+  bool cpu_samples_only = false;
 
   /// Guarded by handle_mutex(). Null once the recorder has stopped.
   std::shared_ptr<jfr::detail::recorder::RecorderState> recorder;

@@ -1,0 +1,75 @@
+// The few x86-64 registers and instructions that the walker has to recognise. All is signal-safe.
+#pragma once
+
+#include <ucontext.h>
+
+#include <array>
+#include <cstdint>
+#include <optional>
+
+#include "jvm/hotspot/vm_structs.hpp"
+
+namespace jfr::detail::hotspot {
+
+/// Registers, by the numbers that instructions use for them.
+inline constexpr std::uint8_t kRax = 0;
+inline constexpr std::uint8_t kRdx = 2;
+inline constexpr std::uint8_t kRbx = 3;
+inline constexpr std::uint8_t kRsp = 4;
+inline constexpr std::uint8_t kRbp = 5;
+inline constexpr std::uint8_t kR13 = 13;
+
+/// Instructions of one byte.
+inline constexpr std::uint8_t kPushRax = 0x50;
+inline constexpr std::uint8_t kPushRbp = 0x55;
+inline constexpr std::uint8_t kPopRdx = 0x5A;
+inline constexpr std::uint8_t kPopRbp = 0x5D;
+inline constexpr std::uint8_t kLeave = 0xC9;
+
+/// The value of a register in a signal's context, or 0 if there is no context.
+inline Address register_in([[maybe_unused]] const void* ucontext,
+                           [[maybe_unused]] std::uint8_t number) noexcept {
+#if defined(__x86_64__)
+  constexpr std::array kPlaces = {REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, REG_RBP,
+                                  REG_RSI, REG_RDI, REG_R8,  REG_R9,  REG_R10, REG_R11,
+                                  REG_R12, REG_R13, REG_R14, REG_R15};
+  if (ucontext != nullptr) {
+    return static_cast<Address>(
+        static_cast<const ucontext_t*>(ucontext)->uc_mcontext.gregs[kPlaces[number % 16]]);
+  }
+#endif
+  return 0;
+}
+
+/// Nothing if the instruction before `return_address` is no call. Otherwise its target, or 0 if
+/// that is computed at run time.
+inline std::optional<Address> call_before(unwind::Memory& memory, Address return_address) noexcept {
+  std::array<std::uint8_t, 13> code{};
+  if (!memory.copy(code.data(), return_address - code.size(), code.size())) return std::nullopt;
+  const auto back = [&](std::size_t distance) { return code[code.size() - distance]; };
+  // mov r10, TARGET; call r10
+  if (back(13) == 0x49 && back(12) == 0xBA && back(3) == 0x41 && back(2) == 0xFF && back(1) == 0xD2)
+    return memory.word(return_address - 11);
+  if (back(5) == 0xE8)
+    return return_address + static_cast<Address>(memory.read<std::int32_t>(return_address - 4));
+  // Through a register or through memory, with operands of these lengths.
+  for (const std::size_t length : {2U, 3U, 4U, 6U, 7U}) {
+    if (back(length) == 0xFF && (back(length - 1) & 0x38) == 0x10) return 0;
+  }
+  return std::nullopt;
+}
+
+/// The end of the first `sub rsp, amount` that lies within [begin, end), or 0.
+inline Address after_stack_allocation(unwind::Memory& memory, Address begin, Address end,
+                                      Address amount) noexcept {
+  for (Address at = begin; at + 4 <= end; ++at) {
+    const auto start = memory.read<std::uint32_t>(at);
+    if ((start & 0xFFFFFF) == 0xEC8348 && start >> 24 == amount) return at + 4;
+    if ((start & 0xFFFFFF) == 0xEC8148 && at + 7 <= end &&
+        memory.read<std::uint32_t>(at + 3) == amount)
+      return at + 7;
+  }
+  return 0;
+}
+
+}  // namespace jfr::detail::hotspot

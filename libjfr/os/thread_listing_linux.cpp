@@ -1,0 +1,45 @@
+#include <dirent.h>
+
+#include <algorithm>
+#include <charconv>
+#include <ctime>
+#include <memory>
+#include <string_view>
+
+#include "base/file.hpp"
+#include "base/quantities.hpp"
+#include "os/system.hpp"
+#include "os/thread_listing.hpp"
+
+namespace jfr::detail::os {
+
+std::vector<std::int32_t> list_threads() {
+  struct Close {
+    void operator()(DIR* folder) const { ::closedir(folder); }
+  };
+  std::vector<std::int32_t> ids;
+  const std::unique_ptr<DIR, Close> folder(::opendir("/proc/self/task"));
+  while (const dirent* const entry = folder ? ::readdir(folder.get()) : nullptr) {
+    const std::string_view name = entry->d_name;
+    if (std::int32_t id = 0; std::from_chars(name.begin(), name.end(), id).ec == std::errc())
+      ids.push_back(id);
+  }
+  if (std::ranges::find(ids, current_thread_id()) == ids.end()) ids.clear();
+  return ids;
+}
+
+std::string thread_name(std::int32_t id) {
+  constexpr std::size_t kLongestName = 64;
+  base::Buffer line;
+  if (!base::read_whole_file("/proc/self/task/" + std::to_string(id) + "/comm", kLongestName, line))
+    return {};
+  return std::string(line.text().substr(0, line.text().rfind('\n')));
+}
+
+std::int64_t thread_cpu_nanos() noexcept {
+  timespec time{};
+  ::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return time.tv_sec * base::kNanosPerSecond + time.tv_nsec;
+}
+
+}  // namespace jfr::detail::os
