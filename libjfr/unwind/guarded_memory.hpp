@@ -71,14 +71,14 @@ class Memory {
   /// If it faults, `to` is filled with zeros.
   JFR_INTERNAL_API bool copy(void* to, std::uintptr_t from, std::size_t size) noexcept;
   /// As copy(), for a read that is expected to fail at times: faulted() does not change.
-  JFR_INTERNAL_API bool try_copy(void* to, std::uintptr_t from, std::size_t size) noexcept;
+  bool try_copy(void* to, std::uintptr_t from, std::size_t size) noexcept;
 
   /// Whether any read has faulted since the start or forget_fault(). Later reads work either way.
   bool faulted() const noexcept { return faulted_; }
   void forget_fault() noexcept { faulted_ = false; }
 
   /// Whether reads outside `mapped` are loads rather than system calls.
-  JFR_INTERNAL_API bool uses_handler() noexcept;
+  bool uses_handler() noexcept;
 
  private:
   enum class Method : std::uint8_t { undecided, guarded_loads, system_call };

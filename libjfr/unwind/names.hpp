@@ -16,7 +16,7 @@ inline constexpr std::size_t kMaxFunctionName = 512;
 
 /// The function's qualified name, with no return type, parameters or hash. A symbol that is not
 /// mangled, or not in a way that we know, stays as it is.
-JFR_INTERNAL_API std::string readable_name(std::string_view symbol);
+std::string readable_name(std::string_view symbol);
 
 // Each of these gives nothing for a symbol that is not of its kind.
 std::optional<std::string> cpp_name(const std::string& symbol);
