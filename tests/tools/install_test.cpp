@@ -113,7 +113,7 @@ constexpr const char* kRepository = R"sh(
   mkdir origin && cp -r "$source"/{meson*,libjfr,schemas,tools,tests,docs,web} origin
   git -C origin init -q && git -C origin add .
   git -C origin -c user.name=test -c user.email=test@localhost commit -qm all
-  quick=(-Doptimization=0 -Dunity=on -Dunity_size=32)
+  quick=(-Doptimization=0 -Dunity=on -Dunity_size=1000)
 )sh";
 
 TEST(Install, ItWorksAsASubprojectFromAGitUrl) {
