@@ -80,11 +80,13 @@ class SignatureShortener {
       ++at_;
     } else if (rest[0] == '<') {
       template_arguments();
-    } else if (rest[0] == '(') {
+    } else if (rest.starts_with(" (") && name_.ends_with("decltype")) {
+      at_ = after_parentheses(text_, at_);
+    } else if (rest[0] == '(' && !name_.empty()) {
       parameters();
-    } else if (rest[0] == ' ' && !in_operator_) {
-      name_.clear();  // It was the return type.
-      at_ += rest.starts_with(" (*") || rest.starts_with(" (&") ? 3U : 1U;
+    } else if (std::string_view(" *&(").find(rest[0]) != std::string_view::npos && !in_operator_) {
+      name_.clear();  // All so far was the return type.
+      ++at_;
     } else {
       keep(1);
     }
@@ -126,27 +128,35 @@ void skip_through(std::string_view& text, char last) {
   text.remove_prefix(std::min(text.find(last), text.size() - 1) + 1);
 }
 
-// Skips mangled template arguments, "I...E". It knows types and literals, but few expressions.
+// Skips one token of mangled template arguments. It gives 1 if that opens a group and -1 if it ends
+// one. It knows types and literals, but few expressions.
+int skip_mangled_token(std::string_view& rest) {
+  if (!take_counted_name(rest).empty()) return 0;
+  const char code = rest[0];
+  const char next = rest.size() > 1 ? rest[1] : '\0';
+  const bool is_lower = next >= 'a' && next <= 'z';
+  if (code == 'L' && is_lower) {
+    skip_through(rest, 'E');  // a number
+    return 0;
+  }
+  if (code == 'T' || code == 'A' || (code == 'S' && !is_lower) || rest.starts_with("Ut")) {
+    skip_through(rest, '_');  // a back-reference, an array's size, or an unnamed type
+    return 0;
+  }
+  rest.remove_prefix(code == 'D' && next != '\0' ? 2 : 1);
+  if (code == 'D') return next == 'T' || next == 't' ? 1 : 0;
+  if (code != 'E') return std::string_view("IJNFXLZU").find(code) == std::string_view::npos ? 0 : 1;
+  // A lambda's number follows its parameters.
+  const std::size_t digits = rest.find_first_not_of("0123456789");
+  if (digits != std::string_view::npos && rest[digits] == '_') skip_through(rest, '_');
+  return -1;
+}
+
+// Skips "I...E".
 bool skip_mangled_arguments(std::string_view& rest) {
   for (int open = 0; !rest.empty();) {
-    if (!take_counted_name(rest).empty()) continue;
-    const char code = rest[0];
-    const char next = rest.size() > 1 ? rest[1] : '\0';
-    const bool is_lower = next >= 'a' && next <= 'z';
-    if (code == 'L' && is_lower) {
-      skip_through(rest, 'E');  // a number
-    } else if (code == 'T' || code == 'A' || (code == 'S' && !is_lower) || rest.starts_with("Ut")) {
-      skip_through(rest, '_');  // a back-reference, an array's size, or an unnamed type
-    } else {
-      rest.remove_prefix(code == 'D' && next != '\0' ? 2 : 1);
-      if (std::string_view("IJNFXLZU").find(code) != std::string_view::npos) ++open;
-      if (code == 'D' && (next == 'T' || next == 't')) ++open;
-      if (code == 'E' && --open == 0) return true;
-      // A lambda's number follows its parameters.
-      const std::size_t digits = rest.find_first_not_of("0123456789");
-      if (code == 'E' && digits != std::string_view::npos && rest[digits] == '_')
-        skip_through(rest, '_');
-    }
+    open += skip_mangled_token(rest);
+    if (open == 0) return true;
   }
   return false;
 }

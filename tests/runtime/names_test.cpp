@@ -28,6 +28,8 @@ NameTable cpp_symbols() {
       {"_ZN4shop4CartIiEptEv", "shop::Cart<int>::operator->"},
       {"_ZNKR4shop4CartIiEltIiEEbT_", "shop::Cart<int>::operator< <int>"},
       {"_ZN4shop4pickIiEEPFvcET_", "shop::pick<int>"},
+      {"_ZSt7forwardIRM1AFvvEEOT_RNSt16remove_referenceIS4_E4typeE",
+       "std::forward<void (A::*&)()>"},
       {"_ZN4shop3sumIiEEDTplfp_fp_ET_", "shop::sum<int>"},
       {"_ZN4shop3fewILi1EEENSt9enable_ifIXaaltT_Li3EgtT_Li0EEiE4typeEv", "shop::few<1>"},
       {"_ZZN4shop3runEvENKUliE_clEi", "shop::run::{lambda#1}::operator()"},
