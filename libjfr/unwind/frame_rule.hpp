@@ -13,6 +13,7 @@ struct FrameRule {
     from_fp,       ///< fp + cfa_offset
     stored_at_sp,  ///< The word at sp + cfa_offset, plus cfa_addend. The stack was realigned.
     stored_at_fp,  ///< The same for fp.
+    frame_record,  ///< As from_fp, but on aarch64 the frame may go on above that.
     signal_frame,  ///< The kernel has saved all registers on the stack.
   };
   /// Where the caller's value of a register is.

@@ -9,7 +9,7 @@ namespace {
 constexpr FrameRule kFrameRecordRule = {.cfa_offset = 16,
                                         .fp_offset = -16,
                                         .return_offset = -8,
-                                        .cfa = FrameRule::Cfa::from_fp,
+                                        .cfa = FrameRule::Cfa::frame_record,
                                         .fp = FrameRule::Saved::at_cfa,
                                         .return_address = FrameRule::Saved::at_cfa};
 

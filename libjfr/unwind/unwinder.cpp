@@ -10,6 +10,7 @@ std::uintptr_t offset_from(std::uintptr_t base, std::int32_t offset) noexcept {
 }
 
 Step leave_signal_frame(Memory& memory, NativeFrame& frame) noexcept {
+  if (frame.sp_is_lower_bound) return Step::failed;
   const std::uintptr_t context = frame.registers.sp + os::kContextInSignalFrame;
   const os::Registers saved = {
       .pc = memory.word(context + os::kOffsetsInContext.pc),
@@ -21,12 +22,21 @@ Step leave_signal_frame(Memory& memory, NativeFrame& frame) noexcept {
   return Step::caller;
 }
 
-// This and the next give 0 for what cannot be found.
-std::uintptr_t cfa_of(const FrameRule& rule, Memory& memory, const os::Registers& at) noexcept {
+/// Whether the function has saved its caller's frame pointer and the return address side by side.
+bool has_frame_record(const FrameRule& rule) noexcept {
+  return rule.fp == FrameRule::Saved::at_cfa && rule.return_address == FrameRule::Saved::at_cfa &&
+         std::int64_t{rule.return_offset} - rule.fp_offset == sizeof(std::uintptr_t);
+}
+
+// It gives 0 if the CFA cannot be found.
+std::uintptr_t cfa_of(const FrameRule& rule, Memory& memory, const NativeFrame& frame) noexcept {
+  const os::Registers& at = frame.registers;
   switch (rule.cfa) {
     case FrameRule::Cfa::from_sp:
-      return offset_from(at.sp, rule.cfa_offset);
+      if (!frame.sp_is_lower_bound) return offset_from(at.sp, rule.cfa_offset);
+      return has_frame_record(rule) ? at.fp - offset_from(0, rule.fp_offset) : 0;
     case FrameRule::Cfa::from_fp:
+    case FrameRule::Cfa::frame_record:
       return offset_from(at.fp, rule.cfa_offset);
     case FrameRule::Cfa::stored_at_sp:
       return memory.word(offset_from(at.sp, rule.cfa_offset)) + rule.cfa_addend;
@@ -41,7 +51,7 @@ Step apply_rule(const FrameRule& rule, Memory& memory, NativeFrame& frame) noexc
   if (rule.cfa == FrameRule::Cfa::signal_frame) return leave_signal_frame(memory, frame);
   if (rule.return_address == FrameRule::Saved::undefined) return Step::root;
   const os::Registers& at = frame.registers;
-  const std::uintptr_t cfa = cfa_of(rule, memory, at);
+  const std::uintptr_t cfa = cfa_of(rule, memory, frame);
   // Only a function whose return address is still in the link register can do without a frame.
   const bool is_frameless = rule.return_address == FrameRule::Saved::unchanged;
   if (cfa < at.sp || (cfa == at.sp && !is_frameless) || cfa % sizeof cfa != 0) return Step::failed;
@@ -54,7 +64,8 @@ Step apply_rule(const FrameRule& rule, Memory& memory, NativeFrame& frame) noexc
   const std::uintptr_t pc =
       os::code_address(restored(rule.return_address, rule.return_offset, at.link));
   if (pc == 0) return Step::failed;
-  frame = {.registers = {.pc = pc, .sp = cfa, .fp = restored(rule.fp, rule.fp_offset, at.fp)}};
+  frame = {.registers = {.pc = pc, .sp = cfa, .fp = restored(rule.fp, rule.fp_offset, at.fp)},
+           .sp_is_lower_bound = os::kHasLinkRegister && rule.cfa == FrameRule::Cfa::frame_record};
   return Step::caller;
 }
 
@@ -103,6 +114,10 @@ bool keeps_frame_pointer(const Libraries& libraries, Memory& memory,
   FrameRule rule;
   if (!rule_of(libraries, memory, frame, rule)) return false;
   const FrameRule guess = frame_pointer_rule(memory, frame.registers.pc, frame.interrupted);
+  if (guess.cfa == FrameRule::Cfa::frame_record) {
+    // On aarch64 the tables go by sp even where there is a frame pointer.
+    return has_frame_record(rule) && (os::kHasLinkRegister || rule.cfa != FrameRule::Cfa::from_sp);
+  }
   return rule.cfa == guess.cfa && rule.cfa_offset == guess.cfa_offset &&
          rule.return_address == guess.return_address && rule.return_offset == guess.return_offset;
 }

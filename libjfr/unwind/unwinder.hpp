@@ -14,6 +14,8 @@ namespace jfr::detail::unwind {
 struct NativeFrame {
   os::Registers registers;
   bool interrupted = false;  ///< The pc is the instruction itself, and not a return address.
+  /// The true sp may be higher. That is so on aarch64 after a step by the frame pointer.
+  bool sp_is_lower_bound = false;
 
   /// An address inside the frame's function. A return address may be the start of the next one.
   std::uintptr_t code_address() const noexcept { return registers.pc - (interrupted ? 0 : 1); }

@@ -65,10 +65,8 @@ void expect_reads_and_faults(bool by_handler) {
   errno = EDOM;
   Memory memory;
   EXPECT_EQ(memory.uses_handler(), by_handler);
-  std::vector<std::uintptr_t> bad = {0, edge, edge - 4, std::uintptr_t{1} << 62,
-                                     ~std::uintptr_t{2}};
-  // The emulator itself dies if it is asked to copy from beyond the end of a file.
-  if (by_handler || environment("JFR_EXE_WRAPPER").empty()) bad.push_back(past_file);
+  const std::vector<std::uintptr_t> bad = {
+      0, past_file, edge, edge - 4, std::uintptr_t{1} << 62, ~std::uintptr_t{2}};
   for (const std::uintptr_t address : bad) {
     EXPECT_EQ(memory.word(edge - 9), 0x0807060504030201U);
     EXPECT_EQ(memory.read<std::uint32_t>(edge - 4), 0x09080706U);

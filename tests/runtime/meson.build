@@ -47,7 +47,7 @@ plugins = {
 }
 foreach name, flags : plugins
   programs += shared_module(name, 'plugin.c', c_args: ['-O2', '-fno-sanitize=all', flags[0]],
-                            link_args: flags[1], build_by_default: false)
+                            link_args: ['-fno-sanitize=all', flags[1]], build_by_default: false)
 endforeach
 programs += shared_module('second-guard', 'second_guard.cpp', dependencies: jfr_dep,
                           include_directories: library_includes, build_by_default: false,

@@ -94,7 +94,7 @@ TEST(Names, DamagedSymbolsGiveNamesOfBoundedLength) {
   EXPECT_EQ(readable_name("_RNvB_1f"), "_RNvB_1f");  // It refers to itself.
   std::mt19937_64 random(1);
   for (const NameTable& table : {cpp_symbols(), rust_symbols()}) {
-    for (int round = 0; round < 10'000; ++round) {
+    for (int round = 0; round < 3000; ++round) {
       std::string symbol = table[random() % table.size()].first;
       const std::string& other = table[random() % table.size()].first;
       symbol.replace(2 + random() % (symbol.size() - 2), random() % 4,

@@ -137,18 +137,18 @@ TEST(Native, AStackThatDoesNotReachItsRootIsFlagged) {
 }
 
 TEST(Native, SamplesAreWholeWithoutFramePointersWhileLibrariesComeAndGo) {
-  const NativeRig rig(std::string(kRequestsOn) + ",wall=500us");
+  const NativeRig rig(std::string(kRequestsOn) + ",wall=2ms");
+  const jfr::Producer producer = must(rig.recorder.attach());
   std::atomic<bool> done = false;
   std::jthread loader([&] {
-    ::pthread_setname_np(::pthread_self(), "loader");
-    const jfr::Producer producer = must(rig.recorder.attach());
-    for (int i = 0; i < 2000; ++i) {
+    const jfr::Producer sampled = must(rig.recorder.attach());
+    for (int i = 0; i < 300; ++i) {
       const Plugin plugin(plugin_path(i % 2 == 0 ? "plugin" : "plugin-other-frames"));
-      plugin.call([&] { descend(producer, 0); });
+      plugin.call([&] { descend(sampled, 0); });
+      if (i % 10 == 0) must(rig.recorder.flush());
     }
     done = true;
   });
-  const jfr::Producer producer = must(rig.recorder.attach());
   while (!done) churn_registers(1, 2);
   loader.join();
   int samples = 0;

@@ -19,8 +19,10 @@ static __attribute__((noinline)) void plugin_inner(Callback callback, void* argu
 }
 
 void plugin_call(Callback callback, void* argument) {
+  volatile char room[40];
+  room[0] = 1;
   plugin_inner(callback, argument);
-  ++work;
+  work += (uint64_t)room[0];
 }
 
 /* With both an array of variable size and a strict alignment, GCC describes it by expressions. */

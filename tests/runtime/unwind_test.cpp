@@ -72,10 +72,10 @@ Trace trace_under(const Plugin& plugin, const char* entry = "plugin_call") {
 std::pair<std::uintptr_t, std::uintptr_t> addresses_in(const Plugin& plugin) {
   const Trace trace = trace_under(plugin);
   const auto entry = reinterpret_cast<std::uintptr_t>(plugin.function("plugin_call"));
-  const auto* const outer = std::ranges::find_if(
-      trace.addresses, [&](std::uintptr_t address) { return address - entry < 64; });
-  if (outer == trace.addresses.end()) throw std::runtime_error("plugin_call is not on the stack");
-  return {outer[-1], outer[0]};
+  for (std::size_t i = trace.count; i-- > 1;) {
+    if (trace.addresses[i] - entry < 128) return {trace.addresses[i - 1], trace.addresses[i]};
+  }
+  throw std::runtime_error("plugin_call is not on the stack");
 }
 
 TEST(Unwind, ReachesTheRootWithOrWithoutFramePointersOrTables) {
@@ -307,7 +307,6 @@ TEST(Symbols, ADamagedDebugFileDoesNoHarm) {
 }
 
 TEST(Symbols, ALoadedFileThatIsCutShortRaisesNoSignal) {
-  if (!environment("JFR_EXE_WRAPPER").empty()) GTEST_SKIP() << "needs a kernel, as qemu would die";
   const Scratch scratch;
   const std::string path = scratch.write("copy.so", read_file(plugin_path("plugin")));
   // The library can no longer be unloaded, so this takes a process of its own.
