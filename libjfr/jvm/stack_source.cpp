@@ -50,14 +50,6 @@ int jdk_version(jvmtiEnv* jvmti) {
   return version;
 }
 
-// The registers of this function's caller, as they will be when it returns.
-[[gnu::noinline]] os::Registers registers_of_caller() noexcept {
-  const auto* const frame = static_cast<const std::uintptr_t*>(__builtin_frame_address(0));
-  return {.pc = reinterpret_cast<std::uintptr_t>(__builtin_return_address(0)),
-          .sp = reinterpret_cast<std::uintptr_t>(frame + 2),
-          .fp = frame[0]};
-}
-
 }  // namespace
 
 jfr_origin origin_about(Mount& mount) noexcept {
@@ -148,14 +140,12 @@ void StackSource::capture_java_stack(JavaThread* thread, const jfr_origin& origi
 
 void StackSource::walk(OwnWalker& walker, JavaThread* thread, bool is_caller,
                        const jfr_origin& origin, jfr_capture& capture) const noexcept {
-  const os::Registers here = registers_of_caller();
+  const os::Registers here = os::current_registers();
   JNIEnv* const jni = thread == nullptr ? nullptr : thread->jni.load();
   // The samplers have no caller.
   const bool is_sample = origin.caller_pc == nullptr;
   const hotspot::WalkStart start{
-      .frame = origin.ucontext == nullptr
-                   ? unwind::NativeFrame{here, false}
-                   : unwind::NativeFrame{os::registers_of(origin.ucontext), true},
+      .frame = {origin.ucontext == nullptr ? here : os::registers_of(origin.ucontext), true},
       .ucontext = origin.ucontext,
       .java_thread = vm_threads_.address_of(jni),
       .stack = thread == nullptr ? os::StackRange() : thread->stack,

@@ -25,17 +25,32 @@ SignalState& state_of(int signal) {
   return *signal_states[static_cast<std::size_t>(signal)].load();
 }
 
+// A walk that outlasts the period would otherwise leave the thread no time at all.
+void take_sample(jfr_thread& thread, std::uint32_t consumer, void* ucontext, std::int64_t periods,
+                 std::int64_t period) noexcept {
+  const std::int64_t start = thread.clock.now();
+  if (thread.backoff.allows(start)) {
+    submit_request(thread, consumer,
+                   {.ucontext = ucontext, .caller_pc = nullptr, .caller_fp = nullptr},
+                   periods * period);
+    thread.backoff.note_sample(start, thread.clock.now());
+  } else if (thread.queue.enter(consumer)) {
+    thread.queue.add_lost(consumer, static_cast<std::uint64_t>(periods));
+    thread.shared.load()->count_lost(JFR_LOSS_QUEUE_BUSY, static_cast<std::uint64_t>(periods));
+    thread.queue.leave();
+  }
+}
+
 }  // namespace
 
 void Sampler::on_signal(int signal, siginfo_t* info, void* ucontext) {
   const int saved = errno;
   SignalState& state = state_of(signal);
   state.threads.visit(os::current_thread_id(), [&](jfr_thread& thread) {
-    const jfr_origin origin{.ucontext = ucontext, .caller_pc = nullptr, .caller_fp = nullptr};
     if (const std::int64_t periods = os::CpuTimer::periods_of(*info); periods > 0)
-      submit_request(thread, threads::kCpuTimeConsumer, origin, periods * state.cpu_period.load());
+      take_sample(thread, threads::kCpuTimeConsumer, ucontext, periods, state.cpu_period.load());
     else if (os::CpuTimer::is_interruption(*info))
-      submit_request(thread, threads::kRequestConsumer, origin, 0);
+      take_sample(thread, threads::kRequestConsumer, ucontext, 1, 0);
   });
   errno = saved;
 }

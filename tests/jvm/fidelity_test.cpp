@@ -116,7 +116,8 @@ class Fidelity : public OnJvm {
     const double coverage = sampled_nanos / process_millis / 1e4;
     std::cout << run.flags << ": " << 100 * together.whole / together.samples << "% of "
               << together.samples << " stacks are whole; the samples stand for " << coverage
-              << "% of the CPU time\n";
+              << "% of the CPU time\n"
+              << together.faults;
     EXPECT_GT(together.samples, 2000) << run.flags;
     together.expect_at_least(99.9, run.flags);
     for (const auto& [name, score] : scores) {

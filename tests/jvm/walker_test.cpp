@@ -136,6 +136,13 @@ TEST_P(Walker, LeavesTheJvmsSignalHandlersAloneUnderCheckJni) {
             20);
 }
 
+// Under -Xcheck:jni one walk takes many periods, so without a backoff the program never ends.
+TEST_P(Walker, SkipsAndCountsSamplesWhileWalksAreSlow) {
+  JFR_NEEDS(perf_is_permitted(), "perf events");
+  output_of(scratch, java(agent("cpu=100us,cputimer=perf") + "-Xcheck:jni Split 200"));
+  EXPECT_GT(sum_of(our_events(scratch, "r.jfr", "jdk.CPUTimeSamplesLost"), "lostSamples"), 100);
+}
+
 TEST_P(Walker, FallsBackToAsyncGetCallTraceAndSaysSo) {
   const Outcome outcome = scratch.run(java(agent("ownwalker=false,cpu=1ms") + "Split 500"));
   EXPECT_EQ(outcome.exit_code, 0);

@@ -80,7 +80,7 @@ typedef enum jfr_loss {
   JFR_LOSS_WRITE_FAILED = 4,
   JFR_LOSS_THROTTLED = 5,  /* A request exceeded the throttle. */
   JFR_LOSS_QUEUE_FULL = 6, /* A request found its thread's queue full. */
-  JFR_LOSS_QUEUE_BUSY = 7  /* A request collided with another on its queue. */
+  JFR_LOSS_QUEUE_BUSY = 7  /* A request met another, or a sample closely followed a slow one. */
 } jfr_loss;
 
 /* Returns how many events or requests have been lost for that cause. Signal-safe. */

@@ -48,6 +48,8 @@ class RequestQueue {
     return false;
   }
   void leave() { visitors_.fetch_sub(1); }
+  /// Counts requests that were not even tried. Call it between enter() and leave().
+  void add_lost(std::uint32_t consumer, std::uint64_t count) { lost_[consumer].fetch_add(count); }
 
   /// `write` gets room for `max_size` bytes and returns how many it used.
   template <class Write>

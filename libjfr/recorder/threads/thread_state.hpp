@@ -12,6 +12,7 @@
 #include <jfr/stack.hpp>
 
 #include "os/fast_clock.hpp"
+#include "recorder/threads/backoff.hpp"
 #include "recorder/threads/request_queue.hpp"
 #include "recorder/threads/ring.hpp"
 #include "recorder/threads/shared_state.hpp"
@@ -94,6 +95,7 @@ struct jfr_thread {
   std::array<std::unique_ptr<jfr::detail::threads::Ring<>>, jfr::detail::threads::kLanes> lanes;
 
   jfr::detail::threads::RequestQueue<> queue;
+  jfr::detail::threads::Backoff backoff;
   void* walker_data = nullptr;
   bool has_walker_data = false;
   std::int32_t os_id = 0;
