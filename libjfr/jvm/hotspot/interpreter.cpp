@@ -43,8 +43,9 @@ void skip_store_to_thread(Code& code) {
     code = code.subspan(8);
 }
 
-bool is_jump_to_register(std::uint8_t first, std::uint8_t second) {
-  return first == 0xFF && (second & 0xF8) == 0xE0;
+// A jump to a register, or to the next bytecode through the dispatch table.
+bool is_usual_jump(std::uint8_t first, std::uint8_t second) {
+  return first == 0xFF && ((second & 0xF8) == 0xE0 || second == 0x24);
 }
 
 bool is_computed_jump(std::uint8_t first, std::uint8_t second) {
@@ -99,8 +100,8 @@ void Interpreter::find_exits(Address start, Code code) {
     const std::optional<std::uint8_t> returns_by = take_pop(rest);
     const std::optional<std::uint8_t> sp = returns_by ? take_move_to(kRsp, rest) : std::nullopt;
     if (!returns_by || !sp) continue;
-    const auto jump = std::ranges::adjacent_find(
-        rest, aligns_stack(rest) ? is_computed_jump : is_jump_to_register);
+    const auto jump =
+        std::ranges::adjacent_find(rest, aligns_stack(rest) ? is_computed_jump : is_usual_jump);
     const std::size_t last = code.size() - static_cast<std::size_t>(rest.end() - jump);
     gaps_.push_back({start + at + 1, start + last + 1, Gap::Kind::leaving, pop, *returns_by, *sp});
     at = last;

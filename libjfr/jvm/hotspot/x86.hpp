@@ -17,6 +17,7 @@ inline constexpr std::uint8_t kRdx = 2;
 inline constexpr std::uint8_t kRbx = 3;
 inline constexpr std::uint8_t kRsp = 4;
 inline constexpr std::uint8_t kRbp = 5;
+inline constexpr std::uint8_t kRdi = 7;
 inline constexpr std::uint8_t kR13 = 13;
 
 /// Instructions of one byte.
