@@ -47,6 +47,7 @@ Result<std::shared_ptr<RecorderState>> RecorderState::start(config::RecorderOpti
 Status RecorderState::start_parts(Writer::ChunkCallback callback) {
   Result<output::Destination> destination = output::open_destination(options_, std::move(callback));
   if (!destination) return destination.error();
+  begin_closing_ = destination->begin_closing;
   auto journal = std::make_unique<Journal>(*std::move(destination), options_, clock_, shared_);
   Status status = event_consumers_.declare_types(*journal);
   if (status) status = flusher_.start(std::move(journal));
@@ -209,6 +210,8 @@ bool RecorderState::wait_for_flusher() noexcept {
 Status RecorderState::stop(Status cause) noexcept {
   if (Status allowed = base::without_exceptions([&] { return may_control(); }); !allowed)
     return allowed;
+  // This comes before the lock, whose holder may be waiting for an output that is stuck.
+  if (begin_closing_) begin_closing_();
   const std::lock_guard control(control_);
   if (!outcome_) {
     {

@@ -69,6 +69,7 @@ class RecorderState : public std::enable_shared_from_this<RecorderState> {
   /// Leaves native frames out of jdk.ExecutionSample. Call it before any thread is attached.
   void keep_execution_samples_to_java() { event_consumers_.keep_execution_samples_to_java(); }
 
+  const config::RecorderOptions& options() const { return options_; }
   threads::ThreadList& threads() { return threads_; }
   const threads::SharedState& shared() const { return shared_; }
 
@@ -95,6 +96,7 @@ class RecorderState : public std::enable_shared_from_this<RecorderState> {
   sampling::Sampler sampler_;
   EventConsumers event_consumers_;
   sampling::WalkerThread walker_thread_;
+  std::function<void()> begin_closing_;
 
   // Held while the settings change or the recorder stops. Its holder may wait for the flusher and
   // walker threads.

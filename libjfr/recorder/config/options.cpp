@@ -45,6 +45,7 @@ Status set_path(const Option& option, std::string& path) {
 Status set_signal(const Option& option, RecorderOptions& options) {
   const std::string name = lower_case(option.value);
   options.signal = os::signal_named(std::string_view(name).substr(name.starts_with("sig") ? 3 : 0));
+  options.signal_is_given = true;
   if (options.signal != 0) return {};
   return option.invalid(
       "expected SIGSTKFLT, SIGPROF, SIGVTALRM, SIGALRM, SIGUSR1, SIGUSR2, SIGURG, SIGPWR or SIGIO");

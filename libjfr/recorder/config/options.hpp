@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -33,8 +34,11 @@ struct RecorderOptions {
   std::uint32_t stack_depth = 256;
   std::uint32_t skip_frames = 0;
   int signal = os::default_sample_signal();
+  bool signal_is_given = false;  ///< Otherwise the sampler takes another if that one is in use.
   os::CpuTimerKind cpu_timer = os::CpuTimerKind::automatic;
   Settings settings;
+  /// Tells the user of trouble, in one line. Any thread may call it, but no signal handler.
+  std::function<void(std::string_view)> say = [](std::string_view) {};
 };
 
 /// `callers_keys` are the options that the caller handles itself. They appear in the message about

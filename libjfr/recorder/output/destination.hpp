@@ -18,6 +18,9 @@ struct Destination {
   /// Makes the output visible, as the last step of starting. Until then, destroying the sink
   /// removes all that it has created.
   std::function<Status()> publish = [] { return Status(); };
+  /// Called when the recorder begins to stop, on any thread, perhaps while the sink is in a write.
+  /// From then on the sink must not wait without a deadline.
+  std::function<void()> begin_closing = [] {};
 };
 
 /// `callback` may be empty.
