@@ -96,14 +96,9 @@ class Additions {
     }
   }
 
-  // A type's id follows from its position, so adding to a copy of the table gives the same ids.
   void add_to(TypeTable& table) const {
     for (const Type& type : types_) add_one(type, table);
     table.link();
-  }
-
-  void copy_table_to(TypeTable& copy) const {
-    for (const Layout& layout : table_.layouts()) add_one(layout.declared, copy);
   }
 
  private:
@@ -163,15 +158,20 @@ Status declare(TypeTable& table, const Schema& schema, const Schema& builtin) {
     const auto find = [&](std::string_view name) { return additions.find(name); };
     if (Status checked = check_type(type, find); !checked) return checked;
   }
-  // Try it on a copy first: only linking finds a type that contains itself, and a type cannot be
-  // removed from a table.
-  TypeTable trial;
-  additions.copy_table_to(trial);
-  additions.add_to(trial);
-  for (const Layout& layout : trial.layouts()) {
-    if (!layout.defect.empty()) return Error{ErrorCode::invalid_schema, layout.defect};
+  // Only linking finds a type that contains itself, so the types are added and then taken back.
+  const std::size_t before = table.layouts().size();
+  try {
+    additions.add_to(table);
+  } catch (...) {
+    table.shrink_to(before);
+    throw;
   }
-  additions.add_to(table);
+  for (std::size_t i = before; i < table.layouts().size(); ++i) {
+    if (table.layouts()[i].defect.empty()) continue;
+    Error error{ErrorCode::invalid_schema, table.layouts()[i].defect};
+    table.shrink_to(before);
+    return error;
+  }
   return {};
 }
 

@@ -74,6 +74,16 @@ void TypeTable::link() {
   for (std::size_t i = first; i < layouts_.size(); ++i) measure(layouts_[i], 0);
 }
 
+void TypeTable::shrink_to(std::size_t count) noexcept {
+  for (; layouts_.size() > count; layouts_.pop_back()) {
+    const Layout& layout = layouts_.back();
+    by_name_.erase(layout.name());
+    by_large_id_.erase(layout.id);
+    if (layout.id < by_small_id_.size()) by_small_id_[layout.id] = nullptr;
+  }
+  while (extents_.size() > count) extents_.pop_back();
+}
+
 // Bounds the depth and the size of a type, so that decoders can safely recurse into it and flatten
 // it.
 void TypeTable::measure(Layout& layout, std::size_t nesting) {

@@ -80,6 +80,9 @@ class TypeTable {
                             const std::vector<format::TypeId>& field_types);
   /// Links the types added since the last call, and finds their defects.
   JFR_INTERNAL_API void link();
+  /// Removes the newest types until `count` are left. No type that stays may refer to one of them,
+  /// or share its name or its id.
+  void shrink_to(std::size_t count) noexcept;
 
   const std::deque<Layout>& layouts() const { return layouts_; }
   JFR_INTERNAL_API const Layout* find(std::string_view name) const;
