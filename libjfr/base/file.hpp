@@ -5,7 +5,9 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
+#include <climits>
 #include <string>
 #include <system_error>
 #include <utility>
@@ -16,10 +18,21 @@
 
 namespace jfr::detail::base {
 
-/// Makes the error "PATH: cannot ACTION: CAUSE", with the cause taken from errno.
+/// Makes the error "PATH: cannot ACTION: CAUSE", with the cause taken from errno, which it keeps.
 inline Error io_error(const std::string& path, const char* action) {
-  const std::string cause = std::generic_category().message(errno);
-  return {ErrorCode::io, path + ": cannot " + action + ": " + cause};
+  const int cause = errno;
+  Error error{ErrorCode::io,
+              path + ": cannot " + action + ": " + std::generic_category().message(cause)};
+  errno = cause;
+  return error;
+}
+
+/// Returns a path that keeps its meaning if the working folder changes. An empty one stays empty.
+inline std::string absolute_path(const std::string& path) {
+  std::array<char, PATH_MAX> folder{};
+  if (path.empty() || path[0] == '/' || ::getcwd(folder.data(), folder.size()) == nullptr)
+    return path;
+  return std::string(folder.data()).append("/").append(path);
 }
 
 /// Writes all the bytes. It returns false, with errno set, if a write fails.

@@ -42,6 +42,12 @@ Status TemporaryName::publish() {
   return {};
 }
 
+// The destructor removes the temporary name. Some file systems have no links, and so no such check.
+Status TemporaryName::publish_if_absent() {
+  if (::link(temporary_.c_str(), target_.c_str()) == 0) return {};
+  return errno == EEXIST ? io_error(path_, "create") : publish();
+}
+
 WholeFile::~WholeFile() = default;
 
 Status WholeFile::open(const std::string& path) {

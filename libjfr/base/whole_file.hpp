@@ -28,6 +28,8 @@ class TemporaryName {
   Result<File> create(const std::string& path);
   /// Renames the file to its target. It does nothing if there is no file to rename.
   Status publish();
+  /// Does the same, but fails with errno set to EEXIST if the target exists.
+  Status publish_if_absent();
 
  private:
   std::string path_;       // as the caller gave it, for messages

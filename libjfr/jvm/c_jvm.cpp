@@ -1,4 +1,6 @@
 // The calls of <jfr/jvm.h>.
+#include "jvm/c_jvm.hpp"
+
 #include <new>
 
 #include <jfr/jvm.h>
@@ -66,6 +68,14 @@ jvmtiError request_by_handle(jthread thread, const jfr_origin& origin, jlong use
 }
 
 }  // namespace
+
+Status open_jvm_recorder(JavaVM* vm, JvmOptions options, jfr_recorder*& recorder) {
+  auto handle = std::make_unique<jfr_recorder>();
+  Status opened = config::assign(JvmSession::open(vm, std::move(options)), handle->state);
+  if (opened) recorder = handle.release();
+  return opened;
+}
+
 }  // namespace jfr::detail::jvm
 
 jfr_status jfr_jvm_open(JavaVM* vm, const char* options, jfr_recorder** recorder) {
@@ -76,10 +86,7 @@ jfr_status jfr_jvm_open(JavaVM* vm, const char* options, jfr_recorder** recorder
     if (vm == nullptr || recorder == nullptr) return recorder::null_argument();
     jfr::Result<JvmOptions> parsed = parse_jvm_options(options == nullptr ? "" : options);
     if (!parsed) return parsed.error();
-    auto handle = std::make_unique<jfr_recorder>();
-    jfr::Status opened = config::assign(JvmSession::open(vm, *std::move(parsed)), handle->state);
-    if (opened) *recorder = handle.release();
-    return opened;
+    return open_jvm_recorder(vm, *std::move(parsed), *recorder);
   });
 }
 

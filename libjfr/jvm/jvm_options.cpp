@@ -1,6 +1,10 @@
 #include "jvm/jvm_options.hpp"
 
+#include <algorithm>
 #include <array>
+#include <optional>
+#include <string>
+#include <utility>
 
 namespace jfr::detail::jvm {
 namespace {
@@ -13,22 +17,51 @@ Result<JvmOptions::Frames> frames_of(const config::Option& option) {
   return option.invalid("expected samples, java or all");
 }
 
-}  // namespace
+// Chooses the output as -XX:StartFlightRecording does.
+Status choose_output(std::optional<bool> dump_on_exit, JvmOptions& options,
+                     std::vector<config::Option>& rest) {
+  const auto has = [&](std::string_view key) {
+    return std::ranges::any_of(rest, [&](const config::Option& each) { return each.is(key); });
+  };
+  options.recorder.planned_duration = options.duration;
+  options.recorder.dump_on_exit = dump_on_exit.value_or(true) || options.duration != 0;
+  if (has("filename")) {
+    if (options.recorder.dump_on_exit) return {};
+    return Error{ErrorCode::invalid_argument,
+                 "dumponexit=false: filename would never be written; add a duration, or leave one "
+                 "of the two out"};
+  }
+  if (!has("repository") || dump_on_exit.value_or(false))
+    rest.push_back({"filename", config::kDefaultFileName});
+  return {};
+}
 
-Result<JvmOptions> parse_jvm_options(std::string_view text) {
+// Whether the user has said which stacks to record. Other options leave the agent's default on.
+bool chooses_sampling(const config::Option& option) {
+  return option.is("settings") || option.is("cpu") || option.is("wall") ||
+         (option.is("extension") && config::lower_case(option.value) == "true") ||
+         config::lower_case(option.key).find("stacktracerequest") != std::string::npos;
+}
+
+// The JDK has many periodic events, and starts with a warning if it lacks one that is named.
+bool is_period_of_other_event(const config::Option& option) {
+  const std::string key = config::lower_case(option.key);
+  return key.ends_with("#period") && !key.ends_with("executionsample#period");
+}
+
+Result<JvmOptions> parse_split_options(const std::vector<config::Option>& all, JvmOptions options) {
   static constexpr auto kKeys = std::to_array<std::string_view>(
-      {"delay", "duration", "extension", "exact", "ownwalker", "frames"});
-  const Result<std::vector<config::Option>> all = config::split_options(text);
-  if (!all) return all.error();
-  JvmOptions options;
+      {"delay", "duration", "dumponexit", "extension", "exact", "ownwalker", "frames"});
   std::vector<config::Option> rest;
-  bool has_output = false;
-  for (const config::Option& option : *all) {
+  std::optional<bool> dump_on_exit;
+  for (const config::Option& option : all) {
     Status applied;
     if (option.is("delay"))
       applied = config::assign(option.nanos(), options.delay);
     else if (option.is("duration"))
       applied = config::assign(option.nanos(), options.duration);
+    else if (option.is("dumponexit"))
+      applied = config::assign(option.flag(), dump_on_exit.emplace());
     else if (option.is("extension"))
       applied = config::assign(option.flag(), options.extension);
     else if (option.is("exact"))
@@ -40,13 +73,39 @@ Result<JvmOptions> parse_jvm_options(std::string_view text) {
     else
       rest.push_back(option);
     if (!applied) return applied.error();
-    has_output |= option.is("filename") || option.is("repository");
   }
-  if (!has_output) rest.push_back({"filename", "libjfr-%p-%t.jfr"});
-  const Status parsed =
-      config::assign(config::parse_recorder_options(rest, kKeys), options.recorder);
+  Status parsed = choose_output(dump_on_exit, options, rest);
+  if (parsed) {
+    parsed = config::assign(config::parse_recorder_options(rest, kKeys, options.recorder),
+                            options.recorder);
+  }
   if (!parsed) return parsed.error();
   return options;
+}
+
+}  // namespace
+
+Result<JvmOptions> parse_jvm_options(std::string_view text) {
+  const Result<std::vector<config::Option>> all = config::split_options(text);
+  if (!all) return all.error();
+  return parse_split_options(*all, {});
+}
+
+Result<JvmOptions> parse_agent_options(const std::vector<config::Option>& given,
+                                       const config::Say& say) {
+  JvmOptions defaults;
+  defaults.recorder.say = say;
+  defaults.recorder.avoids_locked_output = true;
+  defaults.recorder.settings.sample_by_periods_in_files();
+  std::vector<config::Option> options;
+  if (std::ranges::none_of(given, chooses_sampling)) options.push_back({"cpu", "10ms"});
+  for (const config::Option& option : given) {
+    if (is_period_of_other_event(option))
+      say(option.key + " has no effect: only jdk.ExecutionSample has a period");
+    else
+      options.push_back(option);
+  }
+  return parse_split_options(options, std::move(defaults));
 }
 
 }  // namespace jfr::detail::jvm

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 #include "recorder/config/options.hpp"
 
@@ -21,5 +22,9 @@ struct JvmOptions {
 };
 
 Result<JvmOptions> parse_jvm_options(std::string_view text);
+/// Parses the options of libjfr-agent.so, whose messages go to `say`. Unlike the library, the agent
+/// samples the CPU by default, and takes another name if its output is locked.
+Result<JvmOptions> parse_agent_options(const std::vector<config::Option>& given,
+                                       const config::Say& say);
 
 }  // namespace jfr::detail::jvm

@@ -215,6 +215,11 @@ void JvmSession::end() noexcept {
   other_threads_.stop();
   threads_.remove_all();
   source_.end();
+  static_cast<void>(base::without_exceptions([&] {
+    if (const std::string cause = recorder_->why_no_samples(); !cause.empty())
+      recorder_->options().say("the recording has no samples: " + cause);
+    return Status();
+  }));
   const std::shared_ptr<JvmSession> self = replace_current(nullptr);
   openness = Openness::closed;
 }

@@ -47,6 +47,7 @@ void Timetable::run(recorder::RecorderState& recorder, std::int64_t delay, std::
   if (!sleep(delay)) return;
   // Whoever closes the recorder gets the cause of a failure.
   Status going = base::without_exceptions([&] { return recorder.hold_back(false); });
+  if (!going && !cancelled_) recorder.options().say(going.error().message);
   if (!going || (duration != 0 && sleep(duration)))
     static_cast<void>(recorder.stop(std::move(going)));
 }

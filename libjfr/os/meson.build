@@ -5,6 +5,7 @@ os_sources = files(
   'kernel_copy_linux.cpp',
   'mapped_file_linux.cpp',
   'process.cpp',
+  'processors_linux.cpp',
   'service_thread.cpp',
   'system_linux.cpp',
   'thread_listing_linux.cpp',

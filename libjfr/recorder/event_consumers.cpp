@@ -56,6 +56,7 @@ jfr_consumer EventConsumers::collecting() {
     of(self).stack_.clear();
     of(self).java_stack_.clear();
     of(self).overflowed_ = false;
+    of(self).has_had_stacks_ = true;
   };
   consumer.frame = [](void* context, const jfr_frame* named) {
     EventConsumers& self = of(context);
@@ -114,6 +115,7 @@ jfr_consumer EventConsumers::for_requests() {
                            is_biased(flags));
   };
   consumer.failure = [](void* self, const jfr_request* request) {
+    of(self).has_had_stacks_ = true;
     of(self).write_request(*request, {}, false);
   };
   consumer.lost = [](void* self, const jfr_request* request, std::uint64_t count) {
@@ -138,6 +140,7 @@ jfr_consumer EventConsumers::for_cpu_time() {
       self.write_execution_sample(*request, self.finish_stack(self.java_stack_, flags));
   };
   consumer.failure = [](void* self, const jfr_request* request) {
+    of(self).has_had_stacks_ = true;
     of(self).write_sample(*request, {}, false);
   };
   consumer.lost = [](void* self, const jfr_request* request, std::uint64_t count) {

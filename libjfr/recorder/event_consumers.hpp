@@ -25,6 +25,8 @@ class EventConsumers {
                      Encoding<StackInfo>::kEndSize);  // so that no callback allocates
     separate_java_stack_ = true;
   }
+  /// Whether any request or sample has arrived. Call it once the walker thread has stopped.
+  bool has_had_stacks() const { return has_had_stacks_; }
   jfr_consumer for_requests();
   jfr_consumer for_cpu_time();
 
@@ -40,6 +42,7 @@ class EventConsumers {
   base::Buffer stack_;       // the current stack, encoded as in <jfr/carry.hpp>
   base::Buffer java_stack_;  // the same without native frames, if those are kept apart
   bool separate_java_stack_ = false;
+  bool has_had_stacks_ = false;
   bool overflowed_ = false;
 
   EventType<jdk::StackTraceRequest> request_;

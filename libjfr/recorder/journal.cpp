@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "format/tick_clock.hpp"
+#include "recorder/active_recording.hpp"
 #include "recorder/failure.hpp"
 
 namespace jfr::detail::recorder {
@@ -49,6 +50,7 @@ bool is_final_as_emitted(const model::Layout& type) {
 Journal::Journal(output::Destination destination, const config::RecorderOptions& options,
                  const os::FastClock& clock, threads::SharedState& shared)
     : clock_(clock),
+      options_(options),
       shared_(shared),
       sink_(*destination.sink),
       publish_(std::move(destination.publish)),
@@ -215,6 +217,7 @@ void Journal::write(Write kind) noexcept {
       for (const auto& layout : shared_.layouts) {
         if (const model::Layout* type = layout.load()) record_settings(*type);
       }
+      static_cast<void>(write_active_recording(writer_, options_, clock_.epoch_nanos()));
     }
     record_losses();
     return kind == Write::flush  ? writer_.flush()

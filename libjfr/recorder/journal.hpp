@@ -66,6 +66,7 @@ class Journal {
   void start_chunk() noexcept;
 
   const os::FastClock& clock_;
+  const config::RecorderOptions& options_;
   threads::SharedState& shared_;
   write::Sink& sink_;
   std::function<Status()> publish_;

@@ -69,6 +69,10 @@ class RecorderState : public std::enable_shared_from_this<RecorderState> {
   /// Leaves native frames out of jdk.ExecutionSample. Call it before any thread is attached.
   void keep_execution_samples_to_java() { event_consumers_.keep_execution_samples_to_java(); }
 
+  /// Says why the recording has no stacks; or is empty if it has some, or has lost them. Only the
+  /// walker's `destroy` may call it.
+  JFR_INTERNAL_API std::string why_no_samples() const;
+
   const config::RecorderOptions& options() const { return options_; }
   threads::ThreadList& threads() { return threads_; }
   const threads::SharedState& shared() const { return shared_; }

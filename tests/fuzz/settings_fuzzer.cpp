@@ -23,7 +23,9 @@ void use(const config::Settings& settings) {
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const std::string_view text(reinterpret_cast<const char*>(data), size);
-  if (config::Settings settings; settings.load_text(text, "fuzz.jfc")) use(settings);
+  config::Settings settings;
+  settings.sample_by_periods_in_files();
+  if (settings.load_text(text, "fuzz.jfc")) use(settings);
 
   jfr::Result<std::vector<config::Option>> options = config::split_options(text);
   if (!options) return 0;

@@ -1,6 +1,8 @@
 #include "runtime/faults.hpp"
 
+#include <fcntl.h>
 #include <pthread.h>
+#include <sys/file.h>
 #include <sys/types.h>
 
 #include <atomic>
@@ -17,6 +19,8 @@ std::atomic<Fault> armed_kind;
 std::atomic<int> calls_to_go = -1;
 std::atomic<bool> fault_reached;
 std::atomic<bool> disk_just_filled;
+std::atomic<bool> writes_stall;
+std::atomic<bool> locks_are_as_on_nfs;
 
 bool strikes(Fault kind, int error) {
   if (calls_to_go.load(std::memory_order_relaxed) < 0 || kind != armed_kind ||
@@ -39,17 +43,33 @@ bool was_injected() {
   return fault_reached;
 }
 
+void stall_writes(bool stalled) {
+  writes_stall = stalled;
+  writes_stall.notify_all();
+}
+
+void lock_as_on_nfs(bool as_on_nfs) { locks_are_as_on_nfs = as_on_nfs; }
+
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
 extern "C" {
 
 ssize_t __real_pwrite64(int file, const void* data, std::size_t size, off_t offset);
 ssize_t __wrap_pwrite64(int file, const void* data, std::size_t size, off_t offset) {
+  writes_stall.wait(true);
   if (disk_just_filled.exchange(false)) return errno = ENOSPC, -1;
   if (strikes(Fault::system, EIO)) return -1;
   if (!strikes(Fault::write, ENOSPC)) return __real_pwrite64(file, data, size, offset);
   if (size < 2) return -1;
   disk_just_filled = true;
   return __real_pwrite64(file, data, size / 2, offset);
+}
+
+int __real_flock(int file, int operation);
+int __wrap_flock(int file, int operation) {
+  const int useless_mode = (operation & LOCK_SH) != 0 ? O_WRONLY : O_RDONLY;
+  if (locks_are_as_on_nfs && (::fcntl(file, F_GETFL) & O_ACCMODE) == useless_mode)
+    return errno = EBADF, -1;
+  return __real_flock(file, operation);
 }
 
 int __real_open64(const char* path, int flags, mode_t mode);

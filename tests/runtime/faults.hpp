@@ -16,4 +16,10 @@ void inject(Fault kind, int number);
 /// Ends that, and says whether the call was reached.
 bool was_injected();
 
+/// While this is on, writes to files do not return, as when a file server is down.
+void stall_writes(bool stalled);
+/// While this is on, flock() needs a descriptor that is open for writing to take an exclusive lock,
+/// and one that is open for reading to take a shared lock, as it does on NFS.
+void lock_as_on_nfs(bool as_on_nfs);
+
 }  // namespace test

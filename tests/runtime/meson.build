@@ -20,7 +20,9 @@ sources = files(
   'emit_test.cpp',
   'faults.cpp',
   'guard_test.cpp',
+  'host_output_test.cpp',
   'names_test.cpp',
+  'options_test.cpp',
   'output_test.cpp',
   'request_test.cpp',
   'rig.cpp',
@@ -80,7 +82,8 @@ if get_option('b_sanitize') == 'none' and not meson.is_cross_build()
 endif
 
 wrapped = []
-foreach name : ['_Znwm', 'mkdir', 'open64', 'pthread_create', 'pwrite64', 'rename', 'timer_create']
+foreach name : ['_Znwm', 'flock', 'mkdir', 'open64', 'pthread_create', 'pwrite64', 'rename',
+                'timer_create']
   wrapped += '-Wl,--wrap=' + name
 endforeach
 program = executable(

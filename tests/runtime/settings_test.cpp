@@ -80,7 +80,10 @@ TEST(Settings, EachMistakeIsNamed) {
            {"colour=red",
             R"(unknown option "colour"; the options are filename, repository, maxsize)"},
            {"maxchunksize=1k", "maxchunksize=1k: the least is 16k"},
-           {"maxage=1h", "need a repository"},
+           {"disk=false,repository=r", "disk=false: a repository is always on disk"},
+           {"log=", "expected stderr, off or a path"},
+           {"name=\xff", "expected a name, in UTF-8"},
+           {"jdk.ExecutionSample#period=often", "expected a time with a unit"},
            {"flushinterval=5", "expected a time with a unit"},
            {"stackdepth=0", "expected a number from 1 to 2048"},
            {"signal=SIGSEGV", "expected SIGSTKFLT"},
@@ -95,6 +98,8 @@ TEST(Settings, EachMistakeIsNamed) {
                 HasSubstr(message));
   }
   EXPECT_THAT(error_of(jfr::Recorder::open("")), HasSubstr("need a filename or a repository"));
+  EXPECT_THAT(error_of(jfr::Recorder::open("maxage=1h", [](auto) { return jfr::Status(); })),
+              HasSubstr("need a repository"));
 }
 
 }  // namespace

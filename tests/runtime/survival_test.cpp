@@ -112,8 +112,8 @@ std::string holdings(const Scratch& scratch) {
   struct sigaction action{};
   ::sigaction(SIGSTKFLT, nullptr, &action);
   // A thread is listed for a moment after it has been joined.
-  wait_for(
-      [] { return threads_named("jfr-flusher").empty() && threads_named("jfr-walker").empty(); });
+  for (const char* name : {"jfr-flusher", "jfr-walker", "jfr-output"})
+    wait_for([&] { return threads_named(name).empty(); });
   return all + (action.sa_handler == SIG_DFL ? "" : " and a handler");
 }
 

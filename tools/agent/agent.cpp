@@ -1,28 +1,95 @@
-// libjfr-agent.so: the JVM's entry points, over <jfr/jvm.h>. See docs/agent.md.
-#include <strings.h>
-
+// libjfr-agent.so: the JVM's entry points. See docs/agent.md.
 #include <atomic>
-#include <cstdio>
-#include <cstring>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include <jfr/jvm.h>
 
+#include "base/exceptions.hpp"
+#include "jvm/c_jvm.hpp"
+#include "jvm/jvm_options.hpp"
+#include "recorder/config/log.hpp"
+
 namespace {
+
+namespace config = jfr::detail::config;
+namespace jvm = jfr::detail::jvm;
+using jfr::Status;
+using jfr::detail::base::without_exceptions;
+
+constexpr const char* kSpeaker = "libjfr-agent";
 
 // The JVM may end during an attach, so a call takes the recorder out for as long as it uses it.
 std::atomic<jfr_recorder*> idle_recorder = nullptr;
 
-void say(const char* message) {
-  static_cast<void>(std::fprintf(stderr, "libjfr-agent: %s\n", message));
+// The log of the newest recording.
+class RecordingLog {
+ public:
+  // It is never destroyed, since the JVM's threads outlive static destructors.
+  static RecordingLog& instance() {
+    static auto* const log = new RecordingLog;
+    return *log;
+  }
+  config::Say get() {
+    const std::lock_guard lock(mutex_);
+    return say_;
+  }
+  void set(config::Say say) {
+    const std::lock_guard lock(mutex_);
+    say_ = std::move(say);
+  }
+
+ private:
+  std::mutex mutex_;
+  config::Say say_ = config::say_on_standard_error(kSpeaker);
+};
+
+// The options of one call from the JVM, with `log` taken out of them.
+struct Call {
+  std::vector<config::Option> options;
+  config::Say say = config::say_on_standard_error(kSpeaker);
+  bool has_log = false;
+  bool logs_elsewhere = false;
+
+  Status parse(const char* text) {
+    Status status = config::assign(config::split_options(text == nullptr ? "" : text), options);
+    for (const config::Option& option : options) {
+      if (!status || !option.is("log")) continue;
+      status = config::assign(config::open_log(option, kSpeaker), say);
+      has_log = true;
+      logs_elsewhere = status && config::lower_case(option.value) != "stderr";
+    }
+    std::erase_if(options, [](const config::Option& option) { return option.is("log"); });
+    return status;
+  }
+
+  bool is_command(std::string_view word) const {
+    return options.size() == 1 && options[0].is(word) && options[0].value.empty();
+  }
+  bool succeeds(const Status& status) const {
+    if (!status) say(status.error().message);
+    return static_cast<bool>(status);
+  }
+  bool succeeds(jfr_status status) const {
+    if (status != JFR_OK) say(jfr_last_error());
+    return status == JFR_OK;
+  }
+};
+
+template <class Work>
+jint for_jvm(Work work) noexcept {
+  bool succeeded = false;
+  static_cast<void>(without_exceptions([&] { return succeeded = work(), Status(); }));
+  return succeeded ? JNI_OK : JNI_ERR;
 }
 
-jint outcome_of(jfr_status status) {
-  if (status != JFR_OK) say(jfr_last_error());
-  return status == JFR_OK ? JNI_OK : JNI_ERR;
-}
-
-void say_fallback() {
-  if (const char* const fallback = jfr_jvm_fallback()) say(fallback);
+bool say_fallback() {
+  const char* const fallback = jfr_jvm_fallback();
+  if (fallback != nullptr) RecordingLog::instance().get()(fallback);
+  return fallback != nullptr;
 }
 
 // The walker's self-check runs when the JVM is up, in a callback that comes before this one.
@@ -32,43 +99,82 @@ void say_fallback_at_vm_init(JavaVM* vm) {
   auto* const jvmti = static_cast<jvmtiEnv*>(environment);
   jvmtiEventCallbacks callbacks{};
   callbacks.VMInit = [](jvmtiEnv* own, JNIEnv*, jthread) {
-    say_fallback();
+    for_jvm(say_fallback);
     own->DisposeEnvironment();
   };
   jvmti->SetEventCallbacks(&callbacks, sizeof callbacks);
   jvmti->SetEventNotificationMode(JVMTI_ENABLE, JVMTI_EVENT_VM_INIT, nullptr);
 }
 
-jint start(JavaVM* vm, const char* options) {
+Status start(JavaVM* vm, jvm::JvmOptions options, const Call& call) {
   jfr_recorder* opened = nullptr;
-  if (outcome_of(jfr_jvm_open(vm, options, &opened)) != JNI_OK) return JNI_ERR;
+  Status status =
+      without_exceptions([&] { return jvm::open_jvm_recorder(vm, std::move(options), opened); });
+  if (!status) return status;
   idle_recorder = opened;
-  say_fallback();
-  return JNI_OK;
+  RecordingLog::instance().set(call.say);
+  return {};
 }
 
-jint stop_or_flush(bool stop) {
+bool start_with_jvm(JavaVM* vm, const char* text) {
+  Call call;
+  Status status = call.parse(text);
+  jvm::JvmOptions options;
+  if (status) status = config::assign(jvm::parse_agent_options(call.options, call.say), options);
+  if (!call.succeeds(status)) {
+    // The JVM is about to exit, and does not say why.
+    if (call.logs_elsewhere) config::say_on_standard_error(kSpeaker)(status.error().message);
+    return false;
+  }
+  if (const Status started = start(vm, std::move(options), call); !started)
+    call.say(started.error().message + "; the program runs on without this recording");
+  else if (!say_fallback())
+    say_fallback_at_vm_init(vm);
+  return true;
+}
+
+bool stop_or_flush(const Call& call, bool stop) {
   jfr_recorder* const recorder = idle_recorder.exchange(nullptr);
   if (recorder == nullptr) {
-    say("no recording is running");
-    return JNI_ERR;
+    call.say("no recording is running");
+    return false;
   }
-  const jint result =
-      outcome_of(stop ? jfr_recorder_close(recorder) : jfr_recorder_flush(recorder));
+  const jfr_status status = stop ? jfr_recorder_close(recorder) : jfr_recorder_flush(recorder);
   if (!stop) idle_recorder = recorder;
-  return result;
+  return call.succeeds(status);
 }
 
-jint configure_or_start(JavaVM* vm, const char* options) {
+bool configure_or_start(JavaVM* vm, Call& call) {
+  const std::string changes = config::join_options(call.options);
   jfr_recorder* const recorder = idle_recorder.exchange(nullptr);
   if (recorder == nullptr || jfr_recorder_configure(recorder, "") != JFR_OK) {
-    outcome_of(jfr_recorder_close(recorder));  // its duration is over
-    return start(vm, options);
+    call.succeeds(jfr_recorder_close(recorder));  // its duration is over
+    jvm::JvmOptions options;
+    Status status = config::assign(jvm::parse_agent_options(call.options, call.say), options);
+    if (status) status = start(vm, std::move(options), call);
+    if (!call.succeeds(status)) return false;
+    say_fallback();
+    return true;
   }
-  const jint result = outcome_of(jfr_recorder_configure(recorder, options));
-  if (result != JNI_OK) say("a recording is running; to start another, give the option stop first");
+  const jfr_status status = jfr_recorder_configure(recorder, changes.c_str());
   idle_recorder = recorder;
-  return result;
+  if (call.succeeds(status)) return true;
+  call.say("a recording is running; to start another, give the option stop first");
+  return false;
+}
+
+bool attach(JavaVM* vm, const char* text) {
+  Call call;
+  if (!call.succeeds(call.parse(text))) return false;
+  if (const bool stop = call.is_command("stop"); stop || call.is_command("flush")) {
+    if (!call.has_log) call.say = RecordingLog::instance().get();
+    return stop_or_flush(call, stop);
+  }
+  if (configure_or_start(vm, call)) return true;
+  if (text != nullptr && std::string_view(text).find('=') == std::string_view::npos)
+    call.say(
+        R"(jcmd cuts options at the first =, unless they have quotes of their own: '"cpu=10ms"')");
+  return false;
 }
 
 }  // namespace
@@ -76,24 +182,20 @@ jint configure_or_start(JavaVM* vm, const char* options) {
 // NOLINTBEGIN(readability-identifier-naming, readability-non-const-parameter): JVMTI's signatures
 
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM* vm, char* options, void* /*reserved*/) {
-  const jint result = start(vm, options);
-  if (result == JNI_OK && jfr_jvm_fallback() == nullptr) say_fallback_at_vm_init(vm);
-  return result;
+  return for_jvm([&] { return start_with_jvm(vm, options); });
 }
 
 JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM* vm, char* options, void* /*reserved*/) {
-  const char* const text = options == nullptr ? "" : options;
-  const bool stop = ::strcasecmp(text, "stop") == 0;
-  if (stop || ::strcasecmp(text, "flush") == 0) return stop_or_flush(stop);
-  const jint result = configure_or_start(vm, text);
-  if (result != JNI_OK && std::strchr(text, '=') == nullptr)
-    say(R"(jcmd cuts options at the first =, unless they have quotes of their own: '"cpu=10ms"')");
-  return result;
+  return for_jvm([&] { return attach(vm, options); });
 }
 
-// The recording has ended with the JVM. This reports a write that failed.
+// The recording has ended with the JVM. Trouble with the output has been told already.
 JNIEXPORT void JNICALL Agent_OnUnload(JavaVM* /*vm*/) {
-  outcome_of(jfr_recorder_close(idle_recorder.exchange(nullptr)));
+  for_jvm([] {
+    const jfr_status status = jfr_recorder_close(idle_recorder.exchange(nullptr));
+    if (status != JFR_OK && status != JFR_IO) RecordingLog::instance().get()(jfr_last_error());
+    return true;
+  });
 }
 
 // NOLINTEND(readability-identifier-naming, readability-non-const-parameter)

@@ -1,6 +1,7 @@
 # The C++ library is linked in, since the JVM may have loaded an older one.
 jfr_agent = shared_module(
   'jfr-agent', 'agent.cpp',
+  include_directories: library_includes,
   dependencies: jfr_jvm_dep,
   link_args: cpp.get_supported_link_arguments(
     '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',

@@ -1,8 +1,12 @@
 // Splits a string of options, and converts their values.
 #include "recorder/config/option_text.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <array>
 #include <charconv>
+#include <ctime>
 
 #include "base/quantities.hpp"
 
@@ -31,6 +35,15 @@ Result<std::string> take_value(std::string_view& text, const std::string& key) {
   return std::string(value);
 }
 
+// Returns the local time in the form of the JDK's file names: 2026_01_31_23_59_59.
+std::string file_name_time() {
+  const std::time_t now = std::time(nullptr);
+  std::tm local{};
+  static_cast<void>(::localtime_r(&now, &local));
+  std::array<char, 32> text{};
+  return {text.data(), std::strftime(text.data(), text.size(), "%Y_%m_%d_%H_%M_%S", &local)};
+}
+
 }  // namespace
 
 std::optional<std::int64_t> parse_nanos(std::string_view text) {
@@ -53,6 +66,17 @@ Result<std::vector<Option>> split_options(std::string_view text) {
     if (has_value || !option.key.empty()) options.push_back(std::move(option));
   }
   return options;
+}
+
+std::string join_options(const std::vector<Option>& options) {
+  std::string text;
+  for (const Option& option : options) {
+    // A value that has both kinds of quote was given without quotes, so it needs none.
+    const auto lacks = [&](char quote) { return option.value.find(quote) == std::string::npos; };
+    const char* const quote = lacks('"') ? "\"" : lacks('\'') ? "'" : "";
+    text.append(option.key).append("=").append(quote).append(option.value).append(quote) += ',';
+  }
+  return text;
 }
 
 bool Option::is(std::string_view name) const { return lower_case(key) == lower_case(name); }
@@ -96,6 +120,20 @@ Result<std::int64_t> Option::nanos(std::int64_t least) const {
   if (*time != 0 && *time < least)
     return invalid("the least is " + std::to_string(least / 1000) + "us");
   return *time;
+}
+
+Result<std::string> Option::path() const {
+  if (value.empty()) return invalid("expected a path");
+  std::string path;
+  for (std::string_view rest = value; !rest.empty();) {
+    const bool special = rest.starts_with("%p") || rest.starts_with("%t") || rest.starts_with("%%");
+    if (special && rest[1] != '%')
+      path += rest[1] == 'p' ? std::to_string(::getpid()) : file_name_time();
+    else
+      path += rest[0];
+    rest.remove_prefix(special ? 2 : 1);
+  }
+  return path;
 }
 
 }  // namespace jfr::detail::config

@@ -34,9 +34,13 @@ struct Option {
   Result<std::int64_t> bytes(std::int64_t least, std::int64_t most) const;
   /// Parses a duration such as "10ms", "0.5 s" or "1h30m". 0 is allowed even if `least` is larger.
   JFR_INTERNAL_API Result<std::int64_t> nanos(std::int64_t least = 0) const;
+  /// Returns the value with the process id for %p, the time for %t, and a % for %%.
+  Result<std::string> path() const;
 };
 
 JFR_INTERNAL_API Result<std::vector<Option>> split_options(std::string_view text);
+/// The reverse of split_options().
+std::string join_options(const std::vector<Option>& options);
 
 /// Parses a duration as base::parse_duration() does, but refuses one of more than 73 years.
 std::optional<std::int64_t> parse_nanos(std::string_view text);

@@ -1,14 +1,15 @@
 // Parses a recorder's options, and applies those that change its settings.
 #include "recorder/config/options.hpp"
 
-#include <unistd.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <ctime>
 #include <iterator>
+#include <utility>
 
+#include "format/strings.hpp"
 #include "format/tick_clock.hpp"
 
 namespace jfr::detail::config {
@@ -17,6 +18,8 @@ namespace {
 constexpr std::int64_t kKiB = 1 << 10;
 constexpr std::int64_t kMiB = 1 << 20;
 constexpr std::int64_t kMillisecond = 1'000'000;
+
+constexpr std::uint64_t kDefaultSizeInMemory = 10 * kMiB;  // as in the JDK
 
 constexpr auto kSettingKeys =
     std::to_array<std::string_view>({"settings", "cpu", "wall", "EVENT#SETTING"});
@@ -28,18 +31,25 @@ bool is_setting(const Option& option) {
          std::ranges::any_of(kSettingKeys, [&](std::string_view key) { return option.is(key); });
 }
 
-Status set_path(const Option& option, std::string& path) {
-  if (option.value.empty()) return option.invalid("expected a path");
-  path.clear();
-  for (std::string_view rest = option.value; !rest.empty();) {
-    const bool special = rest.starts_with("%p") || rest.starts_with("%t") || rest.starts_with("%%");
-    if (special && rest[1] != '%')
-      path += rest[1] == 'p' ? std::to_string(::getpid()) : file_name_time();
-    else
-      path += rest[0];
-    rest.remove_prefix(special ? 2 : 1);
-  }
-  return {};
+Status set_filename(const Option& option, RecorderOptions& options) {
+  Status set = assign(option.path(), options.filename);
+  if (struct stat named{};
+      !set || ::stat(options.filename.c_str(), &named) != 0 || !S_ISDIR(named.st_mode))
+    return set;
+  const char* const separator = option.value.ends_with('/') ? "" : "/";
+  return assign(Option{option.key, option.value + separator + kDefaultFileName}.path(),
+                options.filename);
+}
+
+Status set_name(const Option& option, RecorderOptions& options) {
+  options.name = option.value;
+  return !option.value.empty() && format::is_valid_utf8(option.value)
+             ? Status()
+             : option.invalid("expected a name, in UTF-8");
+}
+
+Status set_flush_interval(const Option& option, RecorderOptions& options) {
+  return assign(option.nanos(kMillisecond), options.flush_interval);
 }
 
 Status set_signal(const Option& option, RecorderOptions& options) {
@@ -66,15 +76,17 @@ struct OptionRule {
 
 // clang-format off
 constexpr auto kOptionRules = std::to_array<OptionRule>({
-  {"filename", [](auto& o, auto& to) { return set_path(o, to.filename); }},
-  {"repository", [](auto& o, auto& to) { return set_path(o, to.repository); }},
+  {"filename", set_filename},
+  {"repository", [](auto& o, auto& to) { return assign(o.path(), to.repository); }},
   {"maxsize", [](auto& o, auto& to) { return assign(o.bytes(0, format::kMaxLong), to.max_size); }},
   {"maxage", [](auto& o, auto& to) { return assign(o.nanos(), to.max_age); }},
   {"maxchunksize",
    [](auto& o, auto& to) { return assign(o.bytes(16 * kKiB, 1024 * kMiB), to.max_chunk_size); }},
   {"maxchunkage", [](auto& o, auto& to) { return assign(o.nanos(kMillisecond), to.max_chunk_age); }},
-  {"flushinterval",
-   [](auto& o, auto& to) { return assign(o.nanos(kMillisecond), to.flush_interval); }},
+  {"flushinterval", set_flush_interval},
+  {"flush-interval", set_flush_interval},
+  {"disk", [](auto& o, auto& to) { return assign(o.flag(), to.on_disk); }},
+  {"name", set_name},
   {"memorysize",
    [](auto& o, auto& to) { return assign(o.bytes(64 * kKiB, 4096 * kMiB), to.constants_memory); }},
   {"threadbuffersize",
@@ -84,6 +96,7 @@ constexpr auto kOptionRules = std::to_array<OptionRule>({
   {"skipframes", [](auto& o, auto& to) { return assign(o.number(0, 2048), to.skip_frames); }},
   {"signal", set_signal},
   {"cputimer", set_cpu_timer},
+  {"log", [](auto& o, auto& to) { return assign(open_log(o, "libjfr"), to.say); }},
 });
 // clang-format on
 
@@ -120,7 +133,7 @@ Status apply_settings(Settings& settings, const std::vector<Option>& options) {
   for (const int turn : {0, 1, 2})
     std::ranges::copy_if(options, std::back_inserter(ordered),
                          [&](auto& each) { return rank(each) == turn; });
-  if (!ordered.empty() && rank(ordered[0]) == 0) settings = {};
+  if (!ordered.empty() && rank(ordered[0]) == 0) settings.clear();
   for (const Option& option : ordered) {
     if (option.value.empty()) return option.invalid("expected a value");
     Status applied = rank(option) == 0   ? settings.load(option.value)
@@ -131,11 +144,23 @@ Status apply_settings(Settings& settings, const std::vector<Option>& options) {
   return {};
 }
 
+Status complete_output(RecorderOptions& options) {
+  const bool has_limit = options.max_size != 0 || options.max_age != 0;
+  if (has_limit && options.filename.empty() && options.repository.empty())
+    return Error{ErrorCode::invalid_argument, "maxsize and maxage need a repository or a filename"};
+  if (options.on_disk) return {};
+  if (!options.repository.empty())
+    return Error{ErrorCode::invalid_argument, "disk=false: a repository is always on disk"};
+  if (options.max_size == 0) options.max_size = kDefaultSizeInMemory;
+  return {};
+}
+
 }  // namespace
 
 Result<RecorderOptions> parse_recorder_options(const std::vector<Option>& options,
-                                               std::span<const std::string_view> callers_keys) {
-  RecorderOptions parsed;
+                                               std::span<const std::string_view> callers_keys,
+                                               RecorderOptions defaults) {
+  RecorderOptions parsed = std::move(defaults);
   std::vector<Option> settings;
   for (const Option& option : options) {
     const auto* const rule =
@@ -151,10 +176,7 @@ Result<RecorderOptions> parse_recorder_options(const std::vector<Option>& option
       return option.unknown(known);
     }
   }
-  if (parsed.repository.empty() && (parsed.max_size != 0 || parsed.max_age != 0)) {
-    return Error{ErrorCode::invalid_argument,
-                 "maxsize and maxage need a repository, from which old chunks can be deleted"};
-  }
+  if (const Status fits = complete_output(parsed); !fits) return fits.error();
   parsed.thread_buffer_size = std::bit_ceil(parsed.thread_buffer_size);
   Status loaded = parsed.settings.load("default");
   if (loaded) loaded = apply_settings(parsed.settings, settings);
@@ -167,14 +189,6 @@ Status change_settings(Settings& settings, const std::vector<Option>& options) {
     if (!is_setting(option)) return option.unknown(kSettingKeys);
   }
   return apply_settings(settings, options);
-}
-
-std::string file_name_time() {
-  const std::time_t now = std::time(nullptr);
-  std::tm local{};
-  static_cast<void>(::localtime_r(&now, &local));
-  std::array<char, 32> text{};
-  return {text.data(), std::strftime(text.data(), text.size(), "%Y_%m_%d_%H_%M_%S", &local)};
 }
 
 }  // namespace jfr::detail::config

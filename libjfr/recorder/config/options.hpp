@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -14,15 +13,27 @@
 #include "base/internal_api.hpp"
 #include "os/cpu_timer.hpp"
 #include "os/system.hpp"
+#include "recorder/config/log.hpp"
 #include "recorder/config/option_text.hpp"
 #include "recorder/config/settings.hpp"
 
 namespace jfr::detail::config {
 
+/// The name of the output if the user gives none, or only a folder.
+inline constexpr const char* kDefaultFileName = "libjfr-%p-%t.jfr";
+
 /// Times are in nanoseconds. A limit of 0 means no limit.
 struct RecorderOptions {
   std::string filename;
   std::string repository;
+  std::string name;
+  bool on_disk = true;
+  /// If this is false, `filename` is never written, and only names the temporary repository.
+  bool dump_on_exit = true;
+  /// Whether to take another name if a recorder is writing the output, or else to fail.
+  bool avoids_locked_output = false;
+  /// Only to be recorded. Ending the recording after that time is the owner's job.
+  std::int64_t planned_duration = 0;
   std::uint64_t max_size = 0;
   std::int64_t max_age = 0;
   std::uint64_t max_chunk_size = std::uint64_t{12} << 20;
@@ -38,18 +49,16 @@ struct RecorderOptions {
   os::CpuTimerKind cpu_timer = os::CpuTimerKind::automatic;
   Settings settings;
   /// Tells the user of trouble, in one line. Any thread may call it, but no signal handler.
-  std::function<void(std::string_view)> say = [](std::string_view) {};
+  Say say = [](std::string_view) {};
 };
 
 /// `callers_keys` are the options that the caller handles itself. They appear in the message about
-/// an unknown option.
+/// an unknown option. `defaults` has the values of the options that are not given.
 JFR_INTERNAL_API Result<RecorderOptions> parse_recorder_options(
-    const std::vector<Option>& options, std::span<const std::string_view> callers_keys = {});
+    const std::vector<Option>& options, std::span<const std::string_view> callers_keys = {},
+    RecorderOptions defaults = {});
 
 /// Applies the options that can change while recording.
 Status change_settings(Settings& settings, const std::vector<Option>& options);
-
-/// Returns the local time in the form of the JDK's file names: 2026_01_31_23_59_59.
-std::string file_name_time();
 
 }  // namespace jfr::detail::config

@@ -5,12 +5,12 @@
 
 #include <algorithm>
 #include <charconv>
-#include <thread>
 
 #include <jfr/model.hpp>
 
 #include "base/file.hpp"
 #include "model/declare.hpp"
+#include "os/processors.hpp"
 #include "recorder/config/presets.hpp"
 
 namespace jfr::detail::config {
@@ -80,7 +80,26 @@ std::string name_attribute(const pugi::xml_node& node) {
   return {};
 }
 
+// Returns the last value that a .jfc file gives to a setting, or nothing.
+std::string value_in_file(const pugi::xml_node& root, std::string_view event_name,
+                          std::string_view setting) {
+  std::string value;
+  for (const pugi::xml_node& event : root.children()) {
+    if (!is_named(event, "event") || full_event_name(name_attribute(event)) != event_name) continue;
+    for (const pugi::xml_node& node : event.children()) {
+      if (is_named(node, "setting") && lower_case(name_attribute(node)) == setting)
+        value = trimmed(node.text().get());
+    }
+  }
+  return value;
+}
+
 }  // namespace
+
+void Settings::clear() {
+  events_.clear();
+  wall_period = 0;
+}
 
 Status Settings::load(const std::string& name) {
   const std::string preset = lower_case(name);
@@ -121,6 +140,31 @@ Status Settings::load_text(std::string_view text, const std::string& name) {
         return refuse(stored.error().message);
     }
   }
+
+  // A file that enables jdk.CPUTimeSample has chosen that event's own rate.
+  if (samples_by_periods_in_files_ && enabled(kExecutionEvent) &&
+      lower_case(value_in_file(root, kCpuTimeEvent, "enabled")) != "true") {
+    const std::string period = value_in_file(root, kExecutionEvent, "period");
+    if (const std::int64_t nanos = parse_nanos(period).value_or(0); nanos > 0)
+      sample_cpu_every(nanos, period);
+  }
+  return {};
+}
+
+void Settings::sample_cpu_every(std::int64_t nanos, const std::string& text) {
+  events_[std::string(kCpuTimeEvent)] = {
+      .enabled = true,
+      .throttle = nanos < kShortestPeriod ? std::to_string(kShortestPeriod) + "ns" : text};
+}
+
+Status Settings::set_execution_period(const Option& option) {
+  const Result<std::int64_t> period =
+      lower_case(option.value) == "off" ? 0 : option.nanos(kShortestPeriod);
+  if (!period) return period.error();
+  if (*period == 0) return store(std::string(kCpuTimeEvent), {"enabled", "false"});
+  sample_cpu_every(*period, option.value);
+  std::optional<bool>& enabled = events_[std::string(kExecutionEvent)].enabled;
+  enabled = enabled.value_or(true);
   return {};
 }
 
@@ -136,6 +180,10 @@ Status Settings::set(const Option& option) {
   if (builtin != nullptr ? builtin->settings.empty() : looks_builtin && !added) {
     return option.invalid("unknown event; the built-in ones are " + builtin_events() +
                           ", and a + goes before one of your own");
+  }
+  if (event == kExecutionEvent && !setting.is("enabled")) {
+    return setting.is("period") ? set_execution_period(option)
+                                : option.invalid("unknown setting; it has enabled and period");
   }
   if (!setting.is("enabled") && !(setting.is("throttle") && has_throttle(event))) {
     return option.invalid(has_throttle(event) ? "unknown setting; it has enabled and throttle"
@@ -176,8 +224,8 @@ std::int64_t Settings::cpu_period() const {
   if (!rate) return parse_nanos(text).value_or(kDefaultCpuPeriod);
   if (rate->count == 0) return 0;
   // A rate counts the samples of the whole process when every core is busy.
-  const double period = static_cast<double>(rate->nanos) / static_cast<double>(rate->count) *
-                        std::max(1U, std::thread::hardware_concurrency());
+  const double period =
+      static_cast<double>(rate->nanos) / static_cast<double>(rate->count) * os::usable_processors();
   return static_cast<std::int64_t>(std::clamp(period, double{kShortestPeriod}, 0x1p60));
 }
 

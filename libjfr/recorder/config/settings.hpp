@@ -23,6 +23,11 @@ inline constexpr std::int64_t kShortestPeriod = 100'000;
 
 class Settings {
  public:
+  /// Makes the period of jdk.ExecutionSample in a .jfc file turn CPU sampling on, as in a JVM.
+  void sample_by_periods_in_files() { samples_by_periods_in_files_ = true; }
+  /// Forgets all that has been loaded or set.
+  void clear();
+
   /// Loads "default", "profile", "none" or the path of a .jfc file, on top of the current settings.
   Status load(const std::string& name);
   /// Loads the text of a .jfc file. Settings that libjfr does not have are ignored.
@@ -50,8 +55,11 @@ class Settings {
   };
 
   Status store(const std::string& event, const Option& setting);
+  Status set_execution_period(const Option& option);
+  void sample_cpu_every(std::int64_t nanos, const std::string& text);
 
   std::map<std::string, Event, std::less<>> events_;
+  bool samples_by_periods_in_files_ = false;
 };
 
 }  // namespace jfr::detail::config

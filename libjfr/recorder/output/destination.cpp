@@ -4,20 +4,23 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include <optional>
 #include <utility>
 
 #include "base/zstd_frame.hpp"
 #include "recorder/output/live_file.hpp"
+#include "recorder/output/output_thread.hpp"
 
 namespace jfr::detail::output {
 namespace {
+
+// A pipe's reader may take a few bytes now and then for ever.
+constexpr std::int64_t kMostSecondsToCloseStream = 30;
 
 // Writes to a regular file. After each flush the file is a complete recording, so the JDK can open
 // it even if the process is killed.
 class PlainFileSink final : public write::Sink {
  public:
-  explicit PlainFileSink(std::unique_ptr<LiveFile> file) : file_(std::move(file)) {}
+  explicit PlainFileSink(std::shared_ptr<LiveFile> file) : file_(std::move(file)) {}
 
   Status write(const format::ChunkHeader& header, base::Bytes records, bool sealed) override {
     const bool first = chunk_start_ == good_size_;
@@ -40,7 +43,7 @@ class PlainFileSink final : public write::Sink {
   }
 
  private:
-  std::unique_ptr<LiveFile> file_;
+  std::shared_ptr<LiveFile> file_;
   std::uint64_t chunk_start_ = 0;
   std::uint64_t good_size_ = 0;
   format::ChunkHeader good_header_;
@@ -68,27 +71,43 @@ Result<Destination> open_stream(const std::string& path) {
       });
 }
 
-Result<Destination> open_regular_file(const std::string& path) {
-  Result<std::unique_ptr<LiveFile>> created = LiveFile::create(path);
-  if (!created) return created.error();
-  LiveFile* const file = created->get();
+Result<Destination> open_regular_file(const config::RecorderOptions& options) {
+  const std::string& path = options.filename;
+  const auto file = std::make_shared<LiveFile>(path);
   Destination destination;
   if (base::names_zstd_file(path)) {
-    destination =
-        whole_chunks(true, [out = std::shared_ptr(*std::move(created))](base::Bytes frame) {
-          Status written = out->append(frame);
-          if (!written) out->cut_to(out->size());
-          return written;
-        });
+    destination = whole_chunks(true, [file](base::Bytes frame) {
+      Status written = file->append(frame);
+      if (!written) file->cut_to(file->size());
+      return written;
+    });
   } else {
-    destination.sink = std::make_unique<PlainFileSink>(*std::move(created));
+    destination.sink = std::make_unique<PlainFileSink>(file);
     destination.takes_flushes = true;
   }
-  destination.publish = [file] { return file->publish(); };
+  const auto choice = options.avoids_locked_output ? LiveFile::IfLocked::take_another_name
+                                                   : LiveFile::IfLocked::refuse;
+  destination.publish = [file, path, choice, say = options.say] {
+    Status published = file->publish(choice);
+    if (published && file->path() != path) say_other_name(say, path, file->path());
+    return published;
+  };
   return destination;
 }
 
+Result<Destination> open_path(const config::RecorderOptions& options, bool is_stream) {
+  if (!options.on_disk) return open_memory_output(options);
+  if (!options.repository.empty() || options.max_size != 0 || options.max_age != 0 ||
+      !options.dump_on_exit)
+    return open_repository(options);
+  return is_stream ? open_stream(options.filename) : open_regular_file(options);
+}
+
 }  // namespace
+
+void say_other_name(const config::Say& say, const std::string& wanted, const std::string& taken) {
+  say(locked_error(wanted).message + ", so this process records into " + taken);
+}
 
 Result<Destination> open_destination(const config::RecorderOptions& options,
                                      Writer::ChunkCallback callback) {
@@ -99,11 +118,12 @@ Result<Destination> open_destination(const config::RecorderOptions& options,
                           : "the options need a filename or a repository"};
   }
   if (callback) return whole_chunks(false, std::move(callback));
-  if (!options.repository.empty()) return open_repository(options);
   struct stat existing{};
-  if (::stat(options.filename.c_str(), &existing) == 0 && !S_ISREG(existing.st_mode))
-    return open_stream(options.filename);
-  return open_regular_file(options.filename);
+  const bool is_stream =
+      ::stat(options.filename.c_str(), &existing) == 0 && !S_ISREG(existing.st_mode);
+  Result<Destination> direct = open_path(options, is_stream);
+  if (!direct) return direct;
+  return on_output_thread(*std::move(direct), options, is_stream ? kMostSecondsToCloseStream : 0);
 }
 
 }  // namespace jfr::detail::output

@@ -1,8 +1,9 @@
-// Where a recorder's chunks go: a file, a pipe, a repository or a callback.
+// Where a recorder's chunks go: a file, a pipe, a repository, memory or a callback.
 #pragma once
 
 #include <functional>
 #include <memory>
+#include <string>
 
 #include <jfr/writer.hpp>
 
@@ -26,6 +27,11 @@ struct Destination {
 /// `callback` may be empty.
 Result<Destination> open_destination(const config::RecorderOptions& options,
                                      Writer::ChunkCallback callback);
+/// If the options name no repository, this makes a temporary one for the chunks of `filename`.
 Result<Destination> open_repository(const config::RecorderOptions& options);
+Result<Destination> open_memory_output(const config::RecorderOptions& options);
+
+/// Tells the user that the output is at `taken`, because another recorder has `wanted`.
+void say_other_name(const config::Say& say, const std::string& wanted, const std::string& taken);
 
 }  // namespace jfr::detail::output

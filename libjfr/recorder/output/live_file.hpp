@@ -2,28 +2,29 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <string>
+#include <utility>
 
 #include <jfr/result.hpp>
 
 #include "base/buffer.hpp"
-#include "base/whole_file.hpp"
-#include "format/chunk_header.hpp"
 #include "os/process.hpp"
 
 namespace jfr::detail::output {
 
-/// A regular file that grows, with an advisory lock that tells readers so. It has a temporary name
-/// until publish(), and is removed if that is never called.
+/// A regular file that grows, with an advisory lock that tells readers so. Its bytes stay in memory
+/// until publish(), so a recorder that fails to start has touched no file.
 class LiveFile {
  public:
-  /// Refuses a path that another recorder is writing.
-  static Result<std::unique_ptr<LiveFile>> create(const std::string& path);
+  enum class IfLocked : std::uint8_t { refuse, take_another_name };
 
-  /// Renames the file to its path, replacing any file there.
-  Status publish() { return name_.publish(); }
+  explicit LiveFile(std::string path) : path_(std::move(path)) {}
 
+  /// Puts the file at its path in one step. A file that is there is replaced, or overwritten if it
+  /// cannot be replaced. `choice` applies if another recorder is writing that file.
+  Status publish(IfLocked choice = IfLocked::refuse);
+
+  const std::string& path() const { return path_; }
   std::uint64_t size() const { return size_; }
   Status append(base::Bytes bytes);
   Status overwrite(std::uint64_t offset, base::Bytes bytes);
@@ -31,15 +32,25 @@ class LiveFile {
   void cut_to(std::uint64_t size) noexcept;
 
  private:
-  explicit LiveFile(std::string path) : path_(std::move(path)) {}
+  Status write_new_file(bool may_replace);
+  Status write_in_place(base::File existing);
 
   std::string path_;
-  base::TemporaryName name_;
+  base::Buffer unpublished_;
   os::ParentOnlyFile file_;
   std::uint64_t size_ = 0;
 };
 
-/// Takes the lock that marks a file or a folder as being recorded into.
-Status lock_for_recording(int descriptor, const std::string& path);
+/// Takes the lock that marks a file or a folder as being recorded into. It returns false if another
+/// recorder holds it.
+bool lock_for_recording(int descriptor);
+Error locked_error(const std::string& path);
+
+/// Whether the errno of a failure to create or rename a file says that its folder allows no such
+/// change, or that the target is a mount point. The target itself may still be writable.
+bool forbids_replacing(int cause);
+
+/// Returns a path like `path` that names nothing yet: app-4242.jfr for app.jfr in process 4242.
+std::string unused_path_like(const std::string& path);
 
 }  // namespace jfr::detail::output

@@ -3,14 +3,16 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include <deque>
-#include <filesystem>
+#include <array>
+#include <cstdlib>
+#include <ctime>
 #include <utility>
 #include <vector>
 
-#include "base/whole_file.hpp"
-#include "base/zstd_frame.hpp"
+#include "base/exceptions.hpp"
+#include "base/quantities.hpp"
 #include "recorder/output/destination.hpp"
+#include "recorder/output/kept_chunks.hpp"
 #include "recorder/output/live_file.hpp"
 
 namespace jfr::detail::output {
@@ -18,47 +20,58 @@ namespace {
 
 constexpr std::size_t kStateOffset = 64;
 constexpr std::uint8_t kHeaderInFlux = 255;
+constexpr int kMaxFolderNames = 100;
 
-std::string absolute_path(const std::string& path) {
-  std::error_code ignored;
-  return path.empty() ? path : std::filesystem::absolute(path, ignored).string();
+// Local time would go back when summer time ends.
+std::string chunk_name_time(std::int64_t nanos) {
+  const std::time_t seconds = nanos / base::kNanosPerSecond;
+  std::tm utc{};
+  static_cast<void>(::gmtime_r(&seconds, &utc));
+  std::array<char, 32> text{};
+  return {text.data(), std::strftime(text.data(), text.size(), "%Y_%m_%d_%H_%M_%S", &utc)};
 }
 
 class RepositorySink final : public write::Sink {
  public:
   // The paths are made absolute, because the host may change its working folder.
   explicit RepositorySink(const config::RecorderOptions& options)
-      : folder_(absolute_path(options.repository)),
-        joined_(absolute_path(options.filename)),
-        max_size_(options.max_size),
-        max_age_(options.max_age) {}
+      : is_temporary_(options.repository.empty()),
+        folder_(base::absolute_path(options.repository)),
+        joined_(base::absolute_path(options.filename)),
+        kept_(options) {}
   RepositorySink(const RepositorySink&) = delete;
   RepositorySink& operator=(const RepositorySink&) = delete;
   RepositorySink(RepositorySink&&) = delete;
   RepositorySink& operator=(RepositorySink&&) = delete;
   ~RepositorySink() override {
-    if (published_) return;
+    if (keeps_files_) return;
     file_.reset();
-    for (const ChunkFile& chunk : chunks_) ::unlink(chunk.path.c_str());
+    kept_.delete_all();
     for (; !made_folders_.empty(); made_folders_.pop_back()) ::rmdir(made_folders_.back().c_str());
   }
 
-  Status open() {
-    for (std::size_t end = 0; end != std::string::npos;) {
-      end = folder_.find('/', end + 1);
-      made_folders_.push_back(folder_.substr(0, end));
-      if (::mkdir(made_folders_.back().c_str(), 0777) == 0) continue;
-      made_folders_.pop_back();
-      if (errno != EEXIST) return base::io_error(folder_, "create");
+  Status open(const config::RecorderOptions& options) {
+    const std::string wanted_file = joined_;
+    if (!options.dump_on_exit) joined_.clear();
+    if (Status writable = joined_.empty() ? Status() : KeptChunks::check_target(joined_); !writable)
+      return writable;
+    if (is_temporary_) folder_ = wanted_file + ".chunks";
+    const std::string wanted_folder = folder_;
+    for (int tries = 0; tries < kMaxFolderNames; ++tries) {
+      Status opened = is_temporary_ ? open_temporary_folder() : open_folder();
+      if (!opened) return opened;
+      if (lock_for_recording(lock_.descriptor())) {
+        if (tries > 0) say_other_names(options.say, wanted_folder, wanted_file);
+        return {};
+      }
+      made_folders_.clear();  // they are the other recorder's
+      if (!options.avoids_locked_output) break;
+      folder_ = unused_path_like(wanted_folder);
+      if (!joined_.empty()) joined_ = unused_path_like(wanted_file);
     }
-    base::File folder(::open(folder_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-    if (!folder) return base::io_error(folder_, "open");
-    lock_ = os::ParentOnlyFile(std::move(folder));
-    Status ready = lock_for_recording(lock_.descriptor(), folder_);
-    if (ready && !joined_.empty()) ready = base::WholeFile().open(joined_);
-    return ready;
+    return locked_error(wanted_folder);
   }
-  void publish() { published_ = true; }
+  void publish() { keeps_files_ = true; }
 
   Status write(const format::ChunkHeader& finished, base::Bytes records, bool sealed) override {
     format::ChunkHeader header = finished;
@@ -66,14 +79,21 @@ class RepositorySink final : public write::Sink {
     if (Status written = file_ ? extend(header, records) : start(header, records); !written)
       return written;
     header_ = header;
-    chunks_.back().size = header.size;
-    chunks_.back().end_nanos = header.start_nanos + header.duration_nanos;
+    kept_.list().back().size = header.size;
+    kept_.list().back().end_nanos = header.start_nanos + header.duration_nanos;
     if (sealed) file_.reset();
-    delete_old_chunks();
+    kept_.delete_old();
     return {};
   }
 
-  Status finish() override { return joined_.empty() ? Status() : join_chunks(); }
+  Status finish() override {
+    Status left_out;
+    const Status joined = joined_.empty() ? Status() : kept_.join(joined_, left_out);
+    if (!joined)
+      return Error{joined.error().code, joined.error().message + "; the chunks are in " + folder_};
+    keeps_files_ = !is_temporary_;
+    return left_out;
+  }
 
   void abandon() override {
     if (!file_) return;
@@ -84,15 +104,47 @@ class RepositorySink final : public write::Sink {
   }
 
  private:
-  struct ChunkFile {
-    std::string path;
-    std::uint64_t size = 0;
-    std::int64_t end_nanos = 0;
-  };
+  Status open_folder() {
+    for (std::size_t end = 0; end != std::string::npos;) {
+      end = folder_.find('/', end + 1);
+      made_folders_.push_back(folder_.substr(0, end));
+      if (::mkdir(made_folders_.back().c_str(), 0777) == 0) continue;
+      const int cause = errno;
+      made_folders_.pop_back();
+      errno = cause;
+      if (cause != EEXIST) return base::io_error(folder_, "create");
+    }
+    base::File folder(::open(folder_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    if (!folder) return base::io_error(folder_, "open");
+    lock_ = os::ParentOnlyFile(std::move(folder));
+    return {};
+  }
+
+  // It is beside the file, where a user finds it after a kill, unless that is no place for it.
+  Status open_temporary_folder() {
+    struct stat target{};
+    const bool is_stream = ::stat(joined_.c_str(), &target) == 0 && !S_ISREG(target.st_mode);
+    if (!is_stream && !joined_.starts_with("/dev/std")) {
+      Status opened = open_folder();
+      if (opened || !forbids_replacing(errno)) return opened;
+    }
+    const char* const parent = std::getenv("TMPDIR");
+    folder_ = base::absolute_path(parent == nullptr || *parent == '\0' ? "/tmp" : parent) +
+              "/libjfr-XXXXXX";
+    if (::mkdtemp(folder_.data()) == nullptr) return base::io_error(folder_, "create");
+    made_folders_.push_back(folder_);
+    return open_folder();
+  }
+
+  void say_other_names(const config::Say& say, const std::string& wanted_folder,
+                       const std::string& wanted_file) const {
+    if (!is_temporary_) say_other_name(say, wanted_folder, folder_);
+    if (!joined_.empty()) say_other_name(say, wanted_file, joined_);
+  }
 
   // File names sort in the order of their chunks, and never replace a file of an earlier run.
-  std::string next_path() {
-    if (std::string time = config::file_name_time(); time != last_time_) {
+  std::string next_path(const format::ChunkHeader& header) {
+    if (std::string time = chunk_name_time(header.start_nanos); time > last_time_) {
       last_time_ = std::move(time);
       number_ = 0;
     }
@@ -104,18 +156,19 @@ class RepositorySink final : public write::Sink {
   }
 
   Status start(const format::ChunkHeader& header, base::Bytes records) {
-    std::string path = next_path();
-    Result<std::unique_ptr<LiveFile>> file = LiveFile::create(path);
-    if (!file) return file.error();
-    Status written = (*file)->append(header.encode());
-    if (written) written = (*file)->append(records);
+    // A program that cleans temporary folders may have removed ours.
+    if (::access(folder_.c_str(), F_OK) != 0 && open_folder())
+      lock_for_recording(lock_.descriptor());
+    auto file = std::make_unique<LiveFile>(next_path(header));
+    Status written = file->append(header.encode());
+    if (written) written = file->append(records);
     if (!written) return written;
-    chunks_.push_back({std::move(path)});
-    written = (*file)->publish();
+    kept_.list().push_back({.path = file->path()});
+    written = base::without_exceptions([&] { return file->publish(); });
     if (written)
-      file_ = *std::move(file);
+      file_ = std::move(file);
     else
-      chunks_.pop_back();
+      kept_.list().pop_back();
     return written;
   }
 
@@ -135,42 +188,14 @@ class RepositorySink final : public write::Sink {
     return written;
   }
 
-  void delete_old_chunks() {
-    std::uint64_t total = 0;
-    for (const ChunkFile& chunk : chunks_) total += chunk.size;
-    const auto too_old = [&](const ChunkFile& chunk) {
-      return max_age_ != 0 && chunks_.back().end_nanos - chunk.end_nanos > max_age_;
-    };
-    while (chunks_.size() > 1 && ((max_size_ != 0 && total > max_size_) || too_old(chunks_[0]))) {
-      ::unlink(chunks_[0].path.c_str());
-      total -= chunks_[0].size;
-      chunks_.pop_front();
-    }
-  }
-
-  Status join_chunks() {
-    base::WholeFile out;
-    Status status = out.open(joined_);
-    base::Buffer chunk;
-    base::Buffer frame;
-    for (const ChunkFile& each : chunks_) {
-      if (status) status = base::read_whole_file(each.path, each.size, chunk);
-      const bool compress = base::names_zstd_file(joined_);
-      if (status && compress) status = base::compress_frame(chunk.bytes(), frame);
-      if (status) status = out.write(compress ? frame.bytes() : chunk.bytes());
-    }
-    return status ? out.commit() : status;
-  }
-
+  const bool is_temporary_;
   std::string folder_;
-  std::string joined_;
-  std::uint64_t max_size_;
-  std::int64_t max_age_;
+  std::string joined_;  // empty if the chunks are not to be joined
   std::vector<std::string> made_folders_;
   os::ParentOnlyFile lock_;
-  bool published_ = false;
+  bool keeps_files_ = false;
 
-  std::deque<ChunkFile> chunks_;
+  KeptChunks kept_;
   std::unique_ptr<LiveFile> file_;
   format::ChunkHeader header_;
   std::uint64_t generation_ = 0;
@@ -182,7 +207,7 @@ class RepositorySink final : public write::Sink {
 
 Result<Destination> open_repository(const config::RecorderOptions& options) {
   auto sink = std::make_unique<RepositorySink>(options);
-  if (const Status opened = sink->open(); !opened) return opened.error();
+  if (const Status opened = sink->open(options); !opened) return opened.error();
   Destination destination{.sink = nullptr, .takes_flushes = true, .publish = [to = sink.get()] {
                             to->publish();
                             return Status();

@@ -1,0 +1,19 @@
+// Keeps an output that hangs from hanging the recorder's end.
+#pragma once
+
+#include <cstdint>
+
+#include "recorder/output/destination.hpp"
+
+namespace jfr::detail::output {
+
+/// Returns a destination that passes each call to `direct` on a thread of its own, and waits for
+/// it. A write to a full pipe or to a dead file server cannot be cancelled, but in this way the
+/// caller can stop waiting. It does so after begin_closing(), once the thread has stood still for 3
+/// seconds, or has been waited for during `most_seconds`, unless that is 0. All calls then fail.
+///
+/// Failures and stalls after the start are told to `options.say`.
+Result<Destination> on_output_thread(Destination direct, const config::RecorderOptions& options,
+                                     std::int64_t most_seconds = 0);
+
+}  // namespace jfr::detail::output
