@@ -49,6 +49,8 @@ suites = {
   'library': [
     'format/format_test.cpp',
     'read/reader_test.cpp',
+    'read/inputs_test.cpp',
+    'scan/filter_test.cpp',
     'scan/projection_test.cpp',
     'scan/stack_table_test.cpp',
     'print/follow_test.cpp',
@@ -63,6 +65,7 @@ suites = {
     'api/last_error_test.cpp',
     'api/linking_test.cpp',
     'base/quantities_test.cpp',
+    'base/suggestions_test.cpp',
     'base/whole_file_test.cpp',
   ],
   'check': [

@@ -20,6 +20,6 @@ inline constexpr std::int64_t kNanosPerSecond = 1'000'000'000;
 JFR_INTERNAL_API std::optional<std::int64_t> parse_duration(std::string_view text);
 
 /// Parses "1000", "512k", "12MB" or "1.5 GiB" into bytes. Every unit is a power of 1024.
-std::optional<std::int64_t> parse_size(std::string_view text);
+JFR_INTERNAL_API std::optional<std::int64_t> parse_size(std::string_view text);
 
 }  // namespace jfr::detail::base

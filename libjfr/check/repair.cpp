@@ -84,6 +84,12 @@ class Repairer {
     if (!salvage.chunk || (salvage.borrowed_types && salvage.events.empty())) return {};
 
     const read::Chunk& chunk = *salvage.chunk;
+    const std::uint8_t* const first_new = repeats_.first_new_record(chunk);
+    change(piece,
+           std::erase_if(salvage.events,
+                         [&](const format::Record& event) { return event.begin < first_new; }),
+           "events that repeat those of an earlier chunk, and count once");
+    if (first_new == chunk.end()) return {};
     transcoder_.begin_chunk(chunk, !salvage.intact && salvage.continues && previous_ &&
                                            previous_->shared_plans() == chunk.shared_plans()
                                        ? previous_.get()
@@ -117,6 +123,7 @@ class Repairer {
 
   read::RecordingState& recording_;
   Salvager salvager_;
+  read::RepeatedChunks repeats_;
   rewrite::Transcoder transcoder_;
   read::ChunkPtr previous_;
   Repaired result_;

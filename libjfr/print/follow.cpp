@@ -24,26 +24,38 @@ class Follower {
     if (!recording) return recording.error();
     Status printed = print_events(*recording, options_.print, output);
     tell(recording->problems());
+    for (const std::string& text : recording->notices()) notice(text);
     return printed;
   }
 
   Status follow(const Output& output) {
     read::RecordingState nothing({.limits = options_.limits});
-    Result<scan::Selection> selection = scan::Selection::make(options_.print.filter, nothing);
+    Result<scan::Selection> selection =
+        scan::Selection::make_part(options_.print.filter, nothing, nullptr);
     if (!selection) return selection.error();
-    const auto notice = [&](const std::string& text) {
-      if (options_.notice) options_.notice(text);
-    };
     live::LiveChunks chunks(path_, log_, nothing.options().limits,
-                            {notice, [&] { return options_.stop && options_.stop(); }});
+                            {[&](const std::string& text) { notice(text); },
+                             [&] { return options_.stop && options_.stop(); }});
     read::ChunkRest first = chunks.next();
     // Times that are relative to the recording's start or end can be resolved only once it has a
     // chunk.
     if (first.chunk && !(options_.print.filter.from.empty() && options_.print.filter.to.empty())) {
       const Result<Recording> so_far = Recording::open(path_, {.limits = options_.limits});
       if (!so_far) return so_far.error();
-      selection = scan::Selection::make(options_.print.filter, read::RecordingState::of(*so_far));
+      selection = scan::Selection::make_part(options_.print.filter,
+                                             read::RecordingState::of(*so_far), &*selection);
       if (!selection) return selection.error();
+    }
+    // A running program may declare more types later, so an unknown name is no error here. A type
+    // is mentioned only if its message ends in a suggestion.
+    if (first.chunk) {
+      selection->note_types(first.chunk->plans());
+      selection->tell_unknown_names();
+      for (const std::string& text : nothing.log().notices()) {
+        if (text.ends_with('?')) notice("so far, " + text);
+      }
+      if (const Status fields = selection->check_fields(); !fields)
+        notice("so far, " + fields.error().message);
     }
     bool ended = !first.chunk;
     const NextChunk next = [&] {
@@ -61,6 +73,9 @@ class Follower {
   }
 
  private:
+  void notice(const std::string& text) const {
+    if (options_.notice) options_.notice(text);
+  }
   // Reports each problem only once, since damage in a growing chunk is found again at each flush.
   void tell(const std::vector<Error>& problems) {
     if (told_.size() > read::ProblemLog::kMaxProblems * 10) told_.clear();

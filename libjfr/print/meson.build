@@ -2,7 +2,6 @@ print_sources = files(
   'batches.cpp',
   'escape.cpp',
   'follow.cpp',
-  'java_names.cpp',
   'jdk_json_renderer.cpp',
   'json_renderer.cpp',
   'metadata.cpp',

@@ -8,6 +8,7 @@
 #include <jfr/print.hpp>
 
 #include "read/all_types.hpp"
+#include "scan/name_check.hpp"
 #include "scan/selection.hpp"
 
 namespace jfr::detail::print {
@@ -82,6 +83,10 @@ Status print_declarations(Recording& recording, const Filter& filter, const Outp
   std::ranges::sort(entries, {},
                     [](const read::AllTypes::Entry* entry) { return sort_key(*entry); });
   const scan::TypeSelection selection(filter);
+  scan::NameCheck names(filter, {});
+  for (const read::AllTypes::Entry& entry : all.entries()) names.see(*entry.type);
+  for (const std::string& text : names.unknown_names())
+    read::RecordingState::of(recording).log().notice(text);
   for (const read::AllTypes::Entry* entry : entries) {
     const auto& [type, table] = *entry;
     if (!selection.everything() && !(type->is_event() && selection.accepts(type->declared)))

@@ -175,8 +175,9 @@ Status print_selected(Recording& recording, const PrintOptions& options, const O
   const Result<scan::Selection> selection = scan::Selection::make(options.filter, state);
   if (!selection) return selection.error();
   read::ChunkStream chunks = state.chunks();
-  return print_batches(*order_for(options.format, chunks, *selection), options, state.threads(),
-                       output);
+  const Status printed = print_batches(*order_for(options.format, chunks, *selection), options,
+                                       state.threads(), output);
+  return printed ? selection->conclude() : printed;
 }
 
 }  // namespace

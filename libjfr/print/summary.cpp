@@ -35,13 +35,17 @@ std::size_t utf16_length(std::string_view text) {
 
 class Summary {
  public:
-  explicit Summary(const scan::Selection& selection) : selection_(selection) {}
+  Summary(const scan::Selection& selection, bool combines_files)
+      : selection_(selection), combines_files_(combines_files) {}
 
   // The tallies are by Layout::index, with the metadata and the checkpoints last.
   void add(const scan::Slice& slice, const std::vector<Tally>& tallies) {
     const read::Chunk& chunk = *slice.chunk;
     if (slice.is_first()) {
       if (chunks_++ == 0) first_ = chunk.header();
+      // The JDK shows the start of the first chunk, but several files may come in any order.
+      if (combines_files_)
+        first_.start_nanos = std::min(first_.start_nanos, chunk.header().start_nanos);
       duration_nanos_ = format::wrapping_add(duration_nanos_, chunk.header().duration_nanos);
     }
     const auto& layouts = chunk.plans().types().layouts();
@@ -93,6 +97,7 @@ class Summary {
   }
 
   const scan::Selection& selection_;
+  bool combines_files_;
   format::ChunkHeader first_;
   std::size_t chunks_ = 0;
   std::int64_t duration_nanos_ = 0;
@@ -109,7 +114,10 @@ class RecordCounter {
     chunk_ = &chunk;
     tallies_.assign(chunk.plans().types().layouts().size() + format::kFirstTypeId, {});
     unsound_ = {};
-    if (selection_.tests_values()) verdicts_.emplace(selection_, chunk.plans());
+    if (selection_.tests_values())
+      verdicts_.emplace(selection_, chunk.plans());
+    else
+      selection_.note_types(chunk.plans());
   }
   void event(const model::Layout& type, const format::Record& record) {
     if (!verdicts_ || passes(type, format::Record(record)))
@@ -142,9 +150,10 @@ Status summarize(Recording& recording, const Filter& filter, const Output& outpu
   read::RecordingState& state = read::RecordingState::of(recording);
   const Result<scan::Selection> selection = scan::Selection::make(filter, state);
   if (!selection) return selection.error();
-  Summary summary(*selection);
+  Summary summary(*selection, state.combines_files());
   scan::scan_in_slices(state.chunks(), state.threads(),
                        [&] { return RecordCounter(summary, *selection); });
+  if (Status concluded = selection->conclude(); !concluded) return concluded;
   return summary.empty() ? Status() : output(summary.text());
 }
 

@@ -3,10 +3,10 @@
 #include <unordered_set>
 
 #include "print/escape.hpp"
-#include "print/java_names.hpp"
 #include "print/numbers.hpp"
 #include "print/quantities.hpp"
 #include "print/renderer.hpp"
+#include "read/java_names.hpp"
 
 namespace jfr::detail::print {
 namespace {
@@ -149,7 +149,7 @@ class TextRenderer final : public Renderer {
   }
 
   void java_class(const read::Node& node) {
-    plain(source_type_name(dotted_name(node)));
+    plain(read::source_type_name(dotted_name(node)));
     put(" (classLoader = ");
     const read::Node loader = read::field(node, "classLoader");
     const read::Node name = read::field(loader, "name");
@@ -178,7 +178,7 @@ class TextRenderer final : public Renderer {
     put('.');
     text_or_null(read::field(node, "name"));
     put('(');
-    plain(parameter_list(text(read::field(node, "descriptor"))));
+    plain(read::parameter_list(text(read::field(node, "descriptor"))));
     put(')');
   }
 
@@ -214,8 +214,8 @@ class TextRenderer final : public Renderer {
   void chain_object(const read::Node& object, const read::Node& length) {
     if (const read::Node type = read::field(object, "type"); !read::is_null(type)) {
       const bool known = !read::is_null(length) && read::integer_of(length) > 0;
-      plain(source_type_name(dotted_name(type),
-                             known ? std::to_string(read::integer_of(length)) : ""));
+      plain(read::source_type_name(dotted_name(type),
+                                   known ? std::to_string(read::integer_of(length)) : ""));
     }
     if (const read::Node description = read::field(object, "description");
         !read::is_null(description)) {

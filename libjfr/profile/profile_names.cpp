@@ -3,15 +3,11 @@
 #include <algorithm>
 #include <utility>
 
-#include "print/java_names.hpp"
+#include "read/java_names.hpp"
+#include "scan/value_names.hpp"
 
 namespace jfr::detail::profile {
 namespace {
-
-// async-profiler gives these descriptors to frames that are not Java methods.
-bool is_native_descriptor(std::string_view descriptor) {
-  return descriptor.empty() || descriptor == "()L;" || descriptor == "(Lk;)L;";
-}
 
 ProfileFrame::Code code_of(std::string_view frame_type) {
   if (frame_type == "Kernel") return ProfileFrame::Code::kernel;
@@ -32,8 +28,9 @@ ProfileFrame frame_for(const scan::NamedFrame& frame, const std::vector<std::str
   named.name += method_name;
   if (named.name.empty()) return placeholder("[unknown]");
 
-  if (const std::string& descriptor = texts[frame.descriptor]; !is_native_descriptor(descriptor))
-    named.parameters = "(" + print::parameter_list(descriptor) + ")";
+  if (const std::string& descriptor = texts[frame.descriptor];
+      !scan::is_native_descriptor(descriptor))
+    named.parameters = "(" + read::parameter_list(descriptor) + ")";
   named.line = std::max<std::int64_t>(0, frame.line);
   named.code = code_of(texts[frame.frame_type]);
   return named;

@@ -159,8 +159,9 @@ void SampleScan::add_losses(TypeScan& type, const scan::Batch& batch,
   for (std::size_t row = 0; row < batch.size(); ++row) {
     const read::Node event = batch.event(row);
     // A loss that names no thread may belong to any thread, so only its time is tested.
-    if (read::is_null(read::thread_of(event)) ? selection_.accepts_time(event)
-                                              : filter.accepts_values(event))
+    const read::Node thread = read::thread_of(event);
+    if (selection_.window().contains(batch.chunk().clock().time(read::ticks_of(event).start)) &&
+        (read::is_null(thread) || filter.accepts_thread(thread)))
       Amount::add(type.lost_samples, quantity_of(columns.count, row, batch.chunk().clock()));
   }
 }

@@ -26,9 +26,9 @@ namespace jfr::detail::read {
 /// Where a chunk is in its recording.
 struct ChunkPlace {
   std::string file;
-  std::size_t number = 0;      ///< Its number in the recording, from 1.
+  std::size_t number = 0;      ///< Its number in its input, from 1.
   std::uint64_t offset = 0;    ///< Its offset in its file.
-  std::uint64_t position = 0;  ///< Its offset if all of a folder's files were joined.
+  std::uint64_t position = 0;  ///< Its offset if all the recording's files were joined.
 };
 
 /// A chunk is thread-safe once set_plans() has been called.
@@ -42,10 +42,19 @@ class Chunk {
   const format::ChunkHeader& header() const { return header_; }
   const ChunkPlace& place() const { return place_; }
   const format::TickClock& clock() const { return clock_; }
+  std::int64_t end_nanos() const {
+    return format::wrapping_add(header_.start_nanos, header_.duration_nanos);
+  }
   const Limits& limits() const { return limits_; }
   const std::uint8_t* begin() const { return block_.bytes.data(); }
   const std::uint8_t* end() const { return begin() + block_.bytes.size(); }
   const std::uint8_t* first_record() const { return begin() + format::ChunkHeader::kSize; }
+  /// The first record that a pass over the events takes. Those before it were in an earlier chunk.
+  const std::uint8_t* first_new_record() const { return first_record() + repeated_size_; }
+  bool repeats_a_part() const { return repeated_size_ > 0; }
+  void set_first_new_record(const std::uint8_t* record) {
+    repeated_size_ = static_cast<std::size_t>(record - first_record());
+  }
   bool whole() const { return block_.bytes.size() == header_.size; }
 
   std::uint64_t offset_of(const std::uint8_t* at) const {
@@ -59,6 +68,8 @@ class Chunk {
   /// The metadata record that the header points to. If the header is wrong, this is the last
   /// metadata record in the chunk.
   std::optional<format::Record> find_metadata() const;
+  /// In file order.
+  std::vector<format::Record> find_checkpoints() const;
   void set_plans(std::shared_ptr<const Plans> plans) { plans_ = std::move(plans); }
   /// Null if its metadata could not be read.
   const std::shared_ptr<const Plans>& shared_plans() const { return plans_; }
@@ -89,7 +100,6 @@ class Chunk {
 
  private:
   std::optional<format::Record> record_of_type(format::TypeId type, std::uint64_t offset) const;
-  std::vector<format::Record> find_checkpoints() const;
   void index_pools() const;
   void report_bad_size(const std::uint8_t* at) const;
 
@@ -100,6 +110,7 @@ class Chunk {
   std::shared_ptr<ProblemLog> log_;
   Limits limits_;
   std::shared_ptr<const Plans> plans_;
+  std::size_t repeated_size_ = 0;
 
   mutable std::mutex indexing_;
   mutable std::atomic<bool> indexed_ = false;

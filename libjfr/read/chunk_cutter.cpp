@@ -195,6 +195,7 @@ std::optional<Piece> ChunkCutter::next() {
       last.failure = part.input.status().error();
     }
     part_ = next_part_();
+    if (part_ && part_->starts_input) number_ = 0;
     if (end == 0 || last.kind == Piece::Kind::failure) return last;
   }
   return std::nullopt;

@@ -23,6 +23,8 @@ namespace jfr::detail::read {
 struct Part {
   std::string name;
   Input input;
+  /// Whether it is the first file of one of several inputs, whose chunks are numbered from 1.
+  bool starts_input = false;
 
   /// Decompresses `input`, unless it starts with a chunk.
   static Part open(std::string name, Input input, const Limits& limits);

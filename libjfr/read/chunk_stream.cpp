@@ -6,9 +6,11 @@
 
 namespace jfr::detail::read {
 
-ChunkStream::ChunkStream(NextPart next_part, std::shared_ptr<ProblemLog> log, ReadOptions options)
+ChunkStream::ChunkStream(NextPart next_part, std::shared_ptr<ProblemLog> log, ReadOptions options,
+                         std::shared_ptr<RepeatedChunks> repeats)
     : cutter_(std::move(next_part), std::move(options), ChunkCutter::ChunkEnd::header),
-      log_(std::move(log)) {}
+      log_(std::move(log)),
+      repeats_(std::move(repeats)) {}
 
 // Logs a problem that is `distance` bytes after `place`.
 void ChunkStream::report(const ChunkPlace& place, std::uint64_t distance, const std::string& text,
@@ -16,13 +18,27 @@ void ChunkStream::report(const ChunkPlace& place, std::uint64_t distance, const 
   log_->add(place.position + distance, {code, place.file + ": " + text, place.offset + distance});
 }
 
-ChunkPtr ChunkStream::next() {
-  ChunkPtr chunk = next_in_any_state();
-  while (chunk && !(chunk->whole() && chunk->shared_plans())) chunk = next_in_any_state();
-  return chunk;
+bool ChunkStream::has_new_records(Chunk& chunk) {
+  if (!repeats_) return true;
+  chunk.set_first_new_record(repeats_->first_new_record(chunk));
+  if (chunk.repeats_a_part() && repeat_count_++ == 0) first_repeat_ = chunk.place();
+  return chunk.first_new_record() != chunk.end();
 }
 
-ChunkPtr ChunkStream::next_in_any_state() {
+ChunkPtr ChunkStream::next() {
+  while (const std::shared_ptr<Chunk> chunk = next_in_any_state()) {
+    if (chunk->whole() && chunk->shared_plans() && has_new_records(*chunk)) return chunk;
+  }
+  if (const std::size_t count = std::exchange(repeat_count_, 0); count > 0) {
+    log_->notice(
+        fmt::format("{}: chunk {} {} events of an earlier chunk, which count once",
+                    first_repeat_.file, first_repeat_.number,
+                    count == 1 ? "repeats" : fmt::format("and {} more repeat", count - 1)));
+  }
+  return nullptr;
+}
+
+std::shared_ptr<Chunk> ChunkStream::next_in_any_state() {
   while (std::optional<Piece> piece = cutter_.next()) {
     const ChunkPlace& place = piece->place;
     if (place.offset == 0) expect_junk_ = false;  // a new file begins
@@ -82,7 +98,7 @@ void ChunkStream::report_header(const Piece& piece) {
   }
 }
 
-ChunkPtr ChunkStream::make_chunk(Piece piece) {
+std::shared_ptr<Chunk> ChunkStream::make_chunk(Piece piece) {
   any_flushed_ = true;
   expect_junk_ = !piece.header.finished();
   const ChunkPlace& place = piece.place;

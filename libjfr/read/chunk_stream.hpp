@@ -13,13 +13,16 @@
 #include "read/chunk_cutter.hpp"
 #include "read/plan_cache.hpp"
 #include "read/problem_log.hpp"
+#include "read/repeated_chunks.hpp"
 
 namespace jfr::detail::read {
 
 /// After damage, the stream goes on at the next chunk that can be found.
 class ChunkStream {
  public:
-  ChunkStream(NextPart next_part, std::shared_ptr<ProblemLog> log, ReadOptions options);
+  /// With `repeats`, next() leaves out what repeats an earlier chunk, and logs a notice of that.
+  ChunkStream(NextPart next_part, std::shared_ptr<ProblemLog> log, ReadOptions options,
+              std::shared_ptr<RepeatedChunks> repeats = nullptr);
 
   /// Continues the chunk numbers and the positions of an earlier reader. Call it before next().
   void continue_after(std::size_t chunks, std::uint64_t position) {
@@ -30,10 +33,11 @@ class ChunkStream {
   /// The next chunk that is whole and has its types, or null at the end.
   ChunkPtr next();
   /// The next chunk, even if it is cut short or its metadata cannot be read.
-  ChunkPtr next_in_any_state();
+  std::shared_ptr<Chunk> next_in_any_state();
 
  private:
-  ChunkPtr make_chunk(Piece piece);
+  std::shared_ptr<Chunk> make_chunk(Piece piece);
+  bool has_new_records(Chunk& chunk);
   void report_header(const Piece& piece);
   void report(const ChunkPlace& place, std::uint64_t distance, const std::string& text,
               ErrorCode code = ErrorCode::damaged);
@@ -41,6 +45,9 @@ class ChunkStream {
   ChunkCutter cutter_;
   std::shared_ptr<ProblemLog> log_;
   PlanCache plans_;
+  std::shared_ptr<RepeatedChunks> repeats_;
+  std::size_t repeat_count_ = 0;
+  ChunkPlace first_repeat_;
   // Junk is no problem of its own if it is the rest of a chunk that is unfinished or was reported.
   bool expect_junk_ = false;
   // A live chunk without a flush is a problem only if the recording has no flushed chunk.

@@ -78,6 +78,10 @@ class Input::BufferPool {
   std::size_t count_ = 0;
 };
 
+std::shared_ptr<Input::BufferPool> Input::make_buffer_pool() {
+  return std::make_shared<BufferPool>();
+}
+
 base::Bytes Input::peek(std::size_t size) {
   if (source_ && window_.size() < size) {
     // The window moves to the front of the buffer only once it is no larger than the skipped bytes.
@@ -117,7 +121,7 @@ Block Input::take(std::size_t size) {
     owner->append(bytes);
     return {owner->bytes(), owner};
   }
-  if (!pool_) pool_ = std::make_shared<BufferPool>();
+  if (!pool_) pool_ = make_buffer_pool();
   const std::shared_ptr<base::Buffer> owner(new base::Buffer(), [pool = pool_](base::Buffer* done) {
     const std::unique_ptr<base::Buffer> owned(done);
     pool->put(*owned);

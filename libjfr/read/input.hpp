@@ -40,6 +40,8 @@ struct Block {
 /// grows only as bytes arrive, so a false size in a header allocates nothing.
 class Input {
  public:
+  class BufferPool;
+
   explicit Input(base::Bytes memory) : window_(memory) {}
   /// `offset` is the offset of the source's first byte in its file.
   explicit Input(std::unique_ptr<Source> source, std::uint64_t offset = 0)
@@ -54,14 +56,16 @@ class Input {
   }
   Block take(std::size_t size);
 
+  /// Lets the inputs of one pass reuse each other's buffers.
+  static std::shared_ptr<BufferPool> make_buffer_pool();
+  void share_buffers(std::shared_ptr<BufferPool> pool) { pool_ = std::move(pool); }
+
   std::uint64_t offset() const { return offset_; }
   bool grows() const { return source_ && source_->grows(); }
   /// To peek(), a failure to read looks like the end of the input. This tells the two apart.
   const Status& status() const { return status_; }
 
  private:
-  class BufferPool;
-
   std::unique_ptr<Source> source_;
   std::shared_ptr<BufferPool> pool_;
   base::Buffer buffer_;

@@ -1,6 +1,7 @@
-// Collects what the passes over a recording could not read.
+// Collects what the passes over a recording could not read, and their notices.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
@@ -28,7 +29,18 @@ class ProblemLog {
     if (problems_.size() > kMaxProblems) problems_.erase(std::prev(problems_.end()));
   }
 
-  /// Empties the log, for a job that runs without end.
+  /// Adds something that the user should know, but that is no failure.
+  void notice(std::string text) {
+    const std::scoped_lock lock(mutex_);
+    if (notices_.size() < kMaxProblems && std::ranges::find(notices_, text) == notices_.end())
+      notices_.push_back(std::move(text));
+  }
+  std::vector<std::string> notices() const {
+    const std::scoped_lock lock(mutex_);
+    return notices_;
+  }
+
+  /// Forgets the problems, for a job that runs without end.
   void clear() {
     const std::scoped_lock lock(mutex_);
     problems_.clear();
@@ -45,6 +57,7 @@ class ProblemLog {
  private:
   mutable std::mutex mutex_;
   std::map<std::pair<std::uint64_t, std::string>, Error> problems_;
+  std::vector<std::string> notices_;
 };
 
 }  // namespace jfr::detail::read

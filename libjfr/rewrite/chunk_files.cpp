@@ -41,9 +41,17 @@ std::vector<std::size_t> plan_files(read::ChunkStream chunks, const DisassembleO
 
 Status join_chunks(Recording& recording, const Output& output) {
   read::RecordingState& state = read::RecordingState::of(recording);
-  read::ChunkStream chunks = state.chunks();
+  read::ChunkStream chunks = state.chunks_as_they_are();
   Status status = no_chunks(state);
+  read::RepeatedChunks repeats;
+  bool told = !state.combines_files();
   while (const read::ChunkPtr chunk = chunks.next()) {
+    if (!told && repeats.first_new_record(*chunk) != chunk->first_record()) {
+      state.log().notice(chunk->place().file +
+                         ": it repeats events of an earlier chunk, and is copied as it is; "
+                         "`jfrdump merge` would count them once");
+      told = true;
+    }
     status = write_finished(*chunk, output);
     if (!status) break;
   }
@@ -56,7 +64,7 @@ Result<std::vector<std::string>> split_into_files(Recording& recording, const st
     return Error{ErrorCode::invalid_argument, "a file needs room for a chunk; 0 is too small"};
   read::RecordingState& state = read::RecordingState::of(recording);
   if (const Status repeatable = state.make_repeatable(); !repeatable) return repeatable.error();
-  const std::vector<std::size_t> counts = plan_files(state.chunks(), options);
+  const std::vector<std::size_t> counts = plan_files(state.chunks_as_they_are(), options);
   if (counts.empty()) return no_chunks(state);
 
   std::vector<std::string> paths;
@@ -66,7 +74,7 @@ Result<std::vector<std::string>> split_into_files(Recording& recording, const st
     if (std::error_code missing; std::filesystem::exists(paths.back(), missing))
       return Error{ErrorCode::io, paths.back() + ": the file exists already"};
   }
-  read::ChunkStream chunks = state.chunks();
+  read::ChunkStream chunks = state.chunks_as_they_are();
   for (std::size_t i = 0; i < paths.size(); ++i) {
     const Status written = write_file(paths[i], [&](const Output& output) {
       Status status;

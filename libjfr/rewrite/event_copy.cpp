@@ -98,14 +98,14 @@ class CopyScanner {
     const std::uint8_t* to;
   };
 
-  Verdict judge(const model::Layout& type) const {
+  Verdict judge(const model::Layout& type) {
     bool by_values = false;
-    for (const scan::Selection& each : pass_->job.include) {
-      if (!each.types().accepts(type.declared)) return Verdict::remove;
+    for (scan::ChunkSelection& each : include_) {
+      if (!each.accepts_type(type)) return Verdict::remove;
       by_values |= each.tests_values();
     }
-    for (const scan::Selection& each : pass_->job.exclude) {
-      if (!each.types().accepts(type.declared)) continue;
+    for (scan::ChunkSelection& each : exclude_) {
+      if (!each.accepts_type(type)) continue;
       if (!each.tests_values()) return Verdict::remove;
       by_values = true;
     }
@@ -171,7 +171,7 @@ Result<Scrubbed> copy_events(read::RecordingState& recording, const EventCopy& j
   constexpr std::size_t kCopySliceSize = std::size_t{256} << 10;
   CopyPass pass{job, transcoder};
   scan::scan_in_slices(
-      recording.chunks(), std::min(recording.threads(), kMaxThreads),
+      recording.chunks(job.repeats), std::min(recording.threads(), kMaxThreads),
       [&] { return CopyScanner(pass); }, kCopySliceSize);
   if (!pass.status) return pass.status.error();
   return std::move(pass.counts);

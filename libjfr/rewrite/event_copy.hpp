@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <vector>
 
 #include <jfr/rewrite.hpp>
@@ -16,6 +17,8 @@ struct EventCopy {
   /// An event is kept if it passes each of `include` and none of `exclude`.
   std::vector<scan::Selection> include = {};
   std::vector<scan::Selection> exclude = {};
+  /// If this is set, repeated chunks are left out, as RecordingState::chunks() describes.
+  std::shared_ptr<read::RepeatedChunks> repeats = nullptr;
   /// These optional hooks are called in file order. `begin_chunk` is called for each chunk.
   /// `stack_for` is called for each sound event that is kept, and returns the stack to pass to
   /// Transcoder::add().

@@ -1,5 +1,7 @@
 // Merges recordings into one, and joins requested stacks to the events that they belong to.
 #include <map>
+#include <memory>
+#include <optional>
 #include <utility>
 
 #include <jfr/rewrite.hpp>
@@ -22,11 +24,15 @@ class Merger {
       if (const Status added = requests_.add(state); !added) return added.error();
     }
     requests_.sort();
+    std::optional<scan::Selection> whole;
+    const auto repeats = std::make_shared<read::RepeatedChunks>();
     for (const Recording& recording : recordings) {
       read::RecordingState& state = read::RecordingState::of(recording);
-      const Result<scan::Selection> selection = scan::Selection::make(options_.filter, state);
+      const Result<scan::Selection> selection =
+          scan::Selection::make_part(options_.filter, state, whole ? &*whole : nullptr);
       if (!selection) return selection.error();
-      EventCopy job{.include = {*selection}};
+      if (!whole) whole = *selection;
+      EventCopy job{.include = {*selection}, .repeats = repeats};
       if (!options_.join.empty()) {
         job.begin_chunk = [&](const read::Chunk& chunk) { find_fields(chunk); };
         job.stack_for = [&](const read::Node& event) { return stack_for(event); };
@@ -35,6 +41,8 @@ class Merger {
       if (!copied) return copied.error();
       for (const auto& [type, count] : copied->events) merged_.events += count.kept;
     }
+    if (const Status concluded = whole ? whole->conclude() : Status(); !concluded)
+      return concluded.error();
     if (transcoder_.empty()) return Error{ErrorCode::damaged, "there is no whole chunk to merge"};
     if (!options_.join.empty() && !field_found_) {
       return Error{ErrorCode::invalid_argument,

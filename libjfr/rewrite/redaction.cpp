@@ -5,7 +5,8 @@
 #include <utility>
 
 #include "format/strings.hpp"
-#include "scan/selection.hpp"
+#include "model/names.hpp"
+#include "scan/patterns.hpp"
 
 namespace jfr::detail::rewrite {
 namespace {

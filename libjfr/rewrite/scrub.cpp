@@ -30,12 +30,16 @@ Result<Scrubbed> copy_scrubbed(Recording& recording, const ScrubOptions& options
   const Result<scan::Selection> filter = scan::Selection::make(options.filter, state);
   if (!filter) return filter.error();
   included->push_back(*filter);
-  const auto excluded = selections_of(options.exclude, state);
+  auto excluded = selections_of(options.exclude, state);
   if (!excluded) return excluded.error();
 
   Transcoder transcoder({.redaction = &*redaction}, output);
   Result<Scrubbed> scrubbed = copy_events(state, {*included, *excluded}, transcoder);
   if (!scrubbed) return scrubbed;
+  if (const Status concluded = filter->conclude(); !concluded) return concluded.error();
+  for (const std::vector<scan::Selection>* side : {&*included, &*excluded}) {
+    for (const scan::Selection& each : *side) each.tell_unknown_names();
+  }
   if (transcoder.empty())
     return Error{ErrorCode::damaged, state.name() + ": it has no whole chunk to copy"};
   if (const Status found = redaction->check_all_found(); !found) return found.error();

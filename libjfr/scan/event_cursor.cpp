@@ -47,7 +47,7 @@ EventCursor::EventCursor(const read::Chunk& chunk, const Selection& selection, b
     : chunk_(&chunk),
       selection_(selection, chunk.plans()),
       and_contexts_(and_contexts),
-      at_(chunk.first_record()) {}
+      at_(chunk.first_new_record()) {}
 
 std::optional<read::Node> EventCursor::next() {
   const read::Plans& plans = chunk_->plans();

@@ -1,6 +1,7 @@
 // Iterates over the events of one chunk on one thread, and reports those that cannot be decoded.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -36,7 +37,7 @@ class EventCursor {
   EventCursor(const read::Chunk& chunk, const Selection& selection, bool and_contexts = false);
 
   /// Skips the records before `offset`, which must be the offset of a record in the chunk.
-  void start_at(std::uint64_t offset) { at_ = chunk_->begin() + offset; }
+  void start_at(std::uint64_t offset) { at_ = std::max(at_, chunk_->begin() + offset); }
   std::optional<read::Node> next();
 
   /// These describe the last event that was delivered.

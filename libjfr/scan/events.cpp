@@ -12,6 +12,7 @@ namespace jfr {
 struct Events::State {
   detail::scan::Selection selection;
   detail::read::ChunkStream chunks;
+  std::weak_ptr<detail::read::RecordingState> recording;
   detail::read::ChunkPtr chunk = nullptr;
   std::optional<detail::scan::EventCursor> cursor = std::nullopt;
   std::optional<Event> event = std::nullopt;
@@ -39,10 +40,14 @@ void Events::advance() {
     }
     state_->chunk.reset();
     state_->chunk = state_->chunks.next();
-    if (state_->chunk)
+    if (state_->chunk) {
       cursor.emplace(*state_->chunk, state_->selection);
-    else
-      state_.reset();
+      continue;
+    }
+    const Status concluded = state_->selection.conclude();
+    if (const auto recording = state_->recording.lock(); recording && !concluded)
+      recording->refuse_pass(concluded.error());
+    state_.reset();
   }
 }
 
@@ -56,8 +61,8 @@ Events Recording::events(const Filter& filter) {
       state_->log().add(0, selection.error());
     return Events(nullptr);
   }
-  return Events(
-      std::make_unique<Events::State>(Events::State{*std::move(selection), state_->chunks()}));
+  return Events(std::make_unique<Events::State>(
+      Events::State{*std::move(selection), state_->chunks(), state_}));
 }
 
 }  // namespace jfr

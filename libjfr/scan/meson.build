@@ -1,10 +1,16 @@
 scan_sources = files(
   'batch.cpp',
+  'condition.cpp',
   'event_cursor.cpp',
+  'event_field.cpp',
   'events.cpp',
   'field_path.cpp',
+  'name_check.cpp',
+  'patterns.cpp',
   'projection.cpp',
   'selection.cpp',
   'slices.cpp',
   'stack_table.cpp',
+  'time_window.cpp',
+  'value_names.cpp',
 )

@@ -1,158 +1,272 @@
 #include "scan/selection.hpp"
 
-#include <fnmatch.h>
+#include <fmt/format.h>
 
 #include <algorithm>
-#include <string_view>
+#include <mutex>
 #include <utility>
 
-#include "base/quantities.hpp"
+#include "scan/name_check.hpp"
 
 namespace jfr::detail::scan {
 namespace {
 
-std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
-  return text.substr(0, text.find_last_not_of(' ') + 1);
-}
-
-// Only * and ? are special, since threads have names such as "worker[1]".
-std::vector<std::string> to_globs(const std::vector<std::string>& patterns) {
-  std::vector<std::string> globs;
-  for (const std::string& pattern : patterns) {
-    std::string& glob = globs.emplace_back();
-    for (const char c : trimmed(pattern)) {
-      if (c == '[' || c == '\\') glob += '\\';
-      glob += c;
-    }
-  }
-  return globs;
-}
-
-bool matches(const std::vector<std::string>& globs, std::string_view name) {
-  const std::string terminated(name);
-  return std::ranges::any_of(globs, [&](const std::string& glob) {
-    return ::fnmatch(glob.c_str(), terminated.c_str(), 0) == 0;
-  });
-}
-
-// Returns "JVM" for "Java Virtual Machine".
-std::string initials(std::string_view name) {
-  std::string letters;
-  char before = ' ';
-  for (const char c : name) {
-    if (before == ' ' && c >= 'A' && c <= 'Z') letters += c;
-    before = c;
-  }
-  return letters;
-}
-
-struct Extent {
-  std::int64_t start = format::kMaxLong;
-  std::int64_t end = format::kMinLong;
+// The tests of an event, in their order. The conditions come last, and each has two tests: whether
+// the event has its field, and whether it holds.
+enum FilterTest : std::uint8_t {
+  kNoTest,
+  kTypeTest,
+  kTimeTest,
+  kThreadTest,
+  kFramesTest,
+  kNoFramesTest,
+  kFirstCondition
 };
+constexpr std::size_t kAllPassed = SIZE_MAX;
 
-Result<Extent> measure(read::RecordingState& recording) {
-  if (const Status repeatable = recording.make_repeatable(); !repeatable) return repeatable.error();
-  Extent extent;
-  read::ChunkStream chunks = recording.chunks();
-  while (const read::ChunkPtr chunk = chunks.next()) {
-    const format::ChunkHeader& header = chunk->header();
-    extent.start = std::min(extent.start, header.start_nanos);
-    extent.end =
-        std::max(extent.end, format::wrapping_add(header.start_nanos, header.duration_nanos));
-  }
-  return extent;
-}
-
-Result<std::int64_t> parse_bound(std::string_view text, read::RecordingState& recording,
-                                 std::optional<Extent>& extent) {
-  if (const std::optional<read::Time> instant = read::parse_instant(text))
-    return instant->saturated_nanos();
-  const bool from_end = text.starts_with('-');
-  const std::optional<std::int64_t> offset =
-      base::parse_duration(text.substr(from_end || text.starts_with('+') ? 1 : 0));
-  if (!offset) {
-    return Error{ErrorCode::invalid_argument,
-                 '"' + std::string(text) +
-                     "\" is not a time; give an instant with its zone "
-                     "(2026-01-01T12:00:00Z), or an offset from the start (30s) or the end (-5m)"};
-  }
-  if (!extent) {
-    const Result<Extent> measured = measure(recording);
-    if (!measured) return measured.error();
-    extent = *measured;
-  }
-  std::int64_t time = 0;
-  if (from_end)
-    return __builtin_sub_overflow(extent->end, *offset, &time) ? format::kMinLong : time;
-  return __builtin_add_overflow(extent->start, *offset, &time) ? format::kMaxLong : time;
+std::uintptr_t address_of(const read::Node& node) {
+  return reinterpret_cast<std::uintptr_t>(node.at);
 }
 
 }  // namespace
 
-bool names_type(const std::string& pattern, const std::string& type_name) {
-  const std::vector<std::string> globs = to_globs({pattern});
-  return matches(globs, type_name) || matches(globs, model::simple_name(type_name));
-}
+struct Selection::Notes {
+  Notes(const Filter& given, std::vector<Condition> parsed, std::shared_ptr<read::ProblemLog> into)
+      : filter(given),
+        conditions(std::move(parsed)),
+        log(std::move(into)),
+        names(filter, conditions) {}
 
-TypeSelection::TypeSelection(const Filter& filter)
-    : events_(to_globs(filter.events)), categories_(to_globs(filter.categories)) {}
+  const Filter filter;
+  const std::vector<Condition> conditions;
+  const std::shared_ptr<read::ProblemLog> log;
+  std::mutex mutex;
+  NameCheck names;                // guarded by `mutex`
+  std::size_t reached = kNoTest;  // the last test that any event came to; guarded by `mutex`
+};
 
-bool TypeSelection::accepts(const Type& type) const {
-  if (!events_.empty() && !matches(events_, type.name) &&
-      !matches(events_, model::simple_name(type.name)))
-    return false;
-  const auto named = [&](const std::string& category) {
-    const bool has_words = category.find(' ') != std::string::npos;
-    return matches(categories_, category) ||
-           (has_words && matches(categories_, initials(category)));
-  };
-  return categories_.empty() ||
-         std::ranges::any_of(model::values_of(find_annotation(type.annotations, model::kCategory)),
-                             named);
-}
+Selection::Selection(const Filter& filter)
+    : types_(filter),
+      overlap_(filter.overlap),
+      threads_(filter.threads),
+      frames_(filter.frames),
+      no_frames_(filter.no_frames),
+      tests_values_(!filter.from.empty() || !filter.to.empty() || !threads_.empty() ||
+                    !frames_.empty() || !no_frames_.empty() || !filter.where.empty()) {}
 
-Selection::Selection(const Filter& filter) : types_(filter), threads_(to_globs(filter.threads)) {}
-
-Result<Selection> Selection::make(const Filter& filter, read::RecordingState& recording) {
-  Selection selection(filter);
-  std::optional<Extent> extent;
-  for (const auto& [text, bound] :
-       {std::pair(&filter.from, &selection.from_), std::pair(&filter.to, &selection.to_)}) {
-    if (text->empty()) continue;
-    const Result<std::int64_t> time = parse_bound(trimmed(*text), recording, extent);
-    if (!time) return time.error();
-    *bound = *time;
+Result<Selection> Selection::make_part(const Filter& filter, read::RecordingState& recording,
+                                       const Selection* first) {
+  std::vector<Condition> conditions;
+  for (const std::string& text : filter.where) {
+    Result<Condition> condition = Condition::parse(text);
+    if (!condition) return condition.error();
+    conditions.push_back(*std::move(condition));
   }
+  const Result<TimeWindow> window = TimeWindow::make(filter, recording);
+  if (!window) return window.error();
+  Selection selection(filter);
+  selection.window_ = *window;
+  selection.notes_ = first != nullptr ? first->notes_
+                                      : std::make_shared<Notes>(filter, std::move(conditions),
+                                                                recording.shared_log());
   return selection;
 }
 
-bool Selection::accepts_time(const read::Node& event) const {
-  if (!from_ && !to_) return true;
-  const std::int64_t start = event.chunk->clock().time(read::ticks_of(event).start);
-  return (!from_ || start >= *from_) && (!to_ || start < *to_);
+Result<Selection> Selection::make(const Filter& filter, read::RecordingState& recording) {
+  Result<Selection> selection = make_part(filter, recording, nullptr);
+  if (!selection || filter.where.empty() || !recording.repeatable()) return selection;
+  // This usually ends at the first chunk.
+  read::ChunkStream chunks = recording.chunks();
+  while (const read::ChunkPtr chunk = chunks.next()) {
+    selection->note_types(chunk->plans());
+    if (selection->notes_->names.fields_found()) break;
+  }
+  if (const Status fields = selection->check_fields(); !fields) return fields.error();
+  return selection;
 }
 
-bool Selection::accepts_thread(const read::Node& thread) const {
-  std::string scratch;
-  const auto fits = [&](const char* name_field) {
-    const read::Node name = read::field(thread, name_field);
-    return !read::is_null(name) && matches(threads_, read::text_of(name, scratch));
-  };
-  return fits("javaName") || (!narrow_ && fits("osName"));
+void Selection::note_types(const read::Plans& plans) const {
+  const std::scoped_lock lock(notes_->mutex);
+  for (const model::Layout& type : plans.types().layouts()) {
+    if (notes_->names.done()) break;
+    notes_->names.see(type);
+  }
 }
 
-bool ChunkSelection::accepts_values(const read::Node& event) {
-  if (!selection_->accepts_time(event)) return false;
-  if (!selection_->tests_threads()) return true;
-  const read::Node thread = read::thread_of(event);
-  if (selection_->narrow() && (read::is_null(thread) || thread.slot->name != model::kEventThread))
+void Selection::tell_unknown_names() const {
+  const std::scoped_lock lock(notes_->mutex);
+  for (const std::string& text : notes_->names.unknown_names()) notes_->log->notice(text);
+}
+
+Status Selection::check_fields() const {
+  const std::scoped_lock lock(notes_->mutex);
+  return notes_->names.check_fields();
+}
+
+std::string Selection::why_none_passed() const {
+  const std::scoped_lock lock(notes_->mutex);
+  const Filter& filter = notes_->filter;
+  const std::size_t test = notes_->reached;
+  if (test == kNoTest || test == kAllPassed) return "";
+  if (test == kTypeTest) return "is of the selected types";
+
+  std::string failed;
+  if (test == kTimeTest) {
+    failed =
+        fmt::format("is in the time from {} to {}", filter.from.empty() ? "the start" : filter.from,
+                    filter.to.empty() ? "the end" : filter.to);
+  } else if (test == kThreadTest) {
+    failed = fmt::format("is of a thread named {}", fmt::join(filter.threads, " or "));
+  } else if (test == kFramesTest) {
+    failed = fmt::format("has a frame that matches {}", fmt::join(filter.frames, " or "));
+  } else if (test == kNoFramesTest) {
+    failed = fmt::format("lacks a frame that matches {}", fmt::join(filter.no_frames, " or "));
+  } else {
+    const Condition& condition = notes_->conditions[(test - kFirstCondition) / 2];
+    failed =
+        ((test - kFirstCondition) % 2 == 0 ? "has a field that suits " : "has ") + condition.text;
+  }
+  const bool others_came_first =
+      !types_.everything() || (test > kTimeTest && window_.bounded()) ||
+      (test > kThreadTest && !threads_.empty()) || (test > kFramesTest && !frames_.empty()) ||
+      (test > kNoFramesTest && !no_frames_.empty()) || test >= kFirstCondition + 2;
+  return others_came_first ? "that passes the other filters " + failed : failed;
+}
+
+Status Selection::conclude() const {
+  if (Status fields = check_fields(); !fields) return fields;
+  tell_unknown_names();
+  const std::string cause = why_none_passed();
+  const std::scoped_lock lock(notes_->mutex);
+  // A name that matches nothing has been told already, and is the likely cause.
+  if (!cause.empty() && notes_->names.unknown_names().empty())
+    notes_->log->notice("no event " + cause);
+  return {};
+}
+
+ChunkSelection::ChunkSelection(const Selection& selection, const read::Plans& plans)
+    : selection_(&selection), types_(plans.types().layouts().size()) {
+  selection.note_types(plans);
+  if (!selection.notes_->conditions.empty()) tests_.resize(types_.size());
+}
+
+void ChunkSelection::note_reached(std::size_t test) {
+  if (test <= reached_) return;
+  Selection::Notes& notes = *selection_->notes_;
+  const std::scoped_lock lock(notes.mutex);
+  reached_ = notes.reached = std::max(notes.reached, test);
+}
+
+ChunkSelection::Verdict ChunkSelection::judge(const model::Layout& type) {
+  const bool accepted = selection_->types().accepts(type.declared);
+  note_reached(accepted && !tests_values() ? kAllPassed : std::size_t{kTypeTest});
+  return accepted ? Verdict::yes : Verdict::no;
+}
+
+bool ChunkSelection::starts_in_time(const read::Node& event) const {
+  const TimeWindow& window = selection_->window();
+  if (!window.bounded()) return true;
+  const format::TickClock& clock = event.chunk->clock();
+  const read::EventTicks ticks = read::ticks_of(event);
+  return selection_->overlap_ ? window.overlaps(clock.time(ticks.start), end_of(ticks, clock))
+                              : window.contains(clock.time(ticks.start));
+}
+
+bool ChunkSelection::accepts_thread(const read::Node& thread) {
+  const Selection& selection = *selection_;
+  if (selection.threads_.empty()) return true;
+  if (read::is_null(thread) || (selection.narrow_ && thread.slot->name != model::kEventThread))
     return false;
-  if (!thread.pooled) return selection_->accepts_thread(thread);
-  const auto [verdict, added] = threads_.try_emplace(thread.at);
-  if (added) verdict->second = selection_->accepts_thread(thread);
+  const auto has_name = [&] {
+    std::string scratch;
+    const auto fits = [&](const char* name_field) {
+      const read::Node name = read::field(thread, name_field);
+      return !read::is_null(name) && selection.threads_.match(read::text_of(name, scratch));
+    };
+    return fits("javaName") || (!selection.narrow_ && fits("osName"));
+  };
+  if (!thread.pooled) return has_name();
+  const auto [verdict, added] = threads_.try_emplace(address_of(thread));
+  if (added) verdict.value() = has_name();
   return verdict->second;
+}
+
+std::uint8_t ChunkSelection::match_method(const read::Node& method) {
+  const auto [entry, added] = methods_.try_emplace(address_of(method));
+  if (!added) return entry->second;
+  const std::string full = name_of(method);
+  const std::string own = name_of(read::field(method, "name"));
+  std::string scratch;
+  const std::string_view owner =
+      read::text_of(read::field(read::field(method, "type"), "name"), scratch);
+  const std::string_view simple =
+      std::string_view(full).substr(std::min(owner.find_last_of("./") + 1, full.size()));
+  const auto fits = [&](const Patterns& patterns) {
+    return patterns.match(full) || patterns.match(simple) || patterns.match(own);
+  };
+  return entry.value() = static_cast<std::uint8_t>((fits(selection_->frames_) ? kWanted : 0) |
+                                                   (fits(selection_->no_frames_) ? kUnwanted : 0));
+}
+
+std::uint8_t ChunkSelection::match_stack(const read::Node& stack) {
+  if (const auto found = stacks_.find(address_of(stack)); found != stacks_.end())
+    return found->second;
+  std::uint8_t matches = 0;
+  read::for_each_element(read::field(stack, "frames"),
+                         [&](std::size_t /*index*/, const read::Node& frame) {
+                           matches |= match_method(read::field(frame, "method"));
+                           return true;
+                         });
+  if (stack.pooled) stacks_.emplace(address_of(stack), matches);
+  return matches;
+}
+
+std::vector<ChunkSelection::TypeTest>& ChunkSelection::tests_of(const model::Layout& type) {
+  std::vector<TypeTest>& tests = tests_[type.index];
+  if (!tests.empty()) return tests;
+  for (const Condition& condition : selection_->notes_->conditions) {
+    TypeTest& added = tests.emplace_back();
+    const EventField field(type, condition.field);
+    if (!field.exists()) continue;
+    if (Result<FieldTest> test = FieldTest::make(condition, field)) added.test = *std::move(test);
+  }
+  return tests;
+}
+
+// A text inside the record is not cached, since no other event shares it.
+bool ChunkSelection::passes(TypeTest& test, const FieldTest& compiled, const read::Node& event) {
+  const read::Node stored = compiled.field().stored_in(event);
+  const bool is_shared = read::is_null(stored) || stored.pooled ||
+                         compiled.field().path().find('.') != std::string::npos;
+  if (!compiled.reads_text() || !is_shared) return compiled.holds(stored, *event.chunk);
+  const auto [result, added] = test.results.try_emplace(address_of(stored));
+  if (added) result.value() = compiled.holds(stored, *event.chunk);
+  return result->second;
+}
+
+std::size_t ChunkSelection::first_failed_test(const read::Node& event, bool in_time) {
+  const Selection& selection = *selection_;
+  if (!in_time) return kTimeTest;
+  if (!selection.threads_.empty() && !accepts_thread(read::thread_of(event))) return kThreadTest;
+  if (!selection.frames_.empty() || !selection.no_frames_.empty()) {
+    const std::uint8_t matches = match_stack(read::field(event, model::kStackTrace));
+    if (!selection.frames_.empty() && (matches & kWanted) == 0) return kFramesTest;
+    if ((matches & kUnwanted) != 0) return kNoFramesTest;
+  }
+  if (tests_.empty()) return kAllPassed;
+  std::size_t number = kFirstCondition;
+  for (TypeTest& test : tests_of(*event.type)) {
+    if (!test.test) return number;
+    if (!passes(test, *test.test, event)) return number + 1;
+    number += 2;
+  }
+  return kAllPassed;
+}
+
+bool ChunkSelection::accepts_values(const read::Node& event, bool in_time) {
+  const std::size_t failed = first_failed_test(event, in_time);
+  note_reached(failed);
+  return failed == kAllPassed;
 }
 
 }  // namespace jfr::detail::scan

@@ -37,7 +37,7 @@ std::optional<Slice> SliceStream::next() {
   if (!rest_.chunk) {
     rest_.chunk = chunks_.next();
     if (!rest_.chunk) return std::nullopt;
-    rest_.from = rest_.chunk->first_record();
+    rest_.from = rest_.chunk->first_new_record();
     rest_.to = rest_.chunk->end();
   }
   const auto left = static_cast<std::size_t>(rest_.to - rest_.from);

@@ -23,7 +23,7 @@ struct Slice {
   const std::uint8_t* from = nullptr;
   const std::uint8_t* to = nullptr;
 
-  bool is_first() const { return from == chunk->first_record(); }
+  bool is_first() const { return from == chunk->first_new_record(); }
   bool is_last() const { return to == chunk->end(); }
   /// Where the slice's first record probably starts, or null if nothing there looks like a record.
   const std::uint8_t* guess_start() const;

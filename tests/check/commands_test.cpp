@@ -55,7 +55,7 @@ TEST_F(Commands, TheManualsCiStepPassesAndFails) {
       "mkdir -p out; cp " + shell_word(source_path("docs/examples/shop.json")) + " events.json;";
   EXPECT_THAT(expect_exit(1, prepare + "cp a.jfr out; (" + step + ") || { cat junit.xml; false; }"),
               HasSubstr("does not hold: there are 6"));
-  expect_exit(0, "jfrdump merge $(yes a.jfr | head -17) -o out/a.jfr && " + step);
+  expect_exit(0, "cat $(yes a.jfr | head -17) | jfrdump scrub - out/a.jfr && " + step);
 }
 
 TEST_F(Commands, RepairSaysWhatItChangedAndExitsWithOneForALoss) {
@@ -97,8 +97,10 @@ TEST_F(Commands, ScrubWarnsOfAnExclusionThatMatchesNothing) {
 }
 
 TEST_F(Commands, MergeWritesWhatIsSoundAndReportsTheRest) {
-  EXPECT_THAT(expect_exit(1, "jfrdump merge a.jfr cut.jfr -o b.jfr"),
-              testing::AllOf(HasSubstr("wrote 9 events"), HasSubstr("cut.jfr: chunk 2 is cut")));
+  EXPECT_THAT(
+      expect_exit(1,
+                  "jfrdump scrub --from -1s a.jfr end.jfr; jfrdump merge end.jfr cut.jfr -o b.jfr"),
+      testing::AllOf(HasSubstr("wrote 6 events to b.jfr"), HasSubstr("cut.jfr: chunk 2 is cut")));
   expect_exit(2, "jfrdump merge a.jfr missing.jfr -o c.jfr");
   expect_exit(0, "jfrdump validate --strict b.jfr && [[ ! -e c.jfr ]]");
 }
@@ -107,6 +109,7 @@ TEST_F(Commands, AssembleUndoesDisassemble) {
   expect_exit(0, R"(set -e; cat $(yes a.jfr | head -6) > b.jfr; mkdir parts
       jfrdump disassemble --max-chunks 1 --output parts b.jfr
       jfrdump assemble parts c.jfr; cmp b.jfr c.jfr; ls parts/b_00.jfr parts/b_11.jfr)");
+  EXPECT_THAT(expect_exit(0, "jfrdump assemble parts c.jfr"), HasSubstr("b_02.jfr: it repeats"));
   EXPECT_THAT(expect_exit(2, "jfrdump disassemble --max-chunks 1 --output parts b.jfr"),
               HasSubstr("exists already"));
   EXPECT_EQ(expect_exit(0, "jfrdump disassemble --max-size 8k b.jfr 2> log; stat -c %s b_*"),

@@ -178,8 +178,11 @@ std::string merged(const std::vector<std::string>& inputs, const jfr::MergeOptio
 
 TEST(Merge, KeepsEveryValueWhereIdsKeysNamesAndClocksClash) {
   std::vector<std::string> inputs;
-  for (const char* name : {"clock-changed", "key-reused", "metadata-id-reused", "ok-strings"})
-    inputs.push_back(case_bytes(name));
+  for (const char* name : {"clock-changed", "key-reused", "metadata-id-reused", "ok-strings"}) {
+    // The cases have equal first chunks, which would count once.
+    const auto shift = [&](auto& header) { header.start_nanos -= std::ssize(inputs); };
+    inputs.push_back(with_header(case_bytes(name), shift));
+  }
   for (std::uint64_t seed = 0; seed < 12; ++seed)
     inputs.push_back(RandomRecording(seed, false).bytes);
   std::string expected;

@@ -68,6 +68,39 @@ TEST_F(Tools, ExitCodesSayWhoIsAtFault) {
   expect_failure(": > b.jfr; jfrdump b.jfr", 1, "not a JFR recording");
 }
 
+TEST_F(Tools, SuggestTheNearestName) {
+  expect_failure("jfrdump sumary", 2, "neither a command nor a file; did you mean summary?");
+  expect_failure("jfrdump print --evnts=A a.jfr", 2, "no flag --evnts; did you mean --events?");
+  expect_failure("jfr2json --line a.jfr", 2, "did you mean --lines?");
+  expect_failure("jfrdump top --profile aloc a.jfr", 2, "did you mean alloc?");
+  for (const std::string command : {"print", "summary", "metadata", "scrub -o b.jfr", "tail"}) {
+    expect_failure("jfrdump " + command + " --events StackTraceReqest a.jfr", 0,
+                   "did you mean StackTraceRequest?");
+  }
+}
+
+TEST_F(Tools, ABadConditionIsWrongUsageInAFileAndInAPipe) {
+  for (const std::string command : {"jfr2json", "jfrdump summary", "jfrdump scrub -o b.jfr"}) {
+    expect_failure(command + " --where 'userData>' a.jfr", 2, "\n  userData>\n           ^\n");
+    expect_failure(command + " --where 'usrData>1' a.jfr", 2, "did you mean userData?");
+    expect_failure("cat a.jfr | " + command + " --where 'usrData>1' -", 2,
+                   "did you mean userData?");
+  }
+  EXPECT_EQ(run("test -e b.jfr").exit_code, 1);
+}
+
+TEST_F(Tools, TakeManyInputsAndGoOnAfterADamagedOne) {
+  EXPECT_EQ(output("jfr2json --lines --from 0s a.jfr <(gzip -c strings.jfr)"),
+            output("jfr2json --lines a.jfr; jfr2json --lines strings.jfr"));
+  EXPECT_THAT(output("jfrdump a.jfr strings.jfr"), HasSubstr("Chunks: 3\n"));
+  const Outcome outcome = run("jfr2json cut.jfr strings.jfr");
+  EXPECT_EQ(outcome.exit_code, 1);
+  EXPECT_THAT(outcome.out, HasSubstr("demo.Thing"));
+  EXPECT_THAT(outcome.err, HasSubstr("jfrdump repair cut.jfr -o"));
+  expect_failure("jfrdump summary a.jfr a.jfr", 0, "a.jfr: chunk 1 and 1 more repeat events");
+  expect_failure("jfrdump summary - - < a.jfr", 2, "only one input can be standard input");
+}
+
 TEST_F(Tools, WriteWhatIsSoundBeforeTheyReportDamage) {
   for (const std::string command :
        {"jfrdump summary", "jfrdump print", "jfrdump metadata", "jfrdump inspect", "jfr2json"}) {

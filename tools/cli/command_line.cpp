@@ -10,12 +10,15 @@
 #include <filesystem>
 #include <utility>
 
+#include "base/suggestions.hpp"
 #include "cli/manuals.hpp"
 #include "cli/messages.hpp"
 #include "cli/standard_output.hpp"
 
 namespace cli {
 namespace {
+
+using jfr::detail::base::did_you_mean;
 
 std::size_t parse_count(const std::string& names, const std::string& text) {
   std::size_t count = 0;
@@ -42,8 +45,9 @@ CLI::Option* add_by_target(CLI::App& app, const Option& option) {
       const auto found = std::ranges::find(
           choice.words, CLI::detail::to_lower(CLI::detail::trim_copy(text)), CLI::detail::to_lower);
       if (found == choice.words.end())
-        throw CLI::ValidationError(
-            names, "\"" + text + "\" is not one of " + CLI::detail::join(choice.words, ", "));
+        throw CLI::ValidationError(names, "\"" + text + "\" is not one of " +
+                                              CLI::detail::join(choice.words, ", ") +
+                                              did_you_mean(text, choice.words));
       *choice.position = static_cast<std::size_t>(found - choice.words.begin());
     };
     return app.add_option_function<std::string>(option.names, store, option.help);
@@ -78,15 +82,34 @@ void supply_command(const std::vector<Command>& commands, std::vector<std::strin
   if (std::ranges::count(commands, first, &Command::name) > 0 || first == "-h" ||
       first == "--help" || first == "--version")
     return;
+  std::vector<std::string> names;
+  for (const Command& command : commands) names.push_back(command.name);
+  const std::string suggestion = did_you_mean(first, names);
   if (first == "help" || first == "version") {
     arguments.erase(arguments.begin());
     arguments.push_back("--" + first);
-  } else if (arguments.size() == 1 || first.starts_with('-') ||
+  } else if ((arguments.size() == 1 && suggestion.empty()) || first.starts_with('-') ||
              std::filesystem::exists(first, missing)) {
     arguments.insert(arguments.begin(), commands.front().name);
   } else {
-    throw CLI::ValidationError("\"" + first + "\" is neither a command nor a file");
+    throw CLI::ValidationError("\"" + first + "\" is neither a command nor a file" + suggestion);
   }
+}
+
+// The parser's message. If a flag is unknown, the message is about that instead, since the other
+// complaints usually follow from it.
+std::string explain(const CLI::ParseError& error, const CLI::App& app) {
+  std::vector<std::string> flags;
+  for (const CLI::Option* option : app.get_options()) {
+    for (const std::string& name : option->get_lnames()) flags.push_back("--" + name);
+  }
+  for (const std::string& extra : app.remaining()) {
+    const std::string flag = extra.substr(0, extra.find('='));
+    const std::string suggestion = did_you_mean(flag, flags);
+    if (flag.size() > 2 && flag.starts_with('-') && !suggestion.empty())
+      return "there is no flag " + flag + suggestion;
+  }
+  return error.what();
 }
 
 }  // namespace
@@ -132,7 +155,9 @@ int run(const Command& program, const std::vector<Command>& commands,
   } catch (const CLI::ParseError& error) {
     const auto chosen = app.get_subcommands();
     const std::string name = program.name + (chosen.empty() ? "" : " " + chosen[0]->get_name());
-    return finish(usage_error(error.what() + (". See " + name + " --help")));
+    const std::string cause = explain(error, chosen.empty() ? app : *chosen[0]);
+    return finish(
+        usage_error(cause + (cause.ends_with('?') ? " See " : ". See ") + name + " --help"));
   }
   for (const Command& command : commands) {
     if (app.got_subcommand(command.name)) return command.run();

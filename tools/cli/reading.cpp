@@ -32,6 +32,16 @@ std::string limit_names() {
   return names;
 }
 
+// The input that a problem is in. The message starts with the name of its file.
+std::string input_of(const jfr::Error& problem, const std::vector<std::string>& inputs) {
+  for (const std::string& input : inputs) {
+    const std::string folder = input.ends_with('/') ? input : input + '/';
+    if (problem.message.starts_with(input + ':') || problem.message.starts_with(folder))
+      return input;
+  }
+  return inputs.size() == 1 ? inputs[0] : "-";
+}
+
 }  // namespace
 
 Option limit_option(Source& source) {
@@ -42,6 +52,12 @@ Option limit_option(Source& source) {
 Option file_argument(Source& source, const std::string& name) {
   return {name, &source.path,
           "A recording, which may be compressed; a repository folder; or - for standard input", "",
+          true};
+}
+
+Option files_argument(Source& source) {
+  return {"FILE", &source.paths,
+          "Recordings, which may be compressed; repository folders; or - for standard input", "",
           true};
 }
 
@@ -82,10 +98,20 @@ void add_filters(std::vector<Option>& options, jfr::Filter& filter) {
   options.push_back({"--threads", Option::Commas{&filter.threads},
                      "Threads by Java or OS name, with * and ?", "A,B"});
   options.push_back({"--from", &filter.from,
-                     "Events that start at TIME or later: 2026-01-01T12:00:00Z, 30s from the "
-                     "start, or -5m from the end",
+                     "Events that start at TIME or later: 2026-01-01T12:00:00Z, 12:00:00, 30s from "
+                     "the start, or -5m from the end",
                      "TIME"});
   options.push_back({"--to", &filter.to, "Events that start before TIME", "TIME"});
+  options.push_back({"--overlap", &filter.overlap,
+                     "Also the events that start before --from and last beyond it"});
+  options.push_back({"--where", &filter.where,
+                     "Events for which FIELD OP VALUE holds, as in duration>10ms or path~/api/*; "
+                     "may be repeated",
+                     "CONDITION"});
+  options.push_back({"--frames", Option::Commas{&filter.frames},
+                     "Events whose stack has such a method, with * and ?", "A,B"});
+  options.push_back({"--no-frames", Option::Commas{&filter.no_frames},
+                     "Events whose stack has no such method", "A,B"});
 }
 
 jfr::Result<jfr::Recording> open_recording(const Source& source) {
@@ -93,19 +119,24 @@ jfr::Result<jfr::Recording> open_recording(const Source& source) {
   if (!limits) return limits.error();
   const jfr::ReadOptions options{
       .progress = show_progress, .limits = *limits, .any_start = source.any_start};
-  const auto mapped = map_file(source.path);
-  return mapped ? jfr::Recording::from_memory(*mapped, source.path, options)
-                : jfr::Recording::open(source.path, options);
+  // Several inputs are not mapped, since all of them would stay in memory.
+  const std::vector<std::string> inputs = source.inputs();
+  const auto mapped = inputs.size() == 1 ? map_file(inputs[0]) : std::nullopt;
+  return mapped ? jfr::Recording::from_memory(*mapped, inputs[0], options)
+                : jfr::Recording::open_all(inputs, options);
 }
 
-int report_problems(const jfr::Recording& recording, const std::string& path) {
+int report_problems(const jfr::Recording& recording, const std::vector<std::string>& inputs) {
+  for (const std::string& notice : recording.notices()) tell(notice);
   int exit_code = kExitDone;
-  bool damaged = false;
+  std::string damaged;
   for (const jfr::Error& problem : recording.problems()) {
     exit_code = std::max(exit_code, finish(problem));
-    damaged |= problem.code == jfr::ErrorCode::damaged;
+    if (problem.code == jfr::ErrorCode::damaged && damaged.empty())
+      damaged = input_of(problem, inputs);
   }
-  if (damaged) tell(fmt::format("to save what can be saved: jfrdump repair {} -o fixed.jfr", path));
+  if (!damaged.empty())
+    tell(fmt::format("to save what can be saved: jfrdump repair {} -o fixed.jfr", damaged));
   return exit_code;
 }
 
@@ -113,7 +144,7 @@ int with_recording(const Source& source, const std::function<jfr::Status(jfr::Re
   jfr::Result<jfr::Recording> recording = open_recording(source);
   if (!recording) return finish(recording.error());
   const int exit_code = finish(job(*recording));
-  return std::max(exit_code, report_problems(*recording, source.path));
+  return std::max(exit_code, report_problems(*recording, source.inputs()));
 }
 
 }  // namespace cli

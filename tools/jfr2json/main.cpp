@@ -37,7 +37,7 @@ int main(int argc, char** argv) {
             "Prints a Java Flight Recorder file as a JSON array, with an event on each line.",
         .example =
             "jfr2json --lines --events ExecutionSample app.jfr | jq .values.stackTrace.frames[0]",
-        .options = {cli::file_argument(arguments.source),
+        .options = {cli::files_argument(arguments.source),
                     cli::limit_option(arguments.source),
                     {"--lines", &arguments.lines, "JSON Lines in place of an array"},
                     {"--int64-as-string", &arguments.options.int64_as_string,

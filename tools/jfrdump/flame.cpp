@@ -33,7 +33,7 @@ int run(const FlameArguments& arguments) {
       cli::open_recording({arguments.base, arguments.profile.source.limits});
   if (!base) return cli::finish(base.error());
   const int exit_code = draw(arguments, &*base);
-  return std::max(exit_code, cli::report_problems(*base, arguments.base));
+  return std::max(exit_code, cli::report_problems(*base, {arguments.base}));
 }
 
 }  // namespace

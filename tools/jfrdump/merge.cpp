@@ -41,7 +41,7 @@ int run(MergeArguments& arguments) {
     cli::tell(fmt::format("wrote {} events to {}", merged.events, arguments.output));
   }
   for (std::size_t i = 0; i < recordings.size(); ++i)
-    exit_code = std::max(exit_code, cli::report_problems(recordings[i], arguments.paths[i]));
+    exit_code = std::max(exit_code, cli::report_problems(recordings[i], {arguments.paths[i]}));
   return exit_code;
 }
 

@@ -19,7 +19,7 @@ cli::Command summary_command() {
       .name = "summary",
       .description = "Counts the events of each type",
       .example = "jfrdump summary app.jfr.gz",
-      .options = {cli::file_argument(arguments->source), cli::limit_option(arguments->source)}};
+      .options = {cli::files_argument(arguments->source), cli::limit_option(arguments->source)}};
   cli::add_filters(command.options, arguments->filter);
   command.run = [arguments] {
     return cli::with_recording(arguments->source, [&](jfr::Recording& recording) {

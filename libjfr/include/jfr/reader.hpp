@@ -6,6 +6,7 @@
 #include <functional>
 #include <iterator>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -25,10 +26,20 @@ struct Filter {
   std::vector<std::string> events = {};      ///< Full or simple type names.
   std::vector<std::string> categories = {};  ///< Category names, or their initials.
   std::vector<std::string> threads = {};     ///< Java or OS thread names.
-  /// Events that start at `from` or later, and before `to`. A time is an ISO 8601 instant, or an
-  /// offset such as "30s" from the recording's start or "-5m" from its end.
+  /// Events that start at `from` or later, and before `to`. A time is an ISO 8601 instant, a time
+  /// of day such as "10:21:05" in the recording's zone, or an offset such as "30s" from the
+  /// recording's start or "-5m" from its end.
   std::string from = {};
   std::string to = {};
+  /// Also selects the events that start before `from` and last beyond it.
+  bool overlap = false;
+  /// Conditions that must all hold, such as "duration>10ms" or "path~/api/*". A condition is false
+  /// for an event that lacks its field.
+  std::vector<std::string> where = {};
+  /// Events whose stack has a frame that matches one of `frames`, and none that matches one of
+  /// `no_frames`. A pattern is tried on "demo.App.work", on "App.work" and on "work".
+  std::vector<std::string> frames = {};
+  std::vector<std::string> no_frames = {};
 };
 
 /// Limits on the memory and output that a recording may cause. The defaults are far above what any
@@ -64,6 +75,21 @@ struct ReadOptions {
   Limits limits = {};
   /// Opens the input even if it does not start like a recording. validate() and repair() need this.
   bool any_start = false;
+};
+
+/// The time from `start` to `end`.
+struct TimeSpan {
+  Instant start = {};
+  Instant end = {};
+};
+
+/// A chunk, which is a part of a recording that can be read by itself.
+struct ChunkInfo {
+  std::string source;        ///< Its file.
+  std::uint64_t offset = 0;  ///< Where it starts in that file, uncompressed.
+  std::uint64_t size = 0;
+  TimeSpan span = {};
+  bool finished = true;  ///< False if its producer was still writing it.
 };
 
 /// One pass over a recording's events, in file order. Not thread-safe.
@@ -114,6 +140,10 @@ class Recording {
   /// `path` is a file, which may be compressed with gzip, zip, lz4, xz or zstd; a repository
   /// folder; or "-" for standard input. A pipe allows one pass only.
   JFR_API static Result<Recording> open(const std::string& path, ReadOptions options = {});
+  /// Opens several such inputs as one recording. An input that cannot be read becomes one of
+  /// problems(). Here and in a folder, the events of a chunk that is repeated count once.
+  JFR_API static Result<Recording> open_all(std::span<const std::string> paths,
+                                            ReadOptions options = {});
   /// Opens a recording in memory. `bytes`, compressed or not, must outlive the recording and its
   /// passes. Messages use `name` in place of a path.
   JFR_API static Result<Recording> from_memory(std::span<const std::uint8_t> bytes,
@@ -129,11 +159,21 @@ class Recording {
   JFR_API Events events(const Filter& filter = {});
   Events events(std::string_view type) { return events(Filter{.events = {std::string(type)}}); }
 
+  /// Each of these three makes a pass that decodes no event. A pipe is first copied to a temporary
+  /// file, so that other passes can follow. types() has each distinct declaration once, and
+  /// time_span() has nothing if no chunk can be read.
+  JFR_API Schema types();
+  JFR_API std::vector<ChunkInfo> chunks();
+  JFR_API std::optional<TimeSpan> time_span();
+
   /// The first of problems(), if there is one.
   JFR_API Status status() const;
   /// What the passes so far could not read, in file order; at most the first 100. A bad filter
   /// counts only until the next pass starts.
   JFR_API std::vector<Error> problems() const;
+  /// What the passes so far have to tell that is no failure, such as a repeated chunk, a name in a
+  /// filter that matches nothing, or the reason why no event passed. At most the first 100.
+  JFR_API std::vector<std::string> notices() const;
 
  private:
   friend class detail::read::RecordingState;

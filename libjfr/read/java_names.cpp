@@ -1,11 +1,11 @@
-#include "print/java_names.hpp"
+#include "read/java_names.hpp"
 
 #include <algorithm>
 #include <utility>
 
 #include "model/names.hpp"
 
-namespace jfr::detail::print {
+namespace jfr::detail::read {
 namespace {
 
 // Removes the first type from `descriptors`.
@@ -45,4 +45,4 @@ std::string parameter_list(std::string_view descriptor) {
   return list;
 }
 
-}  // namespace jfr::detail::print
+}  // namespace jfr::detail::read

@@ -1,0 +1,51 @@
+// Tells where one run of a producer ends and another begins, in a series of chunks.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "read/chunk.hpp"
+
+namespace jfr::detail::read {
+
+/// A new run begins after a chunk that is marked as the last, where the clock changes, and where a
+/// file does not start when the file before it ended.
+class RunTracker {
+ public:
+  /// Whether the chunk is of another run than the one before. It must be given each chunk once, in
+  /// order. The answer for the first chunk is false.
+  bool begins_another(const Chunk& chunk) {
+    const bool another = previous_ && !continues(*previous_, chunk);
+    previous_ = {chunk.header(), chunk.clock(), chunk.place().file};
+    return another;
+  }
+
+ private:
+  struct Previous {
+    format::ChunkHeader header;
+    format::TickClock clock;
+    std::string file;
+  };
+
+  // A JVM's ticks drift from its wall clock, so equal times are only nearly equal.
+  static bool near(std::int64_t a, std::int64_t b) {
+    const std::int64_t distance = format::wrapping_sub(a, b);
+    return distance > -base::kNanosPerSecond && distance < base::kNanosPerSecond;
+  }
+
+  static bool continues(const Previous& previous, const Chunk& chunk) {
+    const format::ChunkHeader& before = previous.header;
+    const format::ChunkHeader& header = chunk.header();
+    const std::int64_t end = format::wrapping_add(before.start_nanos, before.duration_nanos);
+    return (before.flags & format::ChunkHeader::kLastChunk) == 0 &&
+           before.ticks_per_second == header.ticks_per_second &&
+           near(previous.clock.time(header.start_ticks), header.start_nanos) &&
+           (previous.file == chunk.place().file || chunk.repeats_a_part() ||
+            near(end, header.start_nanos));
+  }
+
+  std::optional<Previous> previous_;
+};
+
+}  // namespace jfr::detail::read
