@@ -5,7 +5,7 @@
 
 #include "base/exceptions.hpp"
 #include "jvm/thread_directory.hpp"
-#include "os/fast_clock.hpp"
+#include "os/cpu_timer.hpp"
 #include "os/thread_listing.hpp"
 
 namespace jfr::detail::jvm {
@@ -25,7 +25,9 @@ Status OtherThreads::start(unwind::Libraries& libraries, bool sample) {
       libraries.refresh();
       ++round_;
       pause_ = kShortestPause;
-      if (sample && recorder_.samples_cpu()) look_for_threads();
+      const int signal = sample ? recorder_.cpu_signal() : 0;
+      os::accept_only_signal(signal);
+      if (signal != 0) look_for_threads();
       forget_before(round_);
       return Status();
     }));

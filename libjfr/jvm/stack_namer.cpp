@@ -1,13 +1,13 @@
 #include "jvm/stack_namer.hpp"
 
-#include "base/quantities.hpp"
 #include "os/fast_clock.hpp"
+#include "sampling/walk.hpp"
 
 namespace jfr::detail::jvm {
 namespace {
 
 // Threads get new names, of which no event tells.
-constexpr std::int64_t kNameLifetime = base::kNanosPerSecond / 2;
+constexpr std::int64_t kNameLifetime = 10'000'000;
 
 }  // namespace
 
@@ -18,15 +18,16 @@ jthread StackNamer::virtual_thread_of(JNIEnv* jni, const JavaThread* carrier, Mo
   return mount.thread.get();
 }
 
-void StackNamer::walk_now(jthread thread, jfr_capture& capture) {
+bool StackNamer::walk_now(jthread thread, jfr_capture& capture) {
   walked_.resize(capture.capacity);
   jint count = 0;
   // From depth 0: a negative depth crashes JDK 21 and 25 if the thread is virtual and parked.
-  if (thread == nullptr || jvmti_->GetStackTrace(thread, 0, static_cast<jint>(walked_.size()),
-                                                 walked_.data(), &count) != JVMTI_ERROR_NONE)
-    count = 0;
-  walked_.resize(static_cast<std::size_t>(count));
+  const bool walked =
+      thread != nullptr && jvmti_->GetStackTrace(thread, 0, static_cast<jint>(walked_.size()),
+                                                 walked_.data(), &count) == JVMTI_ERROR_NONE;
+  walked_.resize(walked ? static_cast<std::size_t>(count) : 0);
   if (walked_.size() == capture.capacity) capture.flags |= JFR_STACK_TRUNCATED;
+  return walked;
 }
 
 bool StackNamer::split_at_carrier(Frames& frames, bool mounted, jfr_capture& capture) {
@@ -95,12 +96,14 @@ void StackNamer::resolve(JNIEnv* jni, JavaThread* thread, Mount* mount, jfr_capt
   jthread virtual_thread = mount == nullptr ? nullptr : virtual_thread_of(jni, thread, *mount);
 
   walked_.clear();
+  bool succeeded = (capture.note & kOwnFrames) != 0 && capture.flags == 0;
   if (later && virtual_thread != nullptr) {
-    walk_now(virtual_thread, capture);
+    succeeded = walk_now(virtual_thread, capture);
   } else if (later && thread != nullptr) {
     const std::lock_guard no_end(thread->walk_or_end);
-    if (!thread->ended) walk_now(thread->object.get(), capture);
+    succeeded = thread->ended || walk_now(thread->object.get(), capture);
   }
+  if (succeeded && walked_.empty() && capture.count == 0) walk->mark_stack_as_empty();
 
   OwnWalker* const walker = source_.own_walker();
   Frames frames = walker == nullptr ? name_by_ids(jni, capture) : Frames();

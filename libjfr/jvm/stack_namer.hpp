@@ -38,7 +38,8 @@ class StackNamer {
   using Frames = std::span<const NamedFrame>;
 
   jthread virtual_thread_of(JNIEnv* jni, const JavaThread* carrier, Mount& mount) const;
-  void walk_now(jthread thread, jfr_capture& capture);
+  /// Returns false if JVMTI refuses.
+  bool walk_now(jthread thread, jfr_capture& capture);
   void show_walked(OwnWalker& walker, jfr_walk* walk);
   /// Names by JVMTI what AsyncGetCallTrace or JVMTI has walked.
   Frames name_by_ids(JNIEnv* jni, const jfr_capture& capture);

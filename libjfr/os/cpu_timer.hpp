@@ -1,4 +1,8 @@
-// Timers on the CPU time of one thread. cpu_timer_linux.cpp implements them for Linux.
+// Clocks and timers on the CPU time of one thread, and the signals that sample it.
+// cpu_timer_linux.cpp implements them for Linux.
+//
+// None of these signals can kill a program that the host starts with exec: the kernel discards a
+// pending timer signal then, and a perf event raises one only while the thread is in user mode.
 #pragma once
 
 #include <csignal>
@@ -6,39 +10,70 @@
 #include <ctime>
 #include <optional>
 
-#include <jfr/result.hpp>
-
-#include "os/process.hpp"
+#include "base/internal_api.hpp"
 
 namespace jfr::detail::os {
 
 enum class CpuTimerKind : std::uint8_t { automatic, perf, posix };
 
-/// Sends one thread a signal each time that it has used a period of CPU time.
-class CpuTimer {
- public:
-  CpuTimer() = default;
-  CpuTimer(const CpuTimer&) = delete;
-  CpuTimer& operator=(const CpuTimer&) = delete;
-  CpuTimer(CpuTimer&&) = delete;
-  CpuTimer& operator=(CpuTimer&&) = delete;
-  ~CpuTimer() { stop(); }
+/// The CPU time that a thread of this process has used; nothing if it has ended. Signal-safe.
+std::optional<std::int64_t> cpu_nanos_of(std::int32_t thread_id) noexcept;
+/// The CPU time that the calling thread has used. Signal-safe.
+JFR_INTERNAL_API std::int64_t thread_cpu_nanos() noexcept;
+std::int64_t process_cpu_nanos() noexcept;
+/// Grows by a tick whenever the kernel's tick finds that thread in the kernel. Signal-safe.
+std::int64_t kernel_ticks_of(std::int32_t thread_id) noexcept;
+/// How often the calling thread has given up its processor to wait. Signal-safe.
+std::int64_t times_thread_has_slept() noexcept;
+/// The nanoseconds between the kernel's ticks, at which alone it checks a TickTimer.
+std::int64_t tick_nanos() noexcept;
 
-  /// Starts the timer. If the thread has already ended, it does nothing and succeeds.
-  Status start(std::int32_t thread_id, std::int64_t period, int signal, CpuTimerKind kind);
+enum class SignalCause : std::uint8_t { tick_timer, perf_timer, interruption, other };
+/// Signal-safe.
+SignalCause cause_of(const siginfo_t& signal) noexcept;
+/// Sends a signal with the cause `interruption` to one thread of this process.
+void interrupt_thread(std::int32_t thread_id, int signal) noexcept;
+
+/// A POSIX timer on a thread's CPU clock. It counts time in the kernel too, and its signal then
+/// arrives as the thread returns to user mode.
+class TickTimer {
+ public:
+  TickTimer() = default;
+  TickTimer(const TickTimer&) = delete;
+  TickTimer& operator=(const TickTimer&) = delete;
+  TickTimer(TickTimer&&) = delete;
+  TickTimer& operator=(TickTimer&&) = delete;
+  ~TickTimer() { stop(); }
+
+  /// It expires after `first` and then after each `period`. If it returns false, errno is set.
+  bool start(std::int32_t thread_id, std::int64_t first, std::int64_t period, int signal) noexcept;
   void stop() noexcept;
 
-  /// How many periods a signal stands for; 0 if it is not from a timer. Signal-safe.
-  static std::int64_t periods_of(const siginfo_t& signal) noexcept;
-  /// Whether a signal was sent by interrupt_thread(). Signal-safe.
-  static bool is_interruption(const siginfo_t& signal) noexcept;
+ private:
+  std::optional<timer_t> timer_;
+};
+
+/// A perf event on a thread's CPU clock. It keeps periods shorter than a tick, but stays silent
+/// when a period ends in the kernel. It holds one page of memory, and no file descriptor.
+class PerfTimer {
+ public:
+  enum class Outcome : std::uint8_t { started, forbidden, out_of_resources };
+
+  PerfTimer() = default;
+  PerfTimer(const PerfTimer&) = delete;
+  PerfTimer& operator=(const PerfTimer&) = delete;
+  PerfTimer(PerfTimer&&) = delete;
+  PerfTimer& operator=(PerfTimer&&) = delete;
+  ~PerfTimer() { stop(); }
+
+  /// Unless it has started, errno is set.
+  Outcome start(std::int32_t thread_id, std::int64_t period, int signal) noexcept;
+  /// Signal-safe.
+  void stop() noexcept;
+  bool is_running() const noexcept { return page_ != nullptr; }
 
  private:
-  bool start_perf(std::int32_t thread_id, std::int64_t period, int signal);
-  bool start_posix(std::int32_t thread_id, std::int64_t period, int signal);
-
-  ParentOnlyFile perf_event_;
-  std::optional<timer_t> timer_;
+  void* page_ = nullptr;
 };
 
 }  // namespace jfr::detail::os

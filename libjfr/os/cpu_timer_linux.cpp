@@ -1,112 +1,154 @@
-// CPU timers on Linux: a perf event if the kernel allows it, and otherwise a POSIX timer.
+// CPU clocks, POSIX timers and perf events on Linux.
 #include <fcntl.h>
 #include <linux/perf_event.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <system_error>
+#include <cerrno>
 #include <utility>
 
+#include "base/file.hpp"
 #include "base/quantities.hpp"
 #include "os/cpu_timer.hpp"
 
 namespace jfr::detail::os {
 namespace {
 
-base::File open_cpu_clock(std::int32_t thread_id, std::int64_t period, bool with_kernel) {
-  perf_event_attr event{};
-  event.size = sizeof event;
-  event.type = PERF_TYPE_SOFTWARE;
-  event.config = PERF_COUNT_SW_CPU_CLOCK;
-  event.sample_period = static_cast<std::uint64_t>(period);
-  event.disabled = 1;
-  event.exclude_kernel = with_kernel ? 0 : 1;
-  return base::File(static_cast<int>(
-      ::syscall(SYS_perf_event_open, &event, thread_id, -1, -1, PERF_FLAG_FD_CLOEXEC)));
-}
+// The values that tell our two kinds of timer signal apart.
+constexpr int kTickMark = 0x4a465201;
+constexpr int kInterruptionMark = 0x4a465202;
+// The kernel rounds this up to one page, which is the least that a perf event can be mapped with.
+constexpr std::size_t kHeaderSize = sizeof(perf_event_mmap_page);
 
-// Each perf event takes a file descriptor. The kernel gives out the lowest free number, so refusing
-// one in the upper half of the limit leaves that half to the host program.
-bool is_below_half_the_limit(int descriptor) {
-  rlimit limit{};
-  if (::getrlimit(RLIMIT_NOFILE, &limit) == 0 &&
-      static_cast<rlim_t>(descriptor) < limit.rlim_cur / 2)
-    return true;
-  errno = EMFILE;
-  return false;
-}
+// The first two advance only at the kernel's tick.
+enum class ThreadClock : std::uint8_t { all_ticks = 4, user_ticks = 5, exact = 6 };
 
 // Computes what pthread_getcpuclockid would return, for a thread that is known only by its id.
-clockid_t cpu_clock_of(std::int32_t thread_id) {
-  constexpr std::uint32_t kThreadSchedulerClock = 6;
+clockid_t clock_of(std::int32_t thread_id, ThreadClock kind) {
   return static_cast<clockid_t>(~static_cast<std::uint32_t>(thread_id) << 3 |
-                                kThreadSchedulerClock);
+                                static_cast<std::uint32_t>(kind));
+}
+
+std::int64_t nanos_of(const timespec& time) {
+  return time.tv_sec * base::kNanosPerSecond + time.tv_nsec;
+}
+
+timespec timespec_of(std::int64_t nanos) {
+  return {.tv_sec = nanos / base::kNanosPerSecond, .tv_nsec = nanos % base::kNanosPerSecond};
+}
+
+std::optional<std::int64_t> read_cpu_clock(clockid_t clock) {
+  timespec time{};
+  if (::clock_gettime(clock, &time) != 0) return std::nullopt;
+  return nanos_of(time);
 }
 
 }  // namespace
 
-bool CpuTimer::start_perf(std::int32_t thread_id, std::int64_t period, int signal) {
-  base::File event = open_cpu_clock(thread_id, period, true);
-  if (!event) event = open_cpu_clock(thread_id, period, false);
-  const int descriptor = event.descriptor();
-  const f_owner_ex owner{.type = F_OWNER_TID, .pid = thread_id};
-  if (!event || !is_below_half_the_limit(descriptor) ||
-      ::fcntl(descriptor, F_SETOWN_EX, &owner) != 0 || ::fcntl(descriptor, F_SETSIG, signal) != 0 ||
-      ::fcntl(descriptor, F_SETFL, O_ASYNC) != 0) {
-    return false;
-  }
-  perf_event_ = ParentOnlyFile(std::move(event));
-  return ::ioctl(descriptor, PERF_EVENT_IOC_ENABLE, 0) == 0;
+std::optional<std::int64_t> cpu_nanos_of(std::int32_t thread_id) noexcept {
+  return read_cpu_clock(clock_of(thread_id, ThreadClock::exact));
 }
 
-bool CpuTimer::start_posix(std::int32_t thread_id, std::int64_t period, int signal) {
+std::int64_t thread_cpu_nanos() noexcept {
+  return read_cpu_clock(CLOCK_THREAD_CPUTIME_ID).value_or(0);
+}
+
+std::int64_t process_cpu_nanos() noexcept {
+  return read_cpu_clock(CLOCK_PROCESS_CPUTIME_ID).value_or(0);
+}
+
+std::int64_t kernel_ticks_of(std::int32_t thread_id) noexcept {
+  const std::int64_t user =
+      read_cpu_clock(clock_of(thread_id, ThreadClock::user_ticks)).value_or(0);
+  return read_cpu_clock(clock_of(thread_id, ThreadClock::all_ticks)).value_or(0) - user;
+}
+
+std::int64_t times_thread_has_slept() noexcept {
+  rusage usage{};
+  ::syscall(SYS_getrusage, RUSAGE_THREAD, &usage);
+  return usage.ru_nvcsw;
+}
+
+std::int64_t tick_nanos() noexcept {
+  timespec resolution{};
+  ::clock_getres(CLOCK_MONOTONIC_COARSE, &resolution);
+  return nanos_of(resolution);
+}
+
+SignalCause cause_of(const siginfo_t& signal) noexcept {
+  if (signal.si_code == POLL_IN) return SignalCause::perf_timer;
+  if (signal.si_code != SI_TIMER) return SignalCause::other;
+  if (signal.si_value.sival_int == kTickMark) return SignalCause::tick_timer;
+  return signal.si_value.sival_int == kInterruptionMark ? SignalCause::interruption
+                                                        : SignalCause::other;
+}
+
+// It passes for a timer's signal, because exec discards those. One from tgkill would stay pending.
+void interrupt_thread(std::int32_t thread_id, int signal) noexcept {
+  siginfo_t info{};
+  info.si_signo = signal;
+  info.si_code = SI_TIMER;
+  info.si_value.sival_int = kInterruptionMark;
+  ::syscall(SYS_rt_tgsigqueueinfo, ::getpid(), thread_id, signal, &info);
+}
+
+bool TickTimer::start(std::int32_t thread_id, std::int64_t first, std::int64_t period,
+                      int signal) noexcept {
+  stop();
   sigevent event{};
   event.sigev_notify = SIGEV_THREAD_ID;
   event.sigev_signo = signal;
+  event.sigev_value.sival_int = kTickMark;
   event._sigev_un._tid = thread_id;
   timer_t timer{};
-  if (::timer_create(cpu_clock_of(thread_id), &event, &timer) != 0) return false;
+  if (::timer_create(clock_of(thread_id, ThreadClock::exact), &event, &timer) != 0) return false;
   timer_ = timer;
-  const timespec every{.tv_sec = period / base::kNanosPerSecond,
-                       .tv_nsec = period % base::kNanosPerSecond};
-  const itimerspec setting{.it_interval = every, .it_value = every};
+  const itimerspec setting{.it_interval = timespec_of(period), .it_value = timespec_of(first)};
   return ::timer_settime(timer, 0, &setting, nullptr) == 0;
 }
 
-Status CpuTimer::start(std::int32_t thread_id, std::int64_t period, int signal, CpuTimerKind kind) {
-  stop();
-  if ((kind != CpuTimerKind::posix && start_perf(thread_id, period, signal)) ||
-      (kind != CpuTimerKind::perf && start_posix(thread_id, period, signal))) {
-    return {};
-  }
-  const int cause = errno;
-  stop();
-  if (::syscall(SYS_tgkill, ::getpid(), thread_id, 0) != 0 && errno == ESRCH) return {};
-  return Error{ErrorCode::no_resources,
-               "cannot start a thread's CPU timer: " + std::generic_category().message(cause)};
-}
-
-void CpuTimer::stop() noexcept {
-  if (perf_event_) {
-    // A child that is being forked may hold the descriptor for a moment after we close it.
-    ::ioctl(perf_event_.descriptor(), PERF_EVENT_IOC_DISABLE, 0);
-    ::fcntl(perf_event_.descriptor(), F_SETFL, 0);
-    perf_event_ = {};
-  }
+void TickTimer::stop() noexcept {
   if (timer_) static_cast<void>(::timer_delete(*timer_));
   timer_.reset();
 }
 
-std::int64_t CpuTimer::periods_of(const siginfo_t& signal) noexcept {
-  // POSIX CPU timers are checked only at the kernel's tick, so they often overrun.
-  if (signal.si_code == SI_TIMER) return std::int64_t{1} + signal.si_overrun;
-  return signal.si_code == POLL_IN ? 1 : 0;
+PerfTimer::Outcome PerfTimer::start(std::int32_t thread_id, std::int64_t period,
+                                    int signal) noexcept {
+  stop();
+  perf_event_attr attributes{};
+  attributes.size = sizeof attributes;
+  attributes.type = PERF_TYPE_SOFTWARE;
+  attributes.config = PERF_COUNT_SW_CPU_CLOCK;
+  attributes.sample_period = static_cast<std::uint64_t>(period);
+  attributes.disabled = 1;
+  attributes.exclude_kernel = 1;
+  const base::File event(static_cast<int>(
+      ::syscall(SYS_perf_event_open, &attributes, thread_id, -1, -1, PERF_FLAG_FD_CLOEXEC)));
+  if (!event) {
+    return errno == EMFILE || errno == ENFILE || errno == ENOMEM || errno == ESRCH
+               ? Outcome::out_of_resources
+               : Outcome::forbidden;
+  }
+  const int descriptor = event.descriptor();
+  const f_owner_ex owner{.type = F_OWNER_TID, .pid = thread_id};
+  if (::fcntl(descriptor, F_SETOWN_EX, &owner) != 0 || ::fcntl(descriptor, F_SETSIG, signal) != 0 ||
+      ::fcntl(descriptor, F_SETFL, O_ASYNC) != 0)
+    return Outcome::out_of_resources;
+  // The mapping keeps the event alive once the descriptor is closed. A forked child does not get
+  // it.
+  void* const page = ::mmap(nullptr, kHeaderSize, PROT_READ, MAP_SHARED, descriptor, 0);
+  if (page == MAP_FAILED) return Outcome::out_of_resources;
+  page_ = page;
+  if (::ioctl(descriptor, PERF_EVENT_IOC_ENABLE, 0) == 0) return Outcome::started;
+  stop();
+  return Outcome::out_of_resources;
 }
 
-bool CpuTimer::is_interruption(const siginfo_t& signal) noexcept {
-  return signal.si_code == SI_TKILL;
+void PerfTimer::stop() noexcept {
+  if (page_ != nullptr) ::syscall(SYS_munmap, std::exchange(page_, nullptr), kHeaderSize);
 }
 
 }  // namespace jfr::detail::os

@@ -1,7 +1,6 @@
 // The calls are made with syscall(), because libc's wrappers are cancellation points and sanitizers
 // check their arguments.
 #include <fcntl.h>
-#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -27,7 +26,7 @@ bool KernelCopier::copy(void* to, std::uintptr_t from, std::size_t size) noexcep
   const int saved = errno;
   if (thread_id_ == 0) {
     thread_id_ = current_thread_id();
-    needs_pipe_ = ::syscall(SYS_prctl, PR_GET_SECCOMP, 0, 0, 0, 0) > 0;
+    needs_pipe_ = has_seccomp_filter();
   }
   bool copied = !needs_pipe_ && copy_directly(to, from, size);
   if (needs_pipe_) copied = copy_through_pipe(to, from, size);

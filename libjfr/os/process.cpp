@@ -3,11 +3,14 @@
 
 #include <pthread.h>
 
+#include <atomic>
 #include <utility>
 #include <vector>
 
 namespace jfr::detail::os {
 namespace {
+
+std::atomic<std::uint64_t> forks_in_ancestry = 0;
 
 struct Process {
   std::mutex mutex;
@@ -21,6 +24,7 @@ Process& this_process() {
                      [] {
                        for (const int descriptor : this_process().descriptors) ::close(descriptor);
                        this_process().descriptors.clear();
+                       ++forks_in_ancestry;
                        this_process().mutex.unlock();
                      });
     return made;
@@ -31,6 +35,11 @@ Process& this_process() {
 }  // namespace
 
 std::mutex& handle_mutex() { return this_process().mutex; }
+
+// The id is part of it, because a child of a raw clone() runs no fork handlers.
+std::uint64_t process_identity() noexcept {
+  return forks_in_ancestry << 32 | static_cast<std::uint32_t>(::getpid());
+}
 
 ParentOnlyFile::ParentOnlyFile(base::File file) : file_(std::move(file)) {
   if (!file_) return;

@@ -4,6 +4,7 @@
 
 #include <sys/types.h>
 
+#include <cstdint>
 #include <mutex>
 #include <string>
 
@@ -13,6 +14,10 @@ namespace jfr::detail::os {
 
 /// Guards the links from threads' handles to their recorders. A forked child finds it unlocked.
 std::mutex& handle_mutex();
+
+/// Differs between a process and its forked child, even if the child has the same id in a new PID
+/// namespace.
+std::uint64_t process_identity() noexcept;
 
 /// A file descriptor that only this process keeps: a forked child closes it at once. The child
 /// would otherwise share the file's lock, and a reader would think that a killed parent is still

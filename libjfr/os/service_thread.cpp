@@ -9,13 +9,27 @@
 #include "base/exceptions.hpp"
 
 namespace jfr::detail::os {
+namespace {
+
+sigset_t asynchronous_signals() {
+  sigset_t signals;
+  sigfillset(&signals);
+  for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS})
+    sigdelset(&signals, fault);
+  return signals;
+}
+
+}  // namespace
+
+void accept_only_signal(int signal) noexcept {
+  sigset_t blocked = asynchronous_signals();
+  if (signal != 0) sigdelset(&blocked, signal);
+  ::pthread_sigmask(SIG_SETMASK, &blocked, nullptr);
+}
 
 Status start_own_thread(pthread_t& thread, void* (*body)(void*), void* argument) {
-  sigset_t blocked;
+  const sigset_t blocked = asynchronous_signals();
   sigset_t before;
-  sigfillset(&blocked);
-  for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS})
-    sigdelset(&blocked, fault);
   ::pthread_sigmask(SIG_SETMASK, &blocked, &before);
   const int failure = ::pthread_create(&thread, nullptr, body, argument);
   ::pthread_sigmask(SIG_SETMASK, &before, nullptr);

@@ -18,6 +18,8 @@ namespace jfr::detail::os {
 /// Starts a thread that blocks asynchronous signals. It therefore never handles a signal meant for
 /// the host program, and the SIGPIPE or SIGXFSZ of a failed write has no effect.
 JFR_INTERNAL_API Status start_own_thread(pthread_t& thread, void* (*body)(void*), void* argument);
+/// Lets the calling thread, which is one of those, receive this one signal; or none, if it is 0.
+JFR_INTERNAL_API void accept_only_signal(int signal) noexcept;
 
 /// A background thread that alternates between a round of work and sleep, and runs tasks for other
 /// threads after each round.

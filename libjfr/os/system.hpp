@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <span>
 #include <string>
 
 #include "base/internal_api.hpp"
@@ -14,13 +15,16 @@ namespace jfr::detail::os {
 JFR_INTERNAL_API std::int32_t current_thread_id() noexcept;
 std::string current_thread_name();
 JFR_INTERNAL_API void name_current_thread(const char* name) noexcept;
-/// Lets the calling thread receive the signal, or blocks it.
-void accept_signal(int signal, bool accepted) noexcept;
-/// Sends a signal to one thread of this process.
-void interrupt_thread(std::int32_t thread_id, int signal) noexcept;
+/// Whether a thread of this process has that id.
+bool thread_exists(std::int32_t thread_id) noexcept;
+/// Whether the calling thread is under a filter that may kill it for an unusual system call.
+/// Signal-safe.
+bool has_seccomp_filter() noexcept;
 /// Returns a signal that other profilers and JVMs do not use. It is not a real-time signal, so
 /// several pending ones merge into one.
 JFR_INTERNAL_API int default_sample_signal() noexcept;
+/// The signals to sample with if the default has a handler, the least used first.
+std::span<const int> spare_sample_signals() noexcept;
 /// Returns the number of a signal such as "prof", or 0 if that signal is not suitable for sampling.
 int signal_named(std::string_view lower_case_name);
 

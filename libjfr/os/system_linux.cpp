@@ -45,18 +45,18 @@ StackRange current_stack() {
   return {reinterpret_cast<std::uintptr_t>(low), reinterpret_cast<std::uintptr_t>(low) + size};
 }
 
-void accept_signal(int signal, bool accepted) noexcept {
-  sigset_t one;
-  ::sigemptyset(&one);
-  ::sigaddset(&one, signal);
-  ::pthread_sigmask(accepted ? SIG_UNBLOCK : SIG_BLOCK, &one, nullptr);
+bool thread_exists(std::int32_t thread_id) noexcept {
+  return ::syscall(SYS_tgkill, ::getpid(), thread_id, 0) == 0 || errno != ESRCH;
 }
 
-void interrupt_thread(std::int32_t thread_id, int signal) noexcept {
-  ::syscall(SYS_tgkill, ::getpid(), thread_id, signal);
-}
+bool has_seccomp_filter() noexcept { return ::syscall(SYS_prctl, PR_GET_SECCOMP, 0, 0, 0, 0) > 0; }
 
 int default_sample_signal() noexcept { return SIGSTKFLT; }
+
+std::span<const int> spare_sample_signals() noexcept {
+  static constexpr std::array kSignals = {SIGPWR, SIGVTALRM, SIGURG};
+  return kSignals;
+}
 
 int signal_named(std::string_view lower_case_name) {
   static constexpr auto kSignals = std::to_array<std::pair<std::string_view, int>>({

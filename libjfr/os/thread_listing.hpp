@@ -13,7 +13,7 @@ namespace jfr::detail::os {
 JFR_INTERNAL_API std::vector<std::int32_t> list_threads();
 /// Empty if the thread has ended.
 JFR_INTERNAL_API std::string thread_name(std::int32_t id);
-/// The CPU time that the calling thread has used.
-JFR_INTERNAL_API std::int64_t thread_cpu_nanos() noexcept;
+/// It is false too if /proc does not tell.
+bool blocks_signal(std::int32_t id, int signal);
 
 }  // namespace jfr::detail::os

@@ -2,12 +2,10 @@
 
 #include <algorithm>
 #include <charconv>
-#include <ctime>
 #include <memory>
 #include <string_view>
 
 #include "base/file.hpp"
-#include "base/quantities.hpp"
 #include "os/system.hpp"
 #include "os/thread_listing.hpp"
 
@@ -36,10 +34,19 @@ std::string thread_name(std::int32_t id) {
   return std::string(line.text().substr(0, line.text().rfind('\n')));
 }
 
-std::int64_t thread_cpu_nanos() noexcept {
-  timespec time{};
-  ::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return time.tv_sec * base::kNanosPerSecond + time.tv_nsec;
+bool blocks_signal(std::int32_t id, int signal) {
+  constexpr std::size_t kLongestStatus = std::size_t{1} << 20;
+  constexpr std::string_view kLabel = "\nSigBlk:\t";
+  base::Buffer status;
+  if (!base::read_whole_file("/proc/self/task/" + std::to_string(id) + "/status", kLongestStatus,
+                             status))
+    return false;
+  const std::string_view text = status.text();
+  const std::size_t label = text.find(kLabel);
+  std::uint64_t mask = 0;
+  if (label != std::string_view::npos)
+    std::from_chars(text.begin() + label + kLabel.size(), text.end(), mask, 16);
+  return (mask >> (signal - 1) & 1U) != 0;
 }
 
 }  // namespace jfr::detail::os

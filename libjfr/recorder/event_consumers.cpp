@@ -46,6 +46,7 @@ Status EventConsumers::declare_types(Journal& journal) {
   declare(cpu_sample_);
   declare(cpu_samples_lost_);
   declare(execution_sample_);
+  declare(process_time_);
   return status;
 }
 
@@ -106,6 +107,10 @@ void EventConsumers::write_execution_sample(const jfr_request& request,
                  .sampled_thread = carry(threads::to_cpp(*request.thread)),
                  .stack_trace = stack,
                  .state = carry(jdk::ThreadState{"STATE_RUNNABLE"})});
+}
+
+void EventConsumers::write_process_time(jfr_thread* output, std::int64_t nanos) const {
+  emit_blocking(output, process_time_, {.cpu_time = nanos});
 }
 
 jfr_consumer EventConsumers::for_requests() {

@@ -29,6 +29,7 @@ class EventConsumers {
   bool has_had_stacks() const { return has_had_stacks_; }
   jfr_consumer for_requests();
   jfr_consumer for_cpu_time();
+  void write_process_time(jfr_thread* output, std::int64_t nanos) const;
 
  private:
   static EventConsumers& of(void* context) { return *static_cast<EventConsumers*>(context); }
@@ -50,6 +51,7 @@ class EventConsumers {
   EventType<jdk::CPUTimeSample> cpu_sample_;
   EventType<jdk::CPUTimeSamplesLost> cpu_samples_lost_;
   EventType<jdk::ExecutionSample> execution_sample_;
+  EventType<jdk::ProcessCpuTime> process_time_;
 };
 
 }  // namespace jfr::detail::recorder

@@ -3,13 +3,19 @@
 
 #include <utility>
 
+#include "os/process.hpp"
 #include "recorder/failure.hpp"
 
 namespace jfr::detail::recorder {
 
-void release_walker_data(jfr_thread& thread, const threads::SharedState& shared) noexcept {
+void empty_out(jfr_thread& thread, const threads::SharedState& shared) noexcept {
   if (std::exchange(thread.has_walker_data, false) && shared.walker.release != nullptr)
     shared.walker.release(shared.walker.context, thread.walker_data);
+  thread.shared = nullptr;
+  for (auto& lane : thread.lanes) lane.reset();
+  thread.queue.free_memory();
+  const std::lock_guard lock(os::handle_mutex());
+  thread.recorder.reset();
 }
 
 Status Flusher::start(std::unique_ptr<Journal> journal) {
@@ -36,8 +42,8 @@ void Flusher::round() noexcept {
       }
     }
     if (!visit.last) continue;
-    release_walker_data(*visit.thread, shared_);
     threads_.remove(*visit.thread);
+    empty_out(*visit.thread, shared_);
   }
   visits_.clear();
   journal_->write_if_due();

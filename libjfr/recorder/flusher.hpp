@@ -39,7 +39,8 @@ class Flusher {
   os::ServiceThread thread_;
 };
 
-/// Gives the thread's data back to the walker, if it has any.
-void release_walker_data(jfr_thread& thread, const threads::SharedState& shared) noexcept;
+/// Frees what a thread holds once it is out of the list, and gives its data back to the walker. The
+/// handle stays valid, and refuses every call.
+void empty_out(jfr_thread& thread, const threads::SharedState& shared) noexcept;
 
 }  // namespace jfr::detail::recorder

@@ -16,11 +16,17 @@ namespace {
 // Pending records are written at this size, so they are still in the CPU cache from their copy.
 constexpr std::size_t kFlushSize = std::size_t{256} << 10;
 
-// The causes that jdk.EventsLost reports, in the order of jfr_loss. Requests that a queue lost are
-// reported by their consumers instead.
-constexpr auto kRecordedCauses =
-    std::to_array<std::string_view>({"buffer full", "too large", "nested too deeply",
-                                     "invalid value", "write failed", "throttled"});
+// The causes that libjfr.EventsLost reports. Requests and samples that are lost on their way to the
+// walker thread are reported by their consumers instead.
+constexpr auto kRecordedCauses = std::to_array<std::pair<jfr_loss, std::string_view>>({
+    {JFR_LOSS_BUFFER_FULL, "buffer full"},
+    {JFR_LOSS_TOO_LARGE, "too large"},
+    {JFR_LOSS_NESTED, "nested too deeply"},
+    {JFR_LOSS_INVALID_VALUE, "invalid value"},
+    {JFR_LOSS_WRITE_FAILED, "write failed"},
+    {JFR_LOSS_THROTTLED, "throttled"},
+    {JFR_LOSS_THREAD_REFUSED, "thread refused"},
+});
 
 WriterOptions writer_options(const os::FastClock& clock) {
   const std::time_t now = std::time(nullptr);
@@ -134,17 +140,16 @@ void Journal::record_settings(const model::Layout& type) {
 }
 
 void Journal::record_losses() {
-  for (std::size_t cause = 0; cause < kRecordedCauses.size(); ++cause) {
+  for (const auto& [cause, name] : kRecordedCauses) {
     const std::uint64_t total = shared_.lost[cause].load();
     if (const std::uint64_t count = total - std::exchange(losses_recorded_[cause], total)) {
-      record(jdk::EventsLost{.cause = kRecordedCauses[cause],
-                             .lost_events = static_cast<std::int64_t>(count)});
+      record(jdk::EventsLost{.cause = name, .lost_events = static_cast<std::int64_t>(count)});
     }
   }
 }
 
 bool Journal::has_pending_data() const {
-  for (std::size_t cause = 0; cause < kRecordedCauses.size(); ++cause) {
+  for (const auto& [cause, name] : kRecordedCauses) {
     if (shared_.lost[cause].load() != losses_written_[cause]) return true;
   }
   return writer_.unflushed() > 0 || unwritten_events_ > 0;

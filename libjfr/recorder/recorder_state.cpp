@@ -1,10 +1,11 @@
 // Starts, reconfigures and stops a recorder.
 #include "recorder/recorder_state.hpp"
 
-#include <unistd.h>
-
+#include <array>
+#include <string>
 #include <utility>
 
+#include "os/process.hpp"
 #include "recorder/failure.hpp"
 
 namespace jfr::detail::recorder {
@@ -22,15 +23,18 @@ Error has_ended() { return {ErrorCode::invalid_argument, "the recording has ende
 
 RecorderState::RecorderState(config::RecorderOptions options)
     : options_(std::move(options)),
-      process_(::getpid()),
+      process_(os::process_identity()),
       clock_(os::FastClock::start()),
       flusher_(threads_, shared_),
-      sampler_(threads_, options_),
+      sampler_(threads_, shared_, options_),
       walker_thread_(threads_, shared_, sampler_, options_) {
   shared_.capture_capacity =
       2 * (options_.stack_depth + options_.skip_frames) + kRoomForHiddenFrames;
   walker_thread_.set_consumer(threads::kRequestConsumer, event_consumers_.for_requests());
   walker_thread_.set_consumer(threads::kCpuTimeConsumer, event_consumers_.for_cpu_time());
+  walker_thread_.write_process_time = [this](jfr_thread* output, std::int64_t nanos) {
+    event_consumers_.write_process_time(output, nanos);
+  };
 }
 
 Result<std::shared_ptr<RecorderState>> RecorderState::start(config::RecorderOptions options,
@@ -63,7 +67,7 @@ Status RecorderState::publish() {
 }
 
 Status RecorderState::in_parent() const {
-  if (::getpid() == process_) return {};
+  if (os::process_identity() == process_) return {};
   return Error{ErrorCode::invalid_argument, "a forked child cannot use its parent's recorder"};
 }
 
@@ -91,13 +95,13 @@ Status RecorderState::apply(const config::Settings& settings) {
   }
   if (!status) return status;
   if (samples_own_threads_) {
-    const auto accept = [&] {
-      return os::accept_signal(options_.signal, cpu_period != 0), Status();
+    const auto accept = [signal = cpu_signal()] {
+      return os::accept_only_signal(signal), Status();
     };
     static_cast<void>(walker_thread_.run(accept));  // it may not be running
     static_cast<void>(flusher_.run([&](Journal&) { return accept(); }));
   }
-  walker_thread_.set_wall_period(wall_period);
+  walker_thread_.set_sampling(cpu_period != 0, wall_period);
   close_other_consumers(open_consumers_ & consumers);
 
   status = flusher_.run([&](Journal& journal) { return journal.apply(settings), Status(); });
@@ -207,6 +211,23 @@ bool RecorderState::wait_for_flusher() noexcept {
   return static_cast<bool>(base::without_exceptions([&] { return flusher_.finish_round(); }));
 }
 
+// Throttled requests were asked for, and a few skipped samples are normal on a busy machine.
+void RecorderState::say_losses() const {
+  static constexpr auto kCauses = std::to_array<std::pair<jfr_loss, const char*>>({
+      {JFR_LOSS_WRITE_FAILED, " events that could not be written"},
+      {JFR_LOSS_BUFFER_FULL, " events that found their thread's buffer full"},
+      {JFR_LOSS_TOO_LARGE, " events that were too large"},
+      {JFR_LOSS_QUEUE_FULL, " stacks that came faster than they could be named"},
+      {JFR_LOSS_THREAD_REFUSED, " threads that could not be attached"},
+  });
+  std::string list;
+  for (const auto& [cause, text] : kCauses) {
+    if (const std::uint64_t count = shared_.lost[cause].load())
+      list.append(list.empty() ? "" : ", ").append(std::to_string(count)).append(text);
+  }
+  if (!list.empty()) options_.say("the recording lost " + list);
+}
+
 Status RecorderState::stop(Status cause) noexcept {
   if (Status allowed = base::without_exceptions([&] { return may_control(); }); !allowed)
     return allowed;
@@ -226,6 +247,7 @@ Status RecorderState::stop(Status cause) noexcept {
         [&] { return published_ ? flusher_.run(&Journal::close) : Status(); });
     if (!cause) outcome_ = std::move(cause);
     flusher_.stop();
+    static_cast<void>(base::without_exceptions([&] { return say_losses(), Status(); }));
     free_threads();
     if (shared_.walker.destroy != nullptr) shared_.walker.destroy(shared_.walker.context);
   }

@@ -1,8 +1,6 @@
 // The object behind a jfr_recorder handle.
 #pragma once
 
-#include <sys/types.h>
-
 #include <cstdint>
 #include <memory>
 #include <mutex>
@@ -51,7 +49,7 @@ class RecorderState : public std::enable_shared_from_this<RecorderState> {
   /// recorder's threads, and in a callback on one of those threads.
   Status may_control() const;
 
-  /// Attaches the calling thread.
+  /// Attaches the calling thread. It waits if detached threads hold too much memory.
   Result<jfr_thread*> attach();
   /// Attaches any thread, for requests only. A thread whose os_id is 0 is never sent a signal. If
   /// this fails, `walker_data` is released.
@@ -65,7 +63,8 @@ class RecorderState : public std::enable_shared_from_this<RecorderState> {
   /// From the next change of settings on, the flusher and walker threads accept the sampling signal
   /// while CPU time is sampled, so that a profile can show the profiler's own cost.
   void allow_samples_of_own_threads() { samples_own_threads_ = true; }
-  bool samples_cpu() { return sampler_.samples_cpu(); }
+  /// The signal that CPU time is sampled with, or 0 if it is not sampled.
+  int cpu_signal() { return sampler_.cpu_signal(); }
   /// Leaves native frames out of jdk.ExecutionSample. Call it before any thread is attached.
   void keep_execution_samples_to_java() { event_consumers_.keep_execution_samples_to_java(); }
 
@@ -89,11 +88,18 @@ class RecorderState : public std::enable_shared_from_this<RecorderState> {
   Result<jfr_thread*> attach_locked(const jfr_thread_info& info, void* walker_data,
                                     std::size_t buffer_size, bool cpu_samples_only = false);
   std::shared_ptr<jfr_thread> make_thread(const jfr_thread_info& info, std::size_t buffer_size);
+  void note_refusal(const jfr_thread_info& info, const Error& cause, bool counted) noexcept;
+  bool must_wait_for_detached_threads() const;
+  /// Returns false if the flusher has stopped making progress.
+  bool wait_for_detached_threads() noexcept;
+  void detach_ended_threads() noexcept;
+  void detach_locked(jfr_thread& thread) noexcept;
   void free_threads() noexcept;
+  void say_losses() const;
 
   threads::SharedState shared_;
   const config::RecorderOptions options_;
-  const pid_t process_;
+  const std::uint64_t process_;
   const os::FastClock clock_;
   threads::ThreadList threads_;
   Flusher flusher_;
@@ -119,6 +125,10 @@ class RecorderState : public std::enable_shared_from_this<RecorderState> {
   std::mutex membership_;
   bool ever_attached_ = false;
   bool stopping_ = false;
+  bool has_refused_ = false;
+  std::size_t attaches_before_next_search_ = 0;  // for threads that have ended
+  /// ThreadList::Backlog::freed as it was when an attach last gave up waiting.
+  std::atomic<std::uint64_t> freed_when_stuck_ = UINT64_MAX;
 };
 
 /// Waits for one round of the flusher of the thread's recorder, and returns false if it cannot. It

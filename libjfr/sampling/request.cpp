@@ -13,7 +13,7 @@ void enqueue_request(jfr_thread& thread, threads::SharedState& shared, QueuedReq
     jfr_capture capture{};
     capture.frames = reinterpret_cast<jfr_raw_frame*>(entry + sizeof request);
     capture.capacity = shared.capture_capacity;
-    if (shared.walker.capture != nullptr)
+    if (shared.walker.capture != nullptr && request.kind != RequestKind::unsampled_time)
       shared.walker.capture(shared.walker.context, thread.walker_data, &origin, &capture);
     request.flags = static_cast<std::uint16_t>(capture.flags);
     request.frames = std::min(capture.count, shared.capture_capacity);
@@ -46,8 +46,8 @@ void enqueue_request(jfr_thread& thread, threads::SharedState& shared, QueuedReq
 }  // namespace
 
 [[gnu::noinline]] jfr_status submit_request(jfr_thread& thread, std::uint32_t consumer,
-                                            const jfr_origin& origin,
-                                            std::int64_t user_data) noexcept {
+                                            const jfr_origin& origin, std::int64_t user_data,
+                                            RequestKind kind) noexcept {
   if (!thread.queue.enter(consumer)) return JFR_NOT_AVAILABLE;
   const int saved = errno;
   threads::SharedState& shared = *thread.shared.load(std::memory_order_relaxed);
@@ -55,10 +55,12 @@ void enqueue_request(jfr_thread& thread, threads::SharedState& shared, QueuedReq
   if (consumer == threads::kRequestConsumer && !shared.throttle.admit(now)) {
     shared.count_lost(JFR_LOSS_THROTTLED);
   } else {
-    enqueue_request(
-        thread, shared,
-        {.consumer = static_cast<std::uint8_t>(consumer), .time = now, .user_data = user_data},
-        origin);
+    enqueue_request(thread, shared,
+                    {.kind = kind,
+                     .consumer = static_cast<std::uint8_t>(consumer),
+                     .time = now,
+                     .user_data = user_data},
+                    origin);
   }
   errno = saved;
   thread.queue.leave();

@@ -13,9 +13,17 @@
 
 namespace jfr::detail::sampling {
 
+/// None is 0, since a ring's entry never starts with that.
+enum class RequestKind : std::uint8_t {
+  plain = 1,
+  wall_sample,
+  /// CPU time that a thread used after its last sample. It has no stack to walk.
+  unsampled_time,
+};
+
 /// The start of a queue entry. The request's raw frames follow it.
 struct QueuedRequest {
-  std::uint8_t present = 1;  // a ring's entry never starts with 0
+  RequestKind kind = RequestKind::plain;
   std::uint8_t consumer = 0;
   std::uint16_t flags = 0;
   std::uint32_t frames = 0;
@@ -39,7 +47,7 @@ inline constexpr std::size_t kMaxQueueGrowth = 8;
 /// Captures the thread's stack into its queue, for that consumer. It is signal-safe and preserves
 /// errno.
 JFR_INTERNAL_API jfr_status submit_request(jfr_thread& thread, std::uint32_t consumer,
-                                           const jfr_origin& origin,
-                                           std::int64_t user_data) noexcept;
+                                           const jfr_origin& origin, std::int64_t user_data,
+                                           RequestKind kind = RequestKind::plain) noexcept;
 
 }  // namespace jfr::detail::sampling

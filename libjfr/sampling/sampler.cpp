@@ -1,91 +1,43 @@
-// Installs the sampling signal's handler, and keeps a CPU timer for each thread.
+// Keeps a CPU timer for each thread, and accounts for the time that the timers miss.
 #include "sampling/sampler.hpp"
 
 #include <cerrno>
-#include <cstdlib>
-#include <string>
+#include <optional>
+#include <system_error>
+#include <utility>
 
 #include "base/exceptions.hpp"
+#include "os/system.hpp"
+#include "os/thread_listing.hpp"
 #include "sampling/request.hpp"
-#include "sampling/thread_table.hpp"
 
 namespace jfr::detail::sampling {
 namespace {
 
-struct SignalState {
-  std::atomic<std::int64_t> cpu_period;
-  ThreadTable<jfr_thread> threads;
-};
+// Steps of the golden ratio spread the timers' phases more evenly than random numbers would.
+constexpr std::uint64_t kPhaseStep = 0x9e3779b97f4a7c15;
+// A thread whose timer is this late is checked for a blocked signal.
+constexpr std::int64_t kOverdue = 100'000'000;
 
-// The state for each signal number. An entry is never freed, since a handler may start to run at
-// any time.
-std::array<std::atomic<SignalState*>, NSIG> signal_states;
-
-SignalState& state_of(int signal) {
-  return *signal_states[static_cast<std::size_t>(signal)].load();
-}
-
-// A walk that outlasts the period would otherwise leave the thread no time at all.
-void take_sample(jfr_thread& thread, std::uint32_t consumer, void* ucontext, std::int64_t periods,
-                 std::int64_t period) noexcept {
-  const std::int64_t start = thread.clock.now();
-  if (thread.backoff.allows(start)) {
-    submit_request(thread, consumer,
-                   {.ucontext = ucontext, .caller_pc = nullptr, .caller_fp = nullptr},
-                   periods * period);
-    thread.backoff.note_sample(start, thread.clock.now());
-  } else if (thread.queue.enter(consumer)) {
-    thread.queue.add_lost(consumer, static_cast<std::uint64_t>(periods));
-    thread.shared.load()->count_lost(JFR_LOSS_QUEUE_BUSY, static_cast<std::uint64_t>(periods));
-    thread.queue.leave();
-  }
+Error timer_error(int cause) {
+  return {ErrorCode::no_resources,
+          "cannot start a thread's CPU timer: " + std::generic_category().message(cause)};
 }
 
 }  // namespace
 
-void Sampler::on_signal(int signal, siginfo_t* info, void* ucontext) {
-  const int saved = errno;
-  SignalState& state = state_of(signal);
-  state.threads.visit(os::current_thread_id(), [&](jfr_thread& thread) {
-    if (const std::int64_t periods = os::CpuTimer::periods_of(*info); periods > 0)
-      take_sample(thread, threads::kCpuTimeConsumer, ucontext, periods, state.cpu_period.load());
-    else if (os::CpuTimer::is_interruption(*info))
-      take_sample(thread, threads::kRequestConsumer, ucontext, 1, 0);
-  });
-  errno = saved;
-}
-
-Status Sampler::take_signal() {
-  const std::lock_guard lock(os::handle_mutex());  // another recorder may want the same signal
-  const int signal = options_.signal;
-  ::sigaction(signal, nullptr, &before_);
-  if (before_.sa_handler != SIG_DFL && before_.sa_handler != SIG_IGN) {
-    return Error{
-        ErrorCode::no_resources,
-        "signal " + std::to_string(signal) +
-            " already has a handler; choose another to sample with, as in signal=SIGVTALRM"};
-  }
-  std::atomic<SignalState*>& state = signal_states[static_cast<std::size_t>(signal)];
-  // Unlike new, calloc does not touch the pages, so the unused part of the table costs no memory.
-  if (state == nullptr) state = static_cast<SignalState*>(std::calloc(1, sizeof(SignalState)));
-  if (state == nullptr) throw std::bad_alloc();
-  struct sigaction action{};
-  action.sa_sigaction = on_signal;
-  action.sa_flags = SA_SIGINFO | SA_RESTART;
-  has_signal_ = ::sigaction(signal, &action, nullptr) == 0;
-  return has_signal_ ? Status()
-                     : Error{ErrorCode::no_resources, "cannot handle the sampling signal"};
-}
-
 Status Sampler::configure(std::int64_t cpu_period, bool wall) {
   const std::lock_guard lock(mutex_);
   const bool wanted = cpu_period != 0 || wall;
-  if (wanted && has_signal_ && cpu_period == cpu_period_) return {};
+  if (wanted && signal_.number() != 0 && !signal_was_taken_over_ && cpu_period == cpu_period_)
+    return {};
   stop_locked();
   if (!wanted) return {};
   Status status = base::without_exceptions([&] {
-    if (Status taken = take_signal(); !taken) return taken;
-    state_of(options_.signal).cpu_period = cpu_period_ = cpu_period;
+    if (Status taken = signal_.take(options_.signal, !options_.signal_is_given); !taken)
+      return taken;
+    cpu_period_ = cpu_period;
+    process_time_reported_ = os::process_cpu_nanos();
     std::vector<threads::ThreadList::Visit> visits;
     threads_.all(visits);
     for (const threads::ThreadList::Visit& visit : visits) {
@@ -103,78 +55,221 @@ void Sampler::stop() noexcept {
 }
 
 void Sampler::stop_locked() noexcept {
-  if (!std::exchange(has_signal_, false)) return;
-  for (auto& [id, sampled] : sampled_) {
-    sampled.timer.stop();
-    state_of(options_.signal).threads.erase(id);
+  if (signal_.number() == 0) return;
+  for (auto& [id, thread] : sampled_) {
+    signal_.threads().erase(id);
+    thread.stop_timers();
+    if (cpu_period_ != 0)
+      static_cast<void>(base::without_exceptions([&] { return audit(thread), Status(); }));
   }
   sampled_.clear();
-  const std::lock_guard lock(os::handle_mutex());
-  struct sigaction now{};
-  ::sigaction(options_.signal, nullptr, &now);
-  if (now.sa_sigaction != on_signal) return;  // the host has installed its own handler
-  // Ignoring a signal discards those that are pending, which by default would end the process.
-  now = {};
-  now.sa_handler = SIG_IGN;
-  ::sigaction(options_.signal, &now, nullptr);
-  ::sigaction(options_.signal, &before_, nullptr);
+  note_process_time();
+  cpu_period_ = debt_of_departed_ = 0;
+  signal_was_taken_over_ = false;
+  signal_.release();
 }
 
-bool Sampler::samples_cpu() {
+int Sampler::cpu_signal() {
   const std::lock_guard lock(mutex_);
-  return has_signal_ && cpu_period_ != 0;
+  return cpu_period_ != 0 && !signal_was_taken_over_ ? signal_.number() : 0;
 }
 
 Status Sampler::add(jfr_thread& thread) {
   const std::lock_guard lock(mutex_);
-  return has_signal_ ? add_locked(thread) : Status();
+  return signal_.number() != 0 ? add_locked(thread) : Status();
 }
 
 Status Sampler::add_locked(jfr_thread& thread) {
   if (thread.os_id == 0) return {};
-  Sampled& sampled = sampled_[thread.os_id];
+  SampledThread& sampled = sampled_[thread.os_id];
+  sampled.id = thread.os_id;
+  sampled.handles.reserve(sampled.handles.size() + 1);
+  signal_.threads().erase(sampled.id);
   // A handle that the thread has made for itself knows more about it.
-  if (thread.cpu_samples_only && !sampled.handles.empty()) {
-    sampled.handles.insert(sampled.handles.begin(), &thread);
+  const bool supersedes = !thread.cpu_samples_only || sampled.handles.empty();
+  sampled.handles.insert(supersedes ? sampled.handles.end() : sampled.handles.begin(), &thread);
+  sampled.refused.reset();
+  Status started = supersedes && cpu_period_ != 0 ? start_timers(sampled) : Status();
+  if (!signal_.threads().insert(sampled.id, &sampled))
+    return Error{ErrorCode::limit, "there is no room to sample another thread"};
+  return started;
+}
+
+Status Sampler::start_perf_timer(SampledThread& thread) {
+  const bool by_name = options_.cpu_timer == os::CpuTimerKind::perf;
+  if (!by_name &&
+      (options_.cpu_timer == os::CpuTimerKind::posix || cpu_period_ >= os::tick_nanos()))
+    return {};
+  std::string obstacle = "a seccomp filter may forbid perf events (cputimer=perf tries them)";
+  if (by_name || !os::has_seccomp_filter()) {
+    const os::PerfTimer::Outcome outcome =
+        thread.perf_timer.start(thread.id, cpu_period_, signal_.number());
+    const int cause = errno;
+    if (outcome == os::PerfTimer::Outcome::started || cause == ESRCH) return {};
+    if (by_name && outcome == os::PerfTimer::Outcome::forbidden) return timer_error(cause);
+    obstacle = "a perf event was refused (" + std::generic_category().message(cause) + ")";
+  }
+  if (cpu_period_ < os::tick_nanos()) {
+    say_once(Notice::no_perf, obstacle + ", so samples come at the kernel's tick of " +
+                                  std::to_string(os::tick_nanos() / 1000) +
+                                  "us, and each stands for several periods");
+  }
+  return {};
+}
+
+// If the thread's walks are still slow, its handler soon pauses the timer again.
+void Sampler::resume_perf_timer(SampledThread& thread) noexcept {
+  signal_.threads().erase(thread.id);
+  thread.perf_timer_is_paused = thread.perf_timer.start(thread.id, cpu_period_, signal_.number()) !=
+                                os::PerfTimer::Outcome::started;
+  signal_.threads().insert(thread.id, &thread);
+}
+
+Status Sampler::start_timers(SampledThread& thread) {
+  thread.stop_timers();
+  if (signal_was_taken_over_) {
+    thread.account.open(os::cpu_nanos_of(thread.id).value_or(0), cpu_period_, cpu_period_, 0);
     return {};
   }
-  sampled.handles.push_back(&thread);
-  ThreadTable<jfr_thread>& table = state_of(options_.signal).threads;
-  table.erase(thread.os_id);
-  if (!table.insert(thread.os_id, &thread))
-    return Error{ErrorCode::limit, "there is no room to sample another thread"};
-  if (cpu_period_ == 0) return {};
-  return sampled.timer.start(thread.os_id, cpu_period_, options_.signal, options_.cpu_timer);
+  if (Status started = start_perf_timer(thread); !started) return started;
+  phase_ += kPhaseStep;
+  const auto phase = static_cast<std::int64_t>(static_cast<double>(phase_) * 0x1p-64 *
+                                               static_cast<double>(cpu_period_));
+  if (thread.start_tick_timer(cpu_period_, phase, signal_.number())) return {};
+  const int cause = errno;
+  thread.stop_timers();
+  return os::thread_exists(thread.id) ? timer_error(cause) : Status();
 }
 
-void Sampler::remove(const jfr_thread& thread) {
+void Sampler::remove(const jfr_thread& thread) noexcept {
   const std::lock_guard lock(mutex_);
   const auto found = sampled_.find(thread.os_id);
-  if (found == sampled_.end()) return;
-  std::vector<jfr_thread*>& handles = found->second.handles;
-  ThreadTable<jfr_thread>& table = state_of(options_.signal).threads;
-  table.erase(thread.os_id);
-  std::erase(handles, &thread);
-  if (handles.empty())
+  if (found == sampled_.end() || found->second.refused) return;
+  SampledThread& sampled = found->second;
+  signal_.threads().erase(sampled.id);
+  if (cpu_period_ != 0 && sampled.handles.size() == 1 && sampled.handles[0] == &thread)
+    static_cast<void>(base::without_exceptions([&] { return settle(sampled), Status(); }));
+  std::erase(sampled.handles, &thread);
+  if (sampled.handles.empty())
     sampled_.erase(found);
   else
-    table.insert(thread.os_id, handles.back());
+    signal_.threads().insert(sampled.id, &sampled);
 }
 
-bool Sampler::is_sampled(const jfr_thread& thread) const {
-  const auto found = sampled_.find(thread.os_id);
-  return found != sampled_.end() && found->second.handles.back() == &thread;
+// The debts of short threads add up over many of them, and whichever completes a period gets it.
+// That is a thread of each kind about as often as its kind deserves.
+void Sampler::settle(SampledThread& thread) {
+  jfr_thread& handle = *thread.handles.back();
+  if (!handle.queue.looks_open(threads::kCpuTimeConsumer) || !audit(thread)) return;
+  const std::optional<std::int64_t> now = os::cpu_nanos_of(thread.id);
+  if (!now) return;
+  const std::int64_t debt = thread.account.debt(*now);
+  std::int64_t periods = std::max<std::int64_t>(debt / cpu_period_, 0);
+  debt_of_departed_ += debt - periods * cpu_period_;
+  if (debt_of_departed_ >= cpu_period_) {
+    debt_of_departed_ -= cpu_period_;
+    ++periods;
+  }
+  if (periods > 0) {
+    submit_request(handle, threads::kCpuTimeConsumer, {}, periods * cpu_period_,
+                   RequestKind::unsampled_time);
+  }
+}
+
+void Sampler::watch_refused(const jfr_thread_info& info) {
+  const auto id = static_cast<std::int32_t>(info.os_id);
+  const std::lock_guard lock(mutex_);
+  if (cpu_period_ == 0 || id == 0 || sampled_.contains(id)) return;
+  auto identity = std::make_shared<const threads::ThreadIdentity>(info);
+  SampledThread& thread = sampled_[id];
+  thread.id = id;
+  thread.refused = std::move(identity);
+  thread.account.open(os::cpu_nanos_of(id).value_or(0), cpu_period_, cpu_period_ / 2, 0);
 }
 
 void Sampler::sample_now(jfr_thread& thread) {
   const bool interrupt = thread.os_id != 0 && (!may_interrupt || may_interrupt(thread.walker_data));
   // While we hold the lock, the signal's handler cannot be removed.
   const std::lock_guard lock(mutex_);
-  if (thread.os_id != 0 && !is_sampled(thread)) return;
-  if (interrupt)
-    os::interrupt_thread(thread.os_id, options_.signal);
-  else
-    submit_request(thread, threads::kRequestConsumer, {}, 0);
+  const auto found = sampled_.find(thread.os_id);
+  if (thread.os_id != 0 && (found == sampled_.end() || found->second.handles.empty() ||
+                            found->second.handles.back() != &thread))
+    return;
+  if (!interrupt) {
+    submit_request(thread, threads::kRequestConsumer, {}, 0, RequestKind::wall_sample);
+    return;
+  }
+  if (!os::thread_exists(thread.os_id)) return;
+  // The thread has not run since the last time, or it blocks the signal.
+  if (found->second.wall_sample_pending.exchange(true))
+    count_skipped(thread, threads::kRequestConsumer, 1);
+  if (!signal_was_taken_over_) os::interrupt_thread(thread.os_id, signal_.number());
+}
+
+void Sampler::audit() {
+  const std::lock_guard lock(mutex_);
+  if (signal_.number() == 0) return;
+  if (!signal_was_taken_over_ && !signal_.has_our_handler()) {
+    signal_was_taken_over_ = true;
+    for (auto& [id, thread] : sampled_) {
+      signal_.threads().erase(id);
+      thread.stop_timers();
+    }
+    options_.say("the program has installed its own handler of signal " +
+                 std::to_string(signal_.number()) +
+                 ", so samples are lost from now on; choose another with the option signal");
+  }
+  if (cpu_period_ == 0) return;
+  note_process_time();
+  for (auto entry = sampled_.begin(); entry != sampled_.end();) {
+    const bool exists = audit(entry->second);
+    if (!exists)
+      signal_.threads().erase(entry->first);
+    else if (entry->second.perf_timer_is_paused.exchange(false))
+      resume_perf_timer(entry->second);
+    entry = exists ? std::next(entry) : sampled_.erase(entry);
+  }
+}
+
+bool Sampler::audit(SampledThread& thread) {
+  const std::optional<std::int64_t> now = os::cpu_nanos_of(thread.id);
+  if (!now) return false;
+  if (thread.refused) {
+    if (const std::int64_t periods = thread.account.charge(*now); periods > 0) {
+      shared_.count_lost(JFR_LOSS_SAMPLE_SKIPPED, static_cast<std::uint64_t>(periods));
+      report_.of_refused_threads.push_back({thread.refused, periods});
+    }
+    return true;
+  }
+  // A long system call delays the signal too, but then the time is charged when the call returns.
+  if (!signal_was_taken_over_ && (thread.account.debt(*now) < cpu_period_ + kOverdue ||
+                                  !os::blocks_signal(thread.id, signal_.number())))
+    return true;
+  count_skipped(*thread.handles.back(), threads::kCpuTimeConsumer, thread.account.charge(*now));
+  // The threads of another recorder block every signal.
+  if (const std::string name = os::thread_name(thread.id);
+      !signal_was_taken_over_ && !name.starts_with("jfr-")) {
+    say_once(Notice::blocked_signal, "the thread \"" + name + "\" blocks signal " +
+                                         std::to_string(signal_.number()) +
+                                         ", so its CPU time is counted as lost samples");
+  }
+  return true;
+}
+
+void Sampler::note_process_time() noexcept {
+  if (cpu_period_ == 0) return;
+  const std::int64_t now = os::process_cpu_nanos();
+  report_.process_nanos += now - std::exchange(process_time_reported_, now);
+}
+
+CpuReport Sampler::take_report() {
+  const std::lock_guard lock(mutex_);
+  return std::exchange(report_, {});
+}
+
+void Sampler::say_once(Notice notice, const std::string& text) {
+  const std::uint32_t bit = 1U << static_cast<unsigned>(notice);
+  if ((std::exchange(notices_given_, notices_given_ | bit) & bit) == 0) options_.say(text);
 }
 
 }  // namespace jfr::detail::sampling

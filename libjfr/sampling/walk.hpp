@@ -17,6 +17,9 @@ struct jfr_walk {
 
   bool add(const jfr_frame& frame, bool hidden);
   void set_thread(const jfr_thread_info& thread) noexcept;
+  /// Says that the walk succeeded, and found that the thread has no frames to show.
+  void mark_stack_as_empty() { stack_is_empty_ = true; }
+  bool stack_is_empty() const { return stack_is_empty_; }
   /// Calls the consumer's `end`, or its `failure` if no frame was shown.
   void finish(std::uint32_t flags) const;
 
@@ -28,4 +31,5 @@ struct jfr_walk {
   std::uint32_t depth_;
   std::uint32_t shown_ = 0;
   bool truncated_ = false;
+  bool stack_is_empty_ = false;
 };

@@ -15,6 +15,16 @@ namespace {
 // While requests keep coming the thread polls at this interval, so that they need not wake it.
 constexpr std::int64_t kPollInterval = 10'000'000;
 constexpr int kRoundsBeforeSleep = 5;
+constexpr std::int64_t kAuditInterval = 1'000'000'000;
+
+constexpr jfr_frame kUnsampledFrame{.class_name = "[libjfr]",
+                                    .method = "[thread ended between samples]",
+                                    .descriptor = nullptr,
+                                    .class_loader = nullptr,
+                                    .line = -1,
+                                    .bytecode_index = 0,
+                                    .modifiers = 0,
+                                    .kind = JFR_FRAME_NATIVE};
 
 }  // namespace
 
@@ -25,6 +35,8 @@ Status WalkerThread::start(jfr_thread& output) {
       shared_.walker.leave(shared_.walker.context);
   };
   output_ = &output;
+  last_wall_period_ = 0;
+  threads_.set_walking(true);
   Status started = thread_.start(
       "jfr-walker",
       {.round = [this] { round(); }, .timeout = [this] { return timeout(); }, .leave = leave});
@@ -39,8 +51,9 @@ void WalkerThread::stop() {
   threads_.set_walking(false);
 }
 
-void WalkerThread::set_wall_period(std::int64_t period) {
-  wall_period_ = period;
+void WalkerThread::set_sampling(bool cpu, std::int64_t wall_period) {
+  samples_cpu_ = cpu;
+  wall_period_ = wall_period;
   shared_.walker_wakeup.post();
 }
 
@@ -50,6 +63,7 @@ void WalkerThread::round() noexcept {
   shared_.walker_idle = false;
   // If there is no memory to list every thread, the others are visited in the next round.
   static_cast<void>(base::without_exceptions([&] { return sample_wall_clock(), Status(); }));
+  static_cast<void>(base::without_exceptions([&] { return audit_sampler(), Status(); }));
   static_cast<void>(
       base::without_exceptions([&] { return threads_.with_requests(visits_), Status(); }));
   quiet_rounds_ = visits_.empty() ? std::min(quiet_rounds_ + 1, kRoundsBeforeSleep) : 0;
@@ -68,10 +82,25 @@ std::int64_t WalkerThread::timeout() noexcept {
     nanos = looked && visits_.empty() ? os::kForever : 0;
     visits_.clear();
   }
-  if (wall_period_ == 0) return nanos;
-  const std::int64_t until_sample =
-      std::max<std::int64_t>(0, next_wall_sample_ - os::monotonic_nanos());
-  return nanos == os::kForever ? until_sample : std::min(nanos, until_sample);
+  if (wall_period_ == 0 && !samples_cpu_) return nanos;
+  const std::int64_t due =
+      wall_period_ == 0 ? next_audit_ : std::min(next_audit_, next_wall_sample_);
+  const std::int64_t until_due = std::max<std::int64_t>(0, due - os::monotonic_nanos());
+  return nanos == os::kForever ? until_due : std::min(nanos, until_due);
+}
+
+void WalkerThread::audit_sampler() {
+  if (const std::int64_t now = os::monotonic_nanos(); now >= next_audit_) {
+    next_audit_ = now + kAuditInterval;
+    sampler_.audit();
+  }
+  const CpuReport report = sampler_.take_report();
+  if (report.process_nanos != 0) write_process_time(output_, report.process_nanos);
+  const jfr_consumer& consumer = consumers_[threads::kCpuTimeConsumer];
+  for (const CpuReport::Loss& loss : report.of_refused_threads) {
+    const jfr_request request{output_->clock.now(), 0, &loss.thread->info(), output_};
+    consumer.lost(consumer.context, &request, static_cast<std::uint64_t>(loss.samples));
+  }
 }
 
 void WalkerThread::drain(const threads::ThreadList::Visit& visit) {
@@ -93,31 +122,40 @@ std::size_t WalkerThread::process(const threads::ThreadList::Visit& visit, std::
   const QueuedRequest queued = *reinterpret_cast<QueuedRequest*>(entry);
   jfr_walk walk(consumers_[queued.consumer],
                 {queued.time, queued.user_data, &visit.identity->info(), output_},
-                options_.skip_frames, options_.stack_depth);
+                queued.kind == RequestKind::unsampled_time ? 0 : options_.skip_frames,
+                options_.stack_depth);
   jfr_capture capture{.frames = reinterpret_cast<jfr_raw_frame*>(entry + sizeof queued),
                       .capacity = shared_.capture_capacity,
                       .count = queued.frames,
                       .flags = queued.flags,
                       .note = queued.note};
-  if (shared_.walker.resolve != nullptr)
+  if (queued.kind == RequestKind::unsampled_time) {
+    walk.add(kUnsampledFrame, false);
+    capture.flags = JFR_STACK_TRUNCATED;
+  } else if (shared_.walker.resolve != nullptr) {
     shared_.walker.resolve(shared_.walker.context, visit.thread->walker_data, &capture, &walk);
-  walk.finish(capture.flags);
+  }
+  // Nobody asked about that thread in particular, so its having no stack is no failure.
+  if (queued.kind != RequestKind::wall_sample || !walk.stack_is_empty()) walk.finish(capture.flags);
   return queued_size(queued.frames);
 }
 
 void WalkerThread::sample_wall_clock() {
   const std::int64_t period = wall_period_;
   const std::int64_t now = os::monotonic_nanos();
-  next_wall_sample_ =
-      std::min(next_wall_sample_, now + period);  // the period may have become shorter
+  if (std::exchange(last_wall_period_, period) != period) next_wall_sample_ = now;
   if (period == 0 || now < next_wall_sample_) return;
-  next_wall_sample_ = next_wall_sample_ + period > now ? next_wall_sample_ + period : now + period;
+  const std::int64_t missed = (now - next_wall_sample_) / period;
+  next_wall_sample_ += (missed + 1) * period;
 
   threads_.open_to_requests(visits_);
   // Start at another thread each time, or a throttle would always favour the same threads.
   ++wall_rounds_;
-  for (std::size_t i = 0; i < visits_.size(); ++i)
-    sampler_.sample_now(*visits_[(i + wall_rounds_) % visits_.size()].thread);
+  for (std::size_t i = 0; i < visits_.size(); ++i) {
+    jfr_thread& thread = *visits_[(i + wall_rounds_) % visits_.size()].thread;
+    count_skipped(thread, threads::kRequestConsumer, missed);
+    sampler_.sample_now(thread);
+  }
 }
 
 }  // namespace jfr::detail::sampling

@@ -4,6 +4,7 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include <jfr/walker.h>
@@ -33,13 +34,17 @@ class WalkerThread {
     consumers_.at(id) = consumer;
   }
 
+  /// Records the CPU time that the process has used since the last call, through the given handle.
+  std::function<void(jfr_thread*, std::int64_t)> write_process_time;
+
   /// Starts the thread unless it is running. Consumers emit through `output`.
   Status start(jfr_thread& output);
   /// Drains the queues once more and ends the thread. The queues must be closed, with no request in
   /// progress.
   void stop();
-  /// Sets the nanoseconds between wall-clock samples; 0 turns them off. Thread-safe.
-  void set_wall_period(std::int64_t period);
+  /// Says whether CPU time is sampled, and sets the nanoseconds between wall-clock samples, where 0
+  /// turns them off. Thread-safe.
+  void set_sampling(bool cpu, std::int64_t wall_period);
 
   Status run(const std::function<Status()>& task) { return thread_.run(task); }
   Status finish_round() { return thread_.finish_round(); }
@@ -51,12 +56,14 @@ class WalkerThread {
   void drain(const threads::ThreadList::Visit& visit);
   std::size_t process(const threads::ThreadList::Visit& visit, std::uint8_t* entry);
   void sample_wall_clock();
+  void audit_sampler();
 
   threads::ThreadList& threads_;
   threads::SharedState& shared_;
   Sampler& sampler_;
   const config::RecorderOptions& options_;
   std::array<jfr_consumer, threads::kMaxConsumers> consumers_ = {};
+  std::atomic<bool> samples_cpu_ = false;
   std::atomic<std::int64_t> wall_period_ = 0;
   jfr_thread* output_ = nullptr;  // null unless it is running
 
@@ -65,7 +72,9 @@ class WalkerThread {
   bool entered_ = false;
   int quiet_rounds_ = 0;
   std::int64_t next_wall_sample_ = 0;
+  std::int64_t last_wall_period_ = 0;
   std::size_t wall_rounds_ = 0;
+  std::int64_t next_audit_ = 0;
 
   os::ServiceThread thread_;
 };

@@ -7,8 +7,8 @@ probe = shared_module('probe', 'probe.c', c_args: '-D_GNU_SOURCE',
 meter = shared_module('heap-meter', 'heap_meter.c', c_args: '-D_GNU_SOURCE',
                       dependencies: jdk_headers, build_by_default: false)
 program = executable(
-  'jvm-tests', 'agent_test.cpp', 'contract_test.cpp', 'fidelity_test.cpp', 'on_jvm.cpp',
-  'options_test.cpp', 'samples.cpp', 'soak_test.cpp', 'walker_test.cpp',
+  'jvm-tests', 'agent_test.cpp', 'contract_test.cpp', 'fidelity_test.cpp', 'host_test.cpp',
+  'on_jvm.cpp', 'options_test.cpp', 'samples.cpp', 'soak_test.cpp', 'walker_test.cpp',
   link_with: [test_main, support],
   kwargs: test_options,
 )

@@ -126,7 +126,9 @@ TEST_P(AllocationCallback, GetsItsCallersExactStack) {
 TEST_P(Walker, LeavesTheJvmsSignalHandlersAloneUnderCheckJni) {
   const Outcome outcome = scratch.run(java(agent("cpu=5ms") + "-Xcheck:jni Split 400"));
   EXPECT_EQ(outcome.exit_code, 0);
-  EXPECT_EQ(outcome.out + outcome.err, "");
+  // JDK 8's launcher causes a warning of its own.
+  const Outcome without_agent = scratch.run(java("-Xcheck:jni Split 1"));
+  EXPECT_EQ(outcome.out + outcome.err, without_agent.out + without_agent.err);
   const std::vector<Sample> all = samples("jdk.CPUTimeSample");
   EXPECT_GT(std::ranges::count_if(all,
                                   [](const Sample& each) {

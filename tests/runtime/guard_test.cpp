@@ -1,17 +1,14 @@
 // Reads that may fault. Each test changes the signal handlers of a child process of its own.
-#include <linux/filter.h>
-#include <linux/seccomp.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 
 #include <array>
 #include <cstring>
-#include <iostream>
 #include <optional>
 
 #include "base/file.hpp"
+#include "runtime/child.hpp"
 #include "runtime/plugin.hpp"
 #include "runtime/rig.hpp"
 #include "unwind/guarded_memory.hpp"
@@ -24,26 +21,6 @@ using jfr::detail::unwind::GuardMode;
 using jfr::detail::unwind::Memory;
 
 const auto page_size = static_cast<std::size_t>(::getpagesize());
-
-[[noreturn]] void run_and_exit(const std::function<void()>& body) {
-  const rlimit no_core{};
-  ::setrlimit(RLIMIT_CORE, &no_core);
-  static_cast<void>(std::signal(SIGSEGV, SIG_DFL));  // in place of a sanitizer's
-  static_cast<void>(std::signal(SIGBUS, SIG_DFL));
-  body();
-  const testing::TestResult& result =
-      *testing::UnitTest::GetInstance()->current_test_info()->result();
-  for (int i = 0; i < result.total_part_count(); ++i) std::cerr << result.GetTestPartResult(i);
-  ::_exit(result.Failed() ? 1 : 0);
-}
-
-void in_child(const std::function<void()>& body) {
-  EXPECT_EXIT(run_and_exit(body), testing::ExitedWithCode(0), "");
-}
-
-void expect_death_by(int signal, const std::function<void()>& body) {
-  EXPECT_EXIT(run_and_exit(body), testing::KilledBySignal(signal), "");
-}
 
 char* map_pages(std::size_t count, int protection) {
   return static_cast<char*>(
@@ -237,17 +214,9 @@ TEST(Guard, TwoCopiesComeAndGoInAnyOrder) {
 }
 
 TEST(Guard, ReadsUnderASeccompFilterThatKillsForProcessVmReadv) {
-  if (!environment("JFR_EXE_WRAPPER").empty()) GTEST_SKIP() << "needs seccomp, which qemu lacks";
+  if (is_emulated()) GTEST_SKIP() << "needs seccomp, which qemu lacks";
   in_child([] {
-    std::array<sock_filter, 4> filter = {{
-        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_process_vm_readv, 0, 1),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-    }};
-    const sock_fprog program{.len = filter.size(), .filter = filter.data()};
-    ASSERT_EQ(::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), 0);
-    ASSERT_EQ(::prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program), 0);
+    forbid_system_call(SYS_process_vm_readv);
     const std::size_t before = open_descriptors();
     expect_reads_and_faults(false);
     EXPECT_EQ(open_descriptors(), before);

@@ -17,10 +17,12 @@ sources = files(
   '../support/peers.cpp',
   '../support/read_back.cpp',
   '../support/shell.cpp',
+  'child.cpp',
   'emit_test.cpp',
   'faults.cpp',
   'guard_test.cpp',
   'host_output_test.cpp',
+  'host_test.cpp',
   'names_test.cpp',
   'options_test.cpp',
   'output_test.cpp',
@@ -56,7 +58,7 @@ programs += shared_module('second-guard', 'second_guard.cpp', dependencies: jfr_
                           link_args: ['-Wl,--exclude-libs,ALL', '-Wl,-z,nodelete'])
 
 if get_option('native').allowed()
-  sources += files('native_test.cpp')
+  sources += files('cpu_time_test.cpp', 'native_test.cpp')
   needs += jfr_native_dep
   helpers += static_library('no-frame-pointers', 'no_frame_pointers.c', build_by_default: false,
                             c_args: ['-O2', '-fomit-frame-pointer', '-fno-sanitize=all'])

@@ -13,13 +13,16 @@ extern "C" [[gnu::weak]] std::size_t __sanitizer_get_current_allocated_bytes();
 namespace test {
 
 Rig::Rig(const std::string& options)
-    : recorder(must(jfr::Recorder::open("filename=" + scratch.path("r.jfr") + "," + options))),
+    : recorder(must(jfr::Recorder::open("filename=" + scratch.path("r.jfr") +
+                                        ",log=" + scratch.path("log") + "," + options))),
       tick(must(recorder.declare<fixture::Tick>())) {}
 
 void Rig::finish() const {
   must(recorder.stop());
   output_of(scratch, std::string(kValidate) + "r.jfr");
 }
+
+std::string Rig::messages() const { return scratch.run("cat log").out; }
 
 std::vector<Json> Rig::events(const std::string& type) const {
   finish();
@@ -125,9 +128,13 @@ std::size_t heap_in_use() {
   return heap.uordblks + heap.hblkhd;
 }
 
+double sampled_millis(const std::vector<Json>& samples) {
+  return static_cast<double>(sum_of(samples, "samplingPeriod")) / 1e6;
+}
+
 std::uint64_t all_losses(const jfr::Recorder& recorder) {
   std::uint64_t lost = 0;
-  for (int cause = 0; cause <= JFR_LOSS_QUEUE_BUSY; ++cause)
+  for (int cause = 0; cause <= JFR_LOSS_THREAD_REFUSED; ++cause)
     lost += recorder.lost(static_cast<jfr_loss>(cause));
   return lost;
 }

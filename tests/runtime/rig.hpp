@@ -34,6 +34,8 @@ struct Rig {
   std::int64_t count(const std::string& type) const;
   /// The file must be valid, without a warning.
   void finish() const;
+  /// What the recorder has told its user so far.
+  std::string messages() const;
 
   Scratch scratch;
   jfr::Recorder recorder;
@@ -84,6 +86,8 @@ void burn_cpu(std::chrono::milliseconds time);
 /// The folders under /proc of this process's threads that have that name.
 std::vector<std::string> threads_named(const std::string& name);
 std::size_t heap_in_use();
+/// The CPU time that these jdk.CPUTimeSample events stand for.
+double sampled_millis(const std::vector<Json>& samples);
 std::uint64_t all_losses(const jfr::Recorder& recorder);
 
 }  // namespace test

@@ -141,7 +141,9 @@ void fail_each_step_of_a_start(Fault kind, const std::string& more_options) {
     }
     static_cast<void>(jfr_recorder_close(recorder));
     if (!reached) break;
-    output_of(scratch, std::string(kValidate) + "r.jfr; rm -rf a .std*");  // it did without
+    output_of(scratch, std::string(kValidate) + "r.jfr");  // it did without
+    for (const char* made : {"a", ".stdout", ".stderr"})
+      std::filesystem::remove_all(scratch.path(made));
     scratch.write("r.jfr", "precious");
   }
   EXPECT_GT(failures, 5);

@@ -47,13 +47,17 @@ struct Trace {
 };
 
 // It walks twice, so that the second walk uses the cache.
-Trace trace_here() {
-  unwind::Libraries libraries;
-  libraries.refresh();
+Trace trace_with(const unwind::Libraries& libraries) {
   std::array<Trace, 2> traces;
   for (Trace& trace : traces) trace.walk(libraries, os::current_registers());
   EXPECT_EQ(traces[0].addresses, traces[1].addresses);
   return traces[1];
+}
+
+Trace trace_here() {
+  unwind::Libraries libraries;
+  libraries.refresh();
+  return trace_with(libraries);
 }
 
 std::string whole_stack(const Trace& trace) {
@@ -82,7 +86,7 @@ TEST(Unwind, ReachesTheRootWithOrWithoutFramePointersOrTables) {
   for (const char* name : {"plugin", "plugin-frame-pointers", "plugin-no-tables"}) {
     const Plugin plugin(plugin_path(name));
     EXPECT_THAT(whole_stack(trace_under(plugin)),
-                AllOf(StartsWith("test::(anonymous namespace)::trace_here;"),
+                AllOf(StartsWith("test::(anonymous namespace)::trace_with;"),
                       HasSubstr(";plugin_inner;plugin_call;test::Plugin::call;"),
                       HasSubstr(";main;"), testing::EndsWith(";_start;")));
     std::jthread([&] {
@@ -106,12 +110,14 @@ void sort_and_raise() {
 }
 
 TEST(Unwind, PassesLibcAndASignalFrameOnEitherStack) {
+  static unwind::Libraries libraries;
+  libraries.refresh();
   std::vector<char> room(1 << 20);
   const stack_t alternate{.ss_sp = room.data(), .ss_flags = 0, .ss_size = room.size()};
   stack_t before{};
   ::sigaltstack(&alternate, &before);
   for (const int flags : {0, SA_ONSTACK}) {
-    const Handler handler([](int, siginfo_t*, void*) { handler_trace = trace_here(); });
+    const Handler handler([](int, siginfo_t*, void*) { handler_trace = trace_with(libraries); });
     struct sigaction action{};
     ::sigaction(SIGURG, nullptr, &action);
     action.sa_flags |= flags;

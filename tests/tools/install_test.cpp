@@ -142,7 +142,7 @@ TEST(Install, ADistributionArchiveBuildsAndInstalls) {
   EXPECT_EQ(run_script(Scratch(), std::string(kRepository) + R"sh(
     meson setup made origin "${quick[@]}" -D{tools,tests,native}=disabled -Djdk=none -Djfrgen="$build/tools/jfrgen/jfrgen" >&2
     meson dist -C made --formats gztar >&2
-    tar tf made/meson-dist/*.tar.gz | grep -c 'include/jfr/recorder.h$'
+    tar tf made/meson-dist/*.tar.gz | grep -c '/libjfr/include/jfr/recorder.h$'
   )sh"),
             "1\n");
 }

@@ -80,7 +80,10 @@ typedef enum jfr_loss {
   JFR_LOSS_WRITE_FAILED = 4,
   JFR_LOSS_THROTTLED = 5,  /* A request exceeded the throttle. */
   JFR_LOSS_QUEUE_FULL = 6, /* A request found its thread's queue full. */
-  JFR_LOSS_QUEUE_BUSY = 7  /* A request met another, or a sample closely followed a slow one. */
+  JFR_LOSS_QUEUE_BUSY = 7, /* A request met another on the same queue. */
+  /* A sample of `cpu` or `wall` was due, but its thread got no signal or walks were too slow. */
+  JFR_LOSS_SAMPLE_SKIPPED = 8,
+  JFR_LOSS_THREAD_REFUSED = 9 /* A thread could not be attached. This counts threads. */
 } jfr_loss;
 
 /* Returns how many events or requests have been lost for that cause. Signal-safe. */
@@ -108,8 +111,9 @@ JFR_API jfr_thread* jfr_thread_attach(jfr_recorder* recorder);
  * system gave it. Thread-safe. */
 JFR_API jfr_status jfr_thread_describe(jfr_thread* thread, const jfr_thread_info* info);
 
-/* Frees the handle. Call it before the thread ends. What the thread has emitted or requested is
- * still written. Null is ignored. Lifecycle. */
+/* Frees the handle. What the thread has emitted or requested is still written. If a thread ends
+ * without this call, its buffers are freed later, but not the handle. Null is ignored. Lifecycle.
+ */
 JFR_API void jfr_thread_detach(jfr_thread* thread);
 
 /* Returns the current time in the recording's ticks, which are nanoseconds. Signal-safe. */

@@ -15,7 +15,7 @@
 namespace jfr::detail::threads {
 
 inline constexpr std::size_t kMaxRecorderTypes = 4096;
-inline constexpr std::size_t kLossCauses = JFR_LOSS_QUEUE_BUSY + 1;
+inline constexpr std::size_t kLossCauses = JFR_LOSS_THREAD_REFUSED + 1;
 
 inline constexpr std::uint32_t kRequestConsumer = 0;
 inline constexpr std::uint32_t kCpuTimeConsumer = 1;

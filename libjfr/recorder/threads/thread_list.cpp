@@ -6,6 +6,11 @@
 
 namespace jfr::detail::threads {
 
+ThreadList::Backlog ThreadList::backlog() const {
+  const std::lock_guard lock(mutex_);
+  return backlog_;
+}
+
 std::size_t ThreadList::size() const {
   const std::lock_guard lock(mutex_);
   return threads_.size();
@@ -32,6 +37,9 @@ void ThreadList::add(std::shared_ptr<jfr_thread> thread) {
 void ThreadList::remove(const jfr_thread& thread) {
   const std::lock_guard lock(mutex_);
   std::erase_if(threads_, [&](const auto& each) { return each.get() == &thread; });
+  --backlog_.threads;
+  backlog_.bytes -= thread.held_bytes;
+  ++backlog_.freed;
 }
 
 void ThreadList::describe(jfr_thread& thread, const jfr_thread_info& info) {
@@ -48,12 +56,14 @@ void ThreadList::exclude(jfr_thread& thread, bool excluded) {
 
 void ThreadList::detach(jfr_thread& thread) {
   std::unique_lock lock(mutex_);
-  thread.leaving = true;
+  if (std::exchange(thread.leaving, true)) return;
   set_gate(thread);
   lock.unlock();
   os::wait_until([&] { return thread.queue.quiet(); });
   lock.lock();
   thread.detached = true;
+  ++backlog_.threads;
+  backlog_.bytes += thread.held_bytes;
 }
 
 // Waits until each thread has met the condition once, not necessarily at the same moment. It goes
@@ -127,7 +137,11 @@ void ThreadList::with_events(std::vector<Visit>& visits) const {
       [](jfr_thread& thread) {
         return std::ranges::any_of(thread.lanes, [](const auto& lane) { return !lane->empty(); });
       },
-      [&](jfr_thread& thread) { return thread.detached && (thread.walked || !walking_); });
+      [&](jfr_thread& thread) {
+        // A walker thread that starts now must leave it alone, since it is about to be freed.
+        if (thread.detached && !walking_) thread.walked = true;
+        return thread.walked;
+      });
 }
 
 void ThreadList::with_requests(std::vector<Visit>& visits) const {
@@ -138,6 +152,8 @@ void ThreadList::with_requests(std::vector<Visit>& visits) const {
 
 std::vector<std::shared_ptr<jfr_thread>> ThreadList::take_all() noexcept {
   const std::lock_guard lock(mutex_);
+  backlog_ = {};
+  own_ = 0;
   return std::exchange(threads_, {});
 }
 

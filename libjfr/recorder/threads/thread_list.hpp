@@ -23,15 +23,24 @@ class ThreadList {
     bool last = false;
   };
 
+  /// The threads that have detached, and are still to be written.
+  struct Backlog {
+    std::size_t threads = 0;
+    std::size_t bytes = 0;    ///< Of their rings and queues.
+    std::uint64_t freed = 0;  ///< How many have been written and removed so far.
+  };
+
+  Backlog backlog() const;
   std::size_t size() const;
   /// The number of threads, not counting the walker thread's own handle.
   std::size_t producers() const;
   /// A thread that is already `leaving` when it is added is the walker thread's own handle.
   void add(std::shared_ptr<jfr_thread> thread);
+  /// Removes a thread that has detached.
   void remove(const jfr_thread& thread);
   JFR_INTERNAL_API void describe(jfr_thread& thread, const jfr_thread_info& info);
   void exclude(jfr_thread& thread, bool excluded);
-  /// Closes the thread's queue, and waits for the requests in progress.
+  /// Closes the thread's queue, and waits for the requests in progress. A second call does nothing.
   void detach(jfr_thread& thread);
 
   /// Opens the queues to just these consumers, and waits for the requests in flight.
@@ -61,6 +70,7 @@ class ThreadList {
 
   mutable std::mutex mutex_;
   std::vector<std::shared_ptr<jfr_thread>> threads_;
+  Backlog backlog_;
   std::size_t own_ = 0;
   std::uint32_t consumers_ = 0;
   bool walking_ = false;

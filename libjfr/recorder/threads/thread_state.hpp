@@ -12,7 +12,6 @@
 #include <jfr/stack.hpp>
 
 #include "os/fast_clock.hpp"
-#include "recorder/threads/backoff.hpp"
 #include "recorder/threads/request_queue.hpp"
 #include "recorder/threads/ring.hpp"
 #include "recorder/threads/shared_state.hpp"
@@ -95,12 +94,13 @@ struct jfr_thread {
   std::array<std::unique_ptr<jfr::detail::threads::Ring<>>, jfr::detail::threads::kLanes> lanes;
 
   jfr::detail::threads::RequestQueue<> queue;
-  jfr::detail::threads::Backoff backoff;
   void* walker_data = nullptr;
   bool has_walker_data = false;
   std::int32_t os_id = 0;
   /// It was attached from outside, for samples of its CPU time and nothing else.
   bool cpu_samples_only = false;
+  /// The size of its rings, and of its queue before that grows.
+  std::size_t held_bytes = 0;
 
   /// Guarded by handle_mutex(). Null once the recorder has stopped.
   std::shared_ptr<jfr::detail::recorder::RecorderState> recorder;
