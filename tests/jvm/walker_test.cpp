@@ -123,6 +123,20 @@ TEST_P(AllocationCallback, GetsItsCallersExactStack) {
   EXPECT_GT(count, 100);
 }
 
+TEST_P(Walker, ShowsNoInlinedMethodInAFrameThatIsReturning) {
+  output_of(scratch,
+            java(agent("cpu=1ms") + "-XX:-TieredCompilation -XX:CompileCommand=quiet "
+                                    "-XX:CompileCommand=dontinline,Returning::descend Returning"));
+  int in_descend = 0;
+  for (const Sample& sample : samples("jdk.CPUTimeSample")) {
+    const std::vector<std::string> names = sample.java_names();
+    const auto depth = std::ranges::count(names, "Returning.descend");
+    in_descend += depth > 0 ? 1 : 0;
+    EXPECT_TRUE(depth == 40 || std::ranges::count(names, "Returning.bottom") == 0) << sample.text();
+  }
+  EXPECT_GT(in_descend, 10);
+}
+
 TEST_P(Walker, LeavesTheJvmsSignalHandlersAloneUnderCheckJni) {
   const Outcome outcome = scratch.run(java(agent("cpu=5ms") + "-Xcheck:jni Split 400"));
   EXPECT_EQ(outcome.exit_code, 0);

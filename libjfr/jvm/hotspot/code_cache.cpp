@@ -85,8 +85,14 @@ CompiledMethod::Description CompiledMethod::describe(Address pc) const noexcept 
   }
   const Address found = first + low * size;
   if (found >= end) return {};
-  return {.scope = static_cast<std::uint32_t>(layout_.pc_scope.number(memory_, found)),
-          .exact = layout_.pc_offset.number(memory_, found) == wanted};
+  const auto scope_of = [&](Address description) {
+    return static_cast<std::uint32_t>(layout_.pc_scope.number(memory_, description));
+  };
+  const auto distance = static_cast<Address>(layout_.pc_offset.number(memory_, found) - wanted);
+  return {.scope = scope_of(found),
+          .exact = distance == 0,
+          .end = pc + distance,
+          .previous_scope = low == 0 ? 0 : scope_of(found - size)};
 }
 
 // A scope starts with its caller, its method as an index from 1, and its bytecode index plus 1.

@@ -64,6 +64,8 @@ class CompiledMethod {
   struct Description {
     std::uint32_t scope = 0;  ///< The innermost one, or 0 if the compiler recorded none.
     bool exact = false;       ///< It was recorded for just that address, as for every Java call.
+    Address end = 0;          ///< The address that it was recorded for.
+    std::uint32_t previous_scope = 0;  ///< That of the description before it, or 0.
   };
 
   CompiledMethod(const Layout& layout, unwind::Memory& memory, const Blob& blob) noexcept

@@ -8,6 +8,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 
 #include "jvm/hotspot/code_cache.hpp"
@@ -112,6 +113,8 @@ class StackWalk {
   bool walk_from_interpreter(const Frame& frame, bool interrupted) noexcept;
   bool walk_from_gap(const Frame& frame, const Interpreter::Gap& gap) noexcept;
   bool walk_from_compiled(const Frame& frame, const Blob& blob, bool interrupted) noexcept;
+  /// The bytecode index to show, if the frame is in or just before an epilogue.
+  std::optional<std::int32_t> index_if_returning(const Frame& frame, const Blob& blob) noexcept;
   bool walk_from_stub(const Frame& frame, const Blob& blob) noexcept;
   bool walk_from_sized_stub(const Frame& frame, const Blob& blob) noexcept;
   bool walk_from_unsized_stub(const Frame& frame) noexcept;

@@ -3,6 +3,8 @@
 // The danger is a wrong caller from which the root is reached all the same: a stale return address
 // in unused stack, or a frame pointer that still belongs to an older frame. So the machine code
 // decides wherever it can, and a search of the stack also checks what each call goes to.
+#include <algorithm>
+
 #include "jvm/hotspot/stack_walk.hpp"
 #include "jvm/hotspot/x86.hpp"
 
@@ -19,6 +21,7 @@ constexpr Address kSavedRegistersSize = 36 * kWord;
 // A call to an interpreted method goes through a few instructions at the end of the caller's code.
 constexpr Address kTrampolineSize = 16;
 constexpr Address kMaxPrologueSize = 512;
+constexpr Address kEpilogueSize = 32;
 constexpr Address kMaxCallStubSize = 1024;
 constexpr int kMaxNestedTops = 3;
 
@@ -110,6 +113,23 @@ bool StackWalk::walk_from_gap(const Frame& frame, const Interpreter::Gap& gap) n
   return false;
 }
 
+// The compilers describe no epilogue. The next description is of whatever code follows it, such as
+// an inlined method that is not running. So the frame is given the place of the description before.
+std::optional<std::int32_t> StackWalk::index_if_returning(const Frame& frame,
+                                                          const Blob& blob) noexcept {
+  const CompiledMethod code(layout_, memory_, blob);
+  const CompiledMethod::Description place = code.describe(frame.pc);
+  const bool popping =
+      frame.sp % kAlignment != 0 || memory_.read<std::uint8_t>(frame.pc) == kPopRbp;
+  const Address begin = popping ? frame.pc - kEpilogueSize : frame.pc;
+  const Address end = popping ? frame.pc : std::min(place.end, frame.pc + kEpilogueSize);
+  if (place.exact || !has_epilogue(memory_, begin, end, blob.frame_size - 2 * kWord))
+    return std::nullopt;
+  CompiledMethod::Scope scope{.caller = place.previous_scope};
+  while (scope.caller != 0 && spend()) scope = code.scope(scope.caller);
+  return std::max(scope.bytecode_index, 0);
+}
+
 // A prologue is "push rbp; sub rsp, SIZE" or "sub rsp, SIZE; mov [rsp + …], rbp", and an epilogue
 // is "add rsp, SIZE; pop rbp". Before the first and after the second, sp is not aligned.
 bool StackWalk::walk_from_compiled(const Frame& frame, const Blob& blob,
@@ -135,8 +155,11 @@ bool StackWalk::walk_from_compiled(const Frame& frame, const Blob& blob,
   }
 
   const MethodView method(layout_, memory_, CompiledMethod(layout_, memory_, blob).method());
-  const bool added = !in_prologue && attempt([&] { return add_compiled(blob, frame, false); });
-  if (!added && !add_java(RawFrame::Kind::compiled, method, 0)) return false;
+  const std::optional<std::int32_t> returns_from =
+      interrupted && !in_prologue ? index_if_returning(frame, blob) : std::nullopt;
+  const bool added =
+      !in_prologue && !returns_from && attempt([&] { return add_compiled(blob, frame, false); });
+  if (!added && !add_java(RawFrame::Kind::compiled, method, returns_from.value_or(0))) return false;
 
   Frame usual = caller_by_size(frame.sp, allocated ? blob.frame_size : 2 * kWord);
   if (!rbp_saved) usual.fp = frame.fp;

@@ -73,4 +73,16 @@ inline Address after_stack_allocation(unwind::Memory& memory, Address begin, Add
   return 0;
 }
 
+/// Whether an `add rsp, amount; pop rbp` starts within [begin, end).
+inline bool has_epilogue(unwind::Memory& memory, Address begin, Address end,
+                         Address amount) noexcept {
+  for (Address at = begin; at < end; ++at) {
+    const Address code = memory.word(at);
+    if ((code & 0xFF'FFFF'FFFF) == (Address{kPopRbp} << 32 | amount << 24 | 0xC48348) ||
+        code == (Address{kPopRbp} << 56 | amount << 24 | 0xC48148))
+      return true;
+  }
+  return false;
+}
+
 }  // namespace jfr::detail::hotspot
