@@ -137,6 +137,20 @@ TEST_P(Walker, ShowsNoInlinedMethodInAFrameThatIsReturning) {
   EXPECT_GT(in_descend, 10);
 }
 
+TEST_P(Walker, ReachesTheRootWhileFramesAreDeoptimized) {
+  JFR_NEEDS(perf_is_permitted(), "perf events");
+  output_of(scratch, java(agent("cpu=200us,cputimer=perf") + "-Xbatch Deoptimized"));
+  std::map<bool, int> by_flag;
+  for (const Sample& sample : samples("jdk.CPUTimeSample")) {
+    // The JVM's functions have no names if it is stripped, but the stub that calls them has.
+    if (sample.text().find(" [stub].DeoptimizationBlob") == std::string::npos) continue;
+    ++by_flag[sample.flagged];
+    EXPECT_THAT(sample.text(), testing::EndsWith("Deoptimized.main "));
+  }
+  EXPECT_GT(by_flag[false], 10);
+  EXPECT_EQ(by_flag[true], 0);
+}
+
 TEST_P(Walker, LeavesTheJvmsSignalHandlersAloneUnderCheckJni) {
   const Outcome outcome = scratch.run(java(agent("cpu=5ms") + "-Xcheck:jni Split 400"));
   EXPECT_EQ(outcome.exit_code, 0);

@@ -45,7 +45,7 @@ bool StackWalk::walk_from_top(const Frame& frame, bool interrupted) noexcept {
     reached = walk_from_compiled(frame, blob, interrupted);
   } else if (blob) {
     add_stub(interrupted ? frame.pc : frame.pc - 1);
-    reached = walk_from_stub(frame, blob);
+    reached = (!interrupted && try_unpacked_frames(frame, blob)) || walk_from_stub(frame, blob);
   }
   --nested_tops_;
   return reached;
@@ -245,6 +245,18 @@ bool StackWalk::walk_from_unsized_stub(const Frame& frame) noexcept {
       frame.pc + kMaxCallStubSize - jvm_.call_stub_return < 2 * kMaxCallStubSize;
   return in_call_stub && frame.fp - frame.sp <= kLongSearch &&
          try_native_caller(caller_by_frame_pointer(frame.fp));
+}
+
+// From JDK 17 on, the JVM clears the thread's anchor while it fills in deoptimized frames. The stub
+// has aligned its stack pointer for that call, so only the frame pointer tells where it starts.
+bool StackWalk::try_unpacked_frames(const Frame& stub, const Blob& blob) noexcept {
+  if (stub.fp - stub.sp > blob.frame_size) return false;
+  return attempt([&] {
+    Frame frame = caller_by_frame_pointer(stub.fp);
+    const std::size_t count = state_.count;
+    return step_unpacked_frames(frame) == Next::caller && state_.count > count &&
+           walk_callers(frame, true);
+  });
 }
 
 bool StackWalk::try_first_slots(const Frame& frame) noexcept {
