@@ -123,7 +123,7 @@ if get_option('tools').allowed()
   foreach header : ['protozero/pbf_writer.hpp', 'tsl/robin_map.h', 'xxhash.h']
     cpp.has_header(header, required: true)
   endforeach
-  jfr_read_needs = [threads, fmt, dependency('libarchive')]
+  jfr_read_needs = [threads, fmt, dependency('libarchive'), dependency('zlib')]
   jfr_read_static = static_library(
     'jfr-read', read_sources, scan_sources, print_sources, profile_sources, mending_sources,
     rewrite_sources, import_sources, check_sources, jdk_header,
@@ -138,7 +138,7 @@ if get_option('tools').allowed()
     dependencies: jfr_read_needs,
     kwargs: shared_options,
   )
-  pkgconfig.generate(jfr_read_shared, requires: 'jfr', requires_private: ['fmt', 'libarchive'],
+  pkgconfig.generate(jfr_read_shared, requires: 'jfr', requires_private: ['fmt', 'libarchive', 'zlib'],
                      description: 'Reads Java Flight Recorder files')
   jfr_read_dep = declare_dependency(link_with: jfr_read_static,
                                     dependencies: [jfr_dep, jfr_read_needs])

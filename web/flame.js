@@ -4,7 +4,7 @@
 
 const ROW = 18;
 const NARROWEST = 1;  // in pixels; the frames under a narrower box are never grouped
-const [JAVA, NATIVE, KERNEL, PLACEHOLDER] = [0, 1, 2, 3];
+const [JAVA, NATIVE, KERNEL, PLACEHOLDER, LEAF] = [0, 1, 2, 3, 4];
 
 const element = id => document.getElementById(id);
 const pressed = id => element(id).getAttribute('aria-pressed') === 'true';
@@ -13,15 +13,24 @@ const comparing = profiles.length > 1;
 
 // ---- The stacks of all profiles, in one array of positions in `methods` ----
 
-// The JVM numbers its generated classes anew in each run.
-const withoutAddress = owner => owner.replace(/[.+]0x[0-9a-f]{8,}(\.\d+)?$/, '')
-                                     .replace(/(\$\$Lambda)\$\d+(\.\d+)?$/, '$1');
+// A method is shown with its parameters only if another of the same name has others.
+function findOverloads() {
+  const first = new Map();
+  const overloaded = new Set();
+  for (const [owner, member, , parameters] of profiles.flatMap(profile => profile.frames)) {
+    const name = owner + member;
+    if (!first.has(name)) first.set(name, parameters);
+    if (first.get(name) !== parameters) overloaded.add(name);
+  }
+  return overloaded;
+}
 
 function mergeMethods() {
+  const overloaded = findOverloads();
   const byName = new Map();
   for (const profile of profiles) {
-    profile.methods = profile.frames.map(([fullOwner, member, code]) => {
-      const owner = comparing ? withoutAddress(fullOwner) : fullOwner;
+    profile.methods = profile.frames.map(([owner, method, code, parameters]) => {
+      const member = overloaded.has(owner + method) ? method + parameters : method;
       const name = owner + member;
       if (!byName.has(name)) byName.set(name, {name, owner, member, code});
       return byName.get(name);
@@ -147,6 +156,7 @@ const percent = fraction => (100 * fraction).toFixed(2) + '%';
 function amount(weight, which) {
   const unit = profiles[which].unit;
   if (unit === 'samples') return weight.toLocaleString('en') + (weight === 1 ? ' sample' : ' samples');
+  if (unit === 'count') return weight.toLocaleString('en');
   const [step, names] = unit === 'bytes' ? [1024, ['bytes', 'kB', 'MB', 'GB', 'TB']]
                                          : [1000, ['ns', 'µs', 'ms', 's']];
   let power = 0;
@@ -217,11 +227,13 @@ const FAMILIES = {
   platform: {label: 'JDK', hue: 188, spread: 26, saturation: 52},
   native: {label: 'Native', hue: 92, spread: 50, saturation: 42},
   kernel: {label: 'Kernel', hue: 258, spread: 20, saturation: 52},
+  leaf: {label: 'Class or value', hue: 50, spread: 6, saturation: 78},
   none: {hue: 40, spread: 0, saturation: 6},
 };
 
 function familyOf({code, owner}) {
   if (code === PLACEHOLDER) return FAMILIES.none;
+  if (code === LEAF) return FAMILIES.leaf;
   if (code === KERNEL) return FAMILIES.kernel;
   if (code === NATIVE) return FAMILIES.native;
   return /^(javax?|jdk|sun)\./.test(owner) ? FAMILIES.platform : FAMILIES.application;
@@ -316,6 +328,10 @@ function layOut() {
   point(null);
   draw();
 }
+
+// A hidden class ends in its address, which says nothing in a label.
+const withoutAddress = owner => owner.replace(/[.+]0x[0-9a-f]{8,}(\.\d+)?$/, '')
+                                     .replace(/(\$\$Lambda)\$\d+(\.\d+)?$/, '$1');
 
 // The label is the whole name if it fits, else the name without its package, else the start of the
 // method's name.

@@ -11,6 +11,8 @@
 
 namespace jfr::detail::base {
 
+struct ListedName;
+
 /// The hidden name that a new file has until it replaces its target. The owner of this object
 /// holds the descriptor, so it can go on writing after the rename.
 class TemporaryName {
@@ -32,13 +34,18 @@ class TemporaryName {
   Status publish_if_absent();
 
  private:
-  std::string path_;       // as the caller gave it, for messages
-  std::string target_;     // path_ with its symbolic links resolved
-  std::string temporary_;  // empty before create() and after publish()
+  std::string path_;              // as the caller gave it, for messages
+  std::string target_;            // path_ with its symbolic links resolved
+  std::string temporary_;         // empty before create() and after publish()
+  ListedName* listed_ = nullptr;  // its entry for remove_temporary_files()
 };
 
-/// An output file that appears whole or not at all. A pipe, a device or standard output ("-")
-/// cannot be renamed, so it is written directly.
+/// Removes the files that still have a temporary name, for a program that is about to die.
+/// Signal-safe.
+JFR_INTERNAL_API void remove_temporary_files() noexcept;
+
+/// An output file that appears whole or not at all. A pipe, a device, standard output ("-") or
+/// another open descriptor (/dev/fd/3) cannot be renamed, so it is written directly.
 class WholeFile {
  public:
   WholeFile() = default;

@@ -13,7 +13,7 @@ namespace {
 
 Result<ProfileTotals> write_collapsed(Recording& recording, const ProfileOptions& profile,
                                       const Output& output) {
-  const Result<Profile> read = read_profile(recording, profile, {});
+  const Result<SummedProfile> read = sum_samples(recording, profile, {.mark_truncated = true});
   if (!read) return read.error();
 
   // The format has no way to quote its separators.

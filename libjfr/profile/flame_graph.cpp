@@ -38,7 +38,8 @@ void append_stacks(ProfileOutput& output, const std::vector<ProfileStack>& stack
   }
 }
 
-void append_profile(ProfileOutput& output, const Profile& profile, const Recording& recording) {
+void append_profile(ProfileOutput& output, const SummedProfile& profile,
+                    const Recording& recording) {
   base::Buffer& out = output.out();
   out.append('{');
   append_totals_json(out, profile.totals);
@@ -66,9 +67,11 @@ void append_profile(ProfileOutput& output, const Profile& profile, const Recordi
     out.append(',');
     print::append_script_json(out, frame.name.substr(frame.class_size));
     append_numbers(out, false, {static_cast<std::uint64_t>(frame.code)});
+    out.append(',');
+    print::append_script_json(out, frame.parameters);
     out.append(']');
   });
-  list("weights", profile.samples, [&](const Profile::Sample& sample) {
+  list("weights", profile.samples, [&](const SummedProfile::Sample& sample) {
     append_numbers(out, true, {sample.key.stack, sample.key.thread, sample.amount.weight});
   });
   out.append(",\n\"stacks\":[");
@@ -78,12 +81,17 @@ void append_profile(ProfileOutput& output, const Profile& profile, const Recordi
 
 Result<ProfileTotals> write_page(Recording& recording, Recording* base,
                                  const ProfileOptions& profile, const Output& output) {
-  constexpr ProfileDetail kDetail{.marks = true, .threads = true};
-  const Result<Profile> read = read_profile(recording, profile, kDetail);
+  const ProfileDetail detail{.parameters = true,
+                             .frame_types = true,
+                             .mark_truncated = true,
+                             .threads = true,
+                             .natural_leaf = true,
+                             .idle = ProfileDetail::Idle::mark,
+                             .compared = base != nullptr};
+  const Result<SummedProfile> read = sum_samples(recording, profile, detail);
   if (!read) return read.error();
-  const Result<Profile> before =
-      base != nullptr ? read_profile(*base, {read->totals.kind, profile.filter}, kDetail)
-                      : Profile{};
+  const Result<SummedProfile> before =
+      base != nullptr ? sum_base(*base, read->totals, profile, detail) : SummedProfile{};
   if (!before) return before.error();
 
   ProfileOutput page(output, recording, read->bytes_read + before->bytes_read);

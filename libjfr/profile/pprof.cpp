@@ -4,6 +4,7 @@
 #include <archive_entry.h>
 #include <protozero/pbf_writer.hpp>
 
+#include <algorithm>
 #include <array>
 #include <map>
 #include <memory>
@@ -74,10 +75,21 @@ class GzipStream {
   bool good_ = false;
 };
 
+// A recording has no file names. A Java method is taken to be in the file of its outermost class,
+// such as "demo/App.java", and native code has its library.
+std::string file_of(const ProfileFrame& frame) {
+  std::string owner = frame.name.substr(0, frame.class_size);
+  if (owner.empty() || (frame.code != ProfileFrame::Code::java && frame.line == 0)) return owner;
+  const std::size_t nested = owner.find('$', 1);
+  if (nested != std::string::npos && owner[nested - 1] != '.') owner.resize(nested);
+  std::ranges::replace(owner, '.', '/');
+  return owner + ".java";
+}
+
 // A message's fields may come in any order, so each string is written when it is first used.
 class PprofEncoder {
  public:
-  PprofEncoder(const Profile& profile, ProfileOutput& output)
+  PprofEncoder(const SummedProfile& profile, ProfileOutput& output)
       : profile_(profile), output_(output) {}
 
   void run() {
@@ -98,6 +110,8 @@ class PprofEncoder {
     kString = 6,
     kTimeNanos = 9,
     kDurationNanos = 10,
+    kPeriodType = 11,
+    kPeriod = 12,
     kComment = 13,
   };
 
@@ -122,8 +136,8 @@ class PprofEncoder {
     return strings_.emplace(text, std::ssize(strings_)).first->second;
   }
 
-  void sample_type(std::string_view type, std::string_view unit) {
-    add_message(kSampleType, [&](pbf_writer& message) {
+  void value_type(ProfileField field, std::string_view type, std::string_view unit) {
+    add_message(field, [&](pbf_writer& message) {
       message.add_int64(1, string_number(type));
       message.add_int64(2, string_number(unit));
     });
@@ -133,10 +147,17 @@ class PprofEncoder {
 
   void heading() {
     const ProfileTotals& totals = profile_.totals;
-    sample_type("samples", "count");
+    value_type(kSampleType, "samples", "count");
     // Tools show the last sample type by default.
-    if (weighted()) sample_type(name_of(totals.kind), name_of(totals.unit));
+    if (weighted()) value_type(kSampleType, totals.name, name_of(totals.unit));
+    // Without a known period, each sample stands for one unit of its own weight.
+    if (profile_.period > 0)
+      value_type(kPeriodType, totals.name, "nanoseconds");
+    else
+      value_type(kPeriodType, weighted() ? totals.name : "samples",
+                 weighted() ? name_of(totals.unit) : "count");
     add([&](pbf_writer& writer) {
+      writer.add_int64(kPeriod, std::max<std::int64_t>(profile_.period, 1));
       writer.add_int64(kTimeNanos, profile_.start_nanos);
       writer.add_int64(kDurationNanos,
                        format::wrapping_sub(profile_.end_nanos, profile_.start_nanos));
@@ -158,6 +179,8 @@ class PprofEncoder {
       add_message(kFunction, [&](pbf_writer& message) {
         message.add_uint64(1, ++functions_);              // id
         message.add_int64(2, string_number(frame.name));  // name
+        if (const std::string file = file_of(frame); !file.empty())
+          message.add_int64(4, string_number(file));  // filename
       });
     }
     add_message(kLocation, [&](pbf_writer& message) {
@@ -175,7 +198,7 @@ class PprofEncoder {
     message.add_int64(2, string_number(text));
   }
 
-  void sample(const Profile::Sample& sample) {
+  void sample(const SummedProfile::Sample& sample) {
     const ProfileStack& stack = profile_.stacks[sample.key.stack];
     locations_.assign(stack.rbegin(), stack.rend());
     for (std::uint32_t& id : locations_) ++id;
@@ -191,7 +214,7 @@ class PprofEncoder {
     });
   }
 
-  const Profile& profile_;
+  const SummedProfile& profile_;
   ProfileOutput& output_;
   std::map<std::string, std::int64_t, std::less<>> strings_;
   std::uint64_t functions_ = 0;
@@ -200,8 +223,12 @@ class PprofEncoder {
 
 Result<ProfileTotals> write_gzipped(Recording& recording, const ProfileOptions& profile,
                                     const Output& output) {
-  const Result<Profile> read =
-      read_profile(recording, profile, {.lines = true, .threads = true, .user_data = true});
+  const Result<SummedProfile> read = sum_samples(recording, profile,
+                                                 {.lines = true,
+                                                  .frame_types = true,
+                                                  .mark_truncated = true,
+                                                  .threads = true,
+                                                  .user_data = true});
   if (!read) return read.error();
   GzipStream gzip;
   const Output compress = [&](std::string_view bytes) { return gzip.write(bytes, output); };

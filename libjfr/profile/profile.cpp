@@ -1,282 +1,263 @@
+// Makes a profile from the results of its pass: chooses the weight, and writes the totals and
+// notes.
 #include "profile/profile.hpp"
 
 #include <fmt/format.h>
 
-#include <atomic>
-#include <map>
-#include <memory>
-#include <set>
 #include <utility>
 
 #include "profile/profile_names.hpp"
 #include "profile/profile_text.hpp"
-#include "profile/sample_scan.hpp"
-#include "read/recording_state.hpp"
-#include "scan/stack_table.hpp"
+#include "profile/sample_pass.hpp"
 
 namespace jfr::detail::profile {
 namespace {
 
-struct SampleKeyHash {
-  std::size_t operator()(const SampleKey& key) const noexcept {
-    return spread(spread(std::uint64_t{key.stack} << 32 | key.thread) +
-                  static_cast<std::uint64_t>(key.user_data));
-  }
-  read::KeyHash spread;
-};
+// Which of a TimedAmount's numbers becomes the weight.
+enum class Weighing : std::uint8_t { natural, time, samples };
 
-// A pipe allows only one pass, so the sampler cannot be chosen beforehand. Every sampler is a
-// candidate until a better one has had a sample.
-class ProfileReader {
+std::string period_text(std::int64_t nanos) {
+  return weight_text(static_cast<std::uint64_t>(nanos), ProfileUnit::nanoseconds);
+}
+
+class ProfileMaker {
  public:
-  ProfileReader(const ProfileOptions& options, const scan::Selection& selection,
-                const ProfileDetail& detail)
-      : options_(options),
-        selection_(selection),
-        detail_(detail),
-        table_({.descriptors = detail.parameters,
-                .lines = detail.lines,
-                .frame_types = detail.marks}) {}
+  ProfileMaker(read::RecordingState& recording, const SamplePlan& plan)
+      : recording_(recording), plan_(plan), options_(plan.options()), pass_(plan) {}
 
-  Result<Profile> read(read::RecordingState& recording) {
-    scan::project(recording.chunks(), recording.threads(),
-                  [&] { return std::make_unique<Consumer>(*this); });
-    if (over_limit_) return scan::StackTable::size_error(recording.name());
-    if (chosen_ == Sampler::none)
-      return Error{ErrorCode::unsupported, recording.name() + ": " + explain_nothing()};
+  Result<SummedProfile> make() {
+    make_pass(recording_, plan_, pass_);
+    if (pass_.over_limit) return scan::StackTable::size_error(recording_.name());
+    plan_.selection().tell_unknown_names();
+    if (const Status fields = plan_.selection().check_fields(); !fields) return fields.error();
+    if (const Status fields = pass_.fields.verdict(); !fields) return fields.error();
+    const SampleFacts& facts = pass_.sums.facts();
+    Sums& sums = pass_.sums.sums();
+    if (sums.samples.empty()) return explain_nothing();
+    if (!options_.weight.empty() && facts.units.size() > 1) {
+      return Error{ErrorCode::invalid_argument,
+                   fmt::format("{}: the unit of {} differs between the event types; select fewer",
+                               recording_.name(), options_.weight)};
+    }
 
-    Profile profile{totals_};
-    profile.samples.reserve(samples_.size());
-    for (const auto& [key, amount] : std::exchange(samples_, {}))
-      profile.samples.push_back({key, amount});
-    if (!name_profile(profile, table_.take(), detail_,
-                      scan::StackTable::size_limit(recording.options().limits, bytes_read_)))
-      return scan::StackTable::size_error(recording.name());
-    complete(profile.totals);
-    profile.start_nanos = start_nanos_;
-    profile.end_nanos = end_nanos_;
-    profile.bytes_read = bytes_read_;
+    SummedProfile profile{identify()};
+    ProfileTotals& totals = profile.totals;
+    const Weighing weighing = choose_weighing(totals);
+    std::vector<RawSample> samples;
+    samples.reserve(sums.samples.size());
+    for (const auto& [key, timed] : std::exchange(sums.samples, {})) {
+      Amount amount = timed.amount;
+      if (weighing != Weighing::natural)
+        amount.weight = weighing == Weighing::time ? timed.nanos : amount.samples;
+      Amount::add(totals.samples, amount.samples);
+      Amount::add(totals.weight, amount.weight);
+      samples.push_back({key, amount});
+    }
+    add_notes(totals);
+    const Naming naming{
+        .detail = plan_.detail(),
+        .plain_names = plan_.detail().compared || facts.runs > 1,
+        .size_limit = scan::StackTable::size_limit(recording_.options().limits, pass_.bytes_read)};
+    if (!name_profile(profile, std::move(samples), pass_.table.take(), naming))
+      return scan::StackTable::size_error(recording_.name());
+
+    const scan::TimeWindow& window = plan_.selection().window();
+    profile.start_nanos = std::max(pass_.start_nanos, window.from.value_or(format::kMinLong));
+    profile.end_nanos = std::min(pass_.end_nanos, window.to.value_or(format::kMaxLong));
+    if (window.bounded()) profile.end_nanos = std::max(profile.end_nanos, profile.start_nanos);
+    profile.period = facts.shortest_period;
+    profile.usual_period = facts.usual_periods.empty() ? 0 : *facts.usual_periods.begin();
+    profile.bytes_read = pass_.bytes_read;
     return profile;
   }
 
  private:
-  using TypeScan = SampleScan::TypeScan;
-  using Groups = std::vector<std::pair<const TypeScan*, const SampleGroup*>>;
-
-  // One thread's part of the pass. It groups the samples of a slice, and then names the stacks and
-  // threads of the groups that belong to the best sampler.
-  class Consumer final : public scan::BatchConsumer {
-   public:
-    explicit Consumer(ProfileReader& reader)
-        : reader_(reader), scan_(reader.selection_, reader.detail_), namer_(reader.table_) {}
-
-    void start(const read::Chunk& chunk) override {
-      scan_.start(chunk, reader_.candidates());
-      namer_.start(chunk);
-    }
-    std::optional<scan::FieldPaths> paths_of(const model::Layout& type) override {
-      return scan_.paths_of(type);
-    }
-    void consume(const scan::Batch& batch) override { scan_.consume(batch); }
-    void commit(const scan::Slice& slice, std::span<const scan::TypeTally> types,
-                scan::LostEvents& lost) override {
-      reader_.note_contents(*slice.chunk, types, scan_);
-      sampler_ = reader_.choose(scan_, groups_);
-      reader_.note_unsound(types, scan_, lost);
-    }
-
-    bool finish() override {
-      named_.clear();
-      threads_.clear();
-      for (const auto& [type, group] : groups_) {
-        const read::Node thread = type->threads.look_up(group->thread);
-        const auto [name, added] =
-            threads_.try_emplace(reinterpret_cast<std::uintptr_t>(thread.at));
-        if (added) name.value() = name_thread(thread);
-        const std::uint32_t stack = namer_.stack(type->stacks.look_up(group->stack));
-        named_.push_back({{stack, name->second, group->user_data}, group->amount});
-      }
-      if (namer_.over_limit()) reader_.over_limit_ = true;
-      reader_.add(sampler_, named_);
-      return !namer_.over_limit();
-    }
-
-   private:
-    // The number of the thread's name among the table's texts.
-    std::uint32_t name_thread(const read::Node& thread) {
-      for (const char* field : {"javaName", "osName"}) {
-        const std::uint32_t name = namer_.text(read::field(thread, field));
-        if (name != scan::StackTable::kEmptyText) return name;
-      }
-      const bool is_virtual = read::truth_of(read::field(thread, "virtual"));
-      return reader_.table_.text(is_virtual ? "[virtual]" : "[unknown]");
-    }
-
-    ProfileReader& reader_;
-    SampleScan scan_;
-    scan::StackNamer namer_;
-    Sampler sampler_ = Sampler::none;
-    Groups groups_;
-    tsl::robin_map<std::uintptr_t, std::uint32_t, read::KeyHash> threads_;  // by address
-    std::vector<Profile::Sample> named_;
-  };
-
-  // What the recording holds of one event type, for the messages.
-  struct TypeContents {
-    std::uint64_t events = 0;
-    std::set<Sampler> samplers = {};
-    bool selected = false;
-  };
-
-  bool is_candidate(Sampler sampler) const {
-    return sampler <= chosen_ && (!options_.kind || profile_of(sampler) == *options_.kind);
-  }
-  SamplerSet candidates() const {
-    SamplerSet set;
-    for (std::size_t i = 0; i < kSamplers; ++i) set[i] = is_candidate(static_cast<Sampler>(i));
-    return set;
+  // The totals, without the sums of the samples.
+  ProfileTotals identify() {
+    const SampleFacts& facts = pass_.sums.facts();
+    const Sums& sums = pass_.sums.sums();
+    const Family family = family_of(*facts.samplers.begin());
+    ProfileTotals totals{.kind = family == family_of(*facts.samplers.rbegin()) ? kind_of(family)
+                                                                               : ProfileKind::other,
+                         .unit = *facts.units.begin(),
+                         .left_out = {pass_.sums.rivals().begin(), pass_.sums.rivals().end()},
+                         .failed = sums.failed,
+                         .biased = sums.biased,
+                         .truncated = sums.truncated,
+                         .lost_events = pass_.lost[Sampler::none]};
+    for (const auto& [type, has_weight] : facts.types) totals.events.push_back(type);
+    for (const Sampler sampler : facts.samplers)
+      Amount::add(totals.lost,
+                  pass_.lost[sampler == Sampler::wall_request ? Sampler::request : sampler]);
+    if (family == Family::counter && pass_.counter)
+      totals.name = pass_.counter->first;
+    else if (totals.kind == ProfileKind::other && totals.events.size() == 1)
+      totals.name = totals.events[0];
+    else
+      totals.name = name_of(totals.kind);
+    return totals;
   }
 
-  void note_contents(const read::Chunk& chunk, std::span<const scan::TypeTally> tallies,
-                     const SampleScan& scan) {
-    const format::ChunkHeader& header = chunk.header();
-    start_nanos_ = std::min(start_nanos_, header.start_nanos);
-    end_nanos_ =
-        std::max(end_nanos_, format::wrapping_add(header.start_nanos, header.duration_nanos));
-    bytes_read_ = chunk.position_of(chunk.end());
-    wall_clock_ = scan.wall_clock_setting().value_or(wall_clock_);
-    for (const scan::TypeTally& tally : tallies)
-      contents_[tally.type->name()].events += tally.events;
-    for (const auto& [index, type] : scan.types()) {
-      Amount::add(lost_[type.type->sampler], type.lost_samples);
-      if (type.type->use != SampleType::Use::sample) continue;
-      TypeContents& contents = contents_[type.layout->name()];
-      contents.selected = type.selected;
-      contents.samplers.insert(type.by_state && wall_clock_ ? Sampler::wall_clock
-                                                            : type.type->sampler);
+  Weighing choose_weighing(ProfileTotals& totals) const {
+    const SampleFacts& facts = pass_.sums.facts();
+    if (!options_.weight.empty()) return Weighing::natural;
+    if (facts.period_changed)
+      totals.notes.emplace_back(
+          "the period changed inside a chunk, all of whose samples are taken to have the later "
+          "one");
+    const bool differ = facts.units.size() > 1 || facts.periods.size() > 1;
+    if (differ && !facts.untimed) {
+      totals.unit = ProfileUnit::nanoseconds;
+      totals.notes.emplace_back("weighed by time, since the periods or the event types differ");
+      for (const std::int64_t period : facts.usual_periods)
+        totals.notes.push_back("a period of " + period_text(period) +
+                               " is assumed where none is recorded");
+      return Weighing::time;
     }
+    if (!facts.periods.empty() && !facts.usual_periods.empty() && facts.runs > 1)
+      totals.notes.push_back("a period of " + period_text(*facts.periods.begin()) +
+                             " is assumed where none is recorded");
+    // Most events have the field duration, which is 0 if they are not timed.
+    const bool lacks_weight =
+        facts.samplers.contains(Sampler::other) &&
+        std::ranges::any_of(facts.types, [](const auto& type) { return !type.second; });
+    if (facts.units.size() == 1 && !lacks_weight) return Weighing::natural;
+    totals.unit = ProfileUnit::samples;
+    if (facts.units.size() > 1 || facts.types.size() > 1)
+      totals.notes.emplace_back("each event counts once, since they have no weight in common");
+    return Weighing::samples;
   }
 
-  // Returns the best sampler so far, and fills `groups` with the slice's groups of that sampler.
-  Sampler choose(const SampleScan& scan, Groups& groups) {
-    const std::scoped_lock lock(mutex_);
-    groups.clear();
-    for (const auto& [index, type] : scan.types()) {
-      bool noted = false;
-      for (const SampleGroup& group : type.groups) {
-        const Sampler sampler = SampleScan::sampler_of(type, group, wall_clock_);
-        if (!is_candidate(sampler)) continue;
-        if (sampler != chosen_) {
-          chosen_ = sampler;
-          totals_ = {.kind = profile_of(sampler), .unit = weight_unit_of(sampler)};
-          samples_.clear();
-          groups.clear();
-          noted = false;
-        }
-        if (!std::exchange(noted, true) &&
-            std::ranges::count(totals_.events, type.layout->name()) == 0)
-          totals_.events.push_back(type.layout->name());
-        groups.emplace_back(&type, &group);
-        Amount::add(totals_.samples, group.amount.samples);
-        Amount::add(totals_.weight, group.amount.weight);
-        Amount::add(totals_.failed, group.failed);
-        Amount::add(totals_.biased, group.biased);
+  void add_notes(ProfileTotals& totals) {
+    const SampleFacts& facts = pass_.sums.facts();
+    std::vector<std::string>& notes = totals.notes;
+    if (facts.inexact)
+      notes.push_back(options_.weight +
+                      " is rounded to whole numbers, and a negative value counts as 0");
+    if (const Amount& first = pass_.sums.sums().first_allocations; first.samples > 0) {
+      notes.push_back(fmt::format(
+          "left out: {} in the first sample of {} thread{}, with bytes from before the recording",
+          weight_text(first.weight, ProfileUnit::bytes), with_commas(first.samples),
+          first.samples == 1 ? "" : "s"));
+    }
+    if (facts.samplers.contains(Sampler::execution)) {
+      if (pass_.waiting > 0) notes.push_back(waiting_text());
+      const std::uint64_t native = pass_.contents.count_of(kNativeSampleType);
+      if (native > 0 && plan_.selection().types().everything()) {
+        notes.push_back(fmt::format(
+            "the recording also has {} {} of threads in native code, which --events selects",
+            with_commas(native), kNativeSampleType));
       }
     }
-    return chosen_;
-  }
-
-  // Unsound events are reported only for the samplers that are still candidates. Whether the events
-  // of the others were decoded at all depends on the timing of the threads.
-  void note_unsound(std::span<const scan::TypeTally> tallies, const SampleScan& scan,
-                    scan::LostEvents& lost) const {
-    for (const scan::TypeTally& tally : tallies) {
-      const auto found = scan.types().find(tally.type->index);
-      if (found == scan.types().end()) continue;
-      const TypeScan& type = found->second;
-      if (type.type->sampler == Sampler::none || is_candidate(type.type->sampler) ||
-          (type.by_state && is_candidate(Sampler::wall_clock)))
-        lost.add(tally.unsound);
+    if (facts.samplers.contains(Sampler::counter)) {
+      for (const auto& [event, interval] : pass_.other_counters)
+        notes.push_back(
+            fmt::format("left out: the runs that sampled {} at the interval {}", event, interval));
     }
+    note_coverage(notes);
   }
 
-  void add(Sampler sampler, const std::vector<Profile::Sample>& named) {
-    const std::scoped_lock lock(mutex_);
-    if (sampler != chosen_) return;
-    for (const Profile::Sample& sample : named) samples_[sample.key].add(sample.amount);
+  std::string waiting_text() const {
+    return fmt::format("left out: {} samples of waiting threads, which use no CPU",
+                       with_commas(pass_.waiting));
   }
 
-  void complete(ProfileTotals& totals) {
-    std::ranges::sort(totals.events);
-    totals.lost = lost_[chosen_];
-    totals.lost_events = lost_[Sampler::none];
-    const auto is_rival = [&](Sampler sampler) {
-      return sampler > chosen_ && profile_of(sampler) == totals.kind;
-    };
-    for (const auto& [name, contents] : contents_) {
-      if (contents.selected && std::ranges::any_of(contents.samplers, is_rival))
-        totals.left_out.push_back(name);
+  void note_coverage(std::vector<std::string>& notes) const {
+    constexpr std::uint64_t kLeastGap = 100'000'000;
+    const SampleFacts& facts = pass_.sums.facts();
+    const scan::Selection& selection = plan_.selection();
+    if (selection.tests_values() || !selection.types().everything() || facts.untimed) return;
+    const std::uint64_t gap =
+        facts.process_nanos - std::min(facts.process_nanos, facts.covered_nanos);
+    if (gap <= kLeastGap || gap <= facts.process_nanos / 10) return;
+    notes.push_back(
+        fmt::format("the samples cover only {}% of the process's {} of CPU time",
+                    static_cast<int>(100 * static_cast<long double>(facts.covered_nanos) /
+                                     static_cast<long double>(facts.process_nanos)),
+                    weight_text(facts.process_nanos, ProfileUnit::nanoseconds)));
+  }
+
+  // The error says what the recording holds, and a notice says why that gave no samples.
+  Error explain_nothing() {
+    const scan::Selection& selection = plan_.selection();
+    const Family family = pass_.sums.family();
+    const bool filtered = family != Family::none;
+    const std::optional<ProfileKind> kind = filtered ? kind_of(family) : options_.kind;
+    const std::vector<std::string> stackless = pass_.contents.without_stacks(selection.types());
+    read::ProblemLog& log = recording_.log();
+    if (pass_.waiting > 0) log.notice(waiting_text());
+    if (filtered) {
+      if (const std::string cause = selection.why_none_passed(); !cause.empty())
+        log.notice("no sample " + cause);
+    } else if (!selection.types().everything()) {
+      if (!stackless.empty() && !kind)
+        log.notice(stackless[0] + " has no stack, so it makes no profile");
+    } else if (pass_.waiting == 0 && pass_.bytes_read > 0 && plan_.named_field().empty() &&
+               options_.weight.empty()) {
+      log.notice(pass_.contents.how_to_record(kind.value_or(ProfileKind::cpu)));
     }
+    std::string wanted = kind ? fmt::format("{} samples", name_of(*kind))
+                              : "cpu, wall, request, alloc or lock samples";
+    if (filtered)
+      wanted += " pass the filters";
+    else if (!selection.types().everything())
+      wanted = (kind ? wanted : "samples") + " are of the selected types";
+    else if (const std::string& field =
+                 options_.weight.empty() ? plan_.named_field() : options_.weight;
+             !field.empty())
+      wanted = (kind ? wanted : "samples") + " have the field " + field;
+    return {ErrorCode::unsupported, fmt::format("{}: no {}; it holds {}", recording_.name(), wanted,
+                                                pass_.contents.describe())};
   }
 
-  std::string explain_nothing() const {
-    constexpr std::size_t kTypesShown = 5;
-    std::vector<std::pair<std::uint64_t, std::string>> samples;
-    std::vector<std::pair<std::uint64_t, std::string>> others;
-    bool filtered = false;
-    for (const auto& [name, contents] : contents_) {
-      std::vector<std::string_view> kinds;
-      for (const Sampler sampler : contents.samplers) {
-        kinds.push_back(name_of(profile_of(sampler)));
-        filtered |= is_candidate(sampler);
-      }
-      const std::string counted = with_commas(contents.events) + " " + name;
-      if (kinds.empty())
-        others.emplace_back(contents.events, counted);
-      else
-        samples.emplace_back(contents.events,
-                             fmt::format("{} ({})", counted, fmt::join(kinds, ", ")));
-    }
-    auto& shown = samples.empty() ? others : samples;
-    std::ranges::sort(shown, std::greater());
-    const std::size_t count = samples.empty() ? std::min(shown.size(), kTypesShown) : shown.size();
-    std::string text = options_.kind ? fmt::format("no {} samples", name_of(*options_.kind))
-                                     : "no cpu, wall, request, alloc or lock samples";
-    text += filtered ? " pass the filters; it holds " : "; it holds ";
-    for (std::size_t i = 0; i < count; ++i) text += (i == 0 ? "" : ", ") + shown[i].second;
-    if (count < shown.size()) text += fmt::format(" and {} more types", shown.size() - count);
-    return shown.empty() ? text + "no events" : text;
-  }
-
+  read::RecordingState& recording_;
+  const SamplePlan& plan_;
   const ProfileOptions& options_;
-  const scan::Selection& selection_;
-  ProfileDetail detail_;
-  scan::StackTable table_;
-  std::atomic<bool> over_limit_ = false;
-
-  std::mutex mutex_;
-  std::atomic<Sampler> chosen_ = Sampler::none;
-  ProfileTotals totals_;
-  tsl::robin_map<SampleKey, Amount, SampleKeyHash> samples_;
-
-  // These are used only in commit(), which runs on one thread at a time.
-  std::map<std::string, TypeContents> contents_;
-  std::map<Sampler, std::uint64_t> lost_;
-  // This lasts across chunks, since older async-profilers write settings only in the first.
-  bool wall_clock_ = false;
-  std::int64_t start_nanos_ = format::kMaxLong;
-  std::int64_t end_nanos_ = format::kMinLong;
-  std::uint64_t bytes_read_ = 0;
+  PassResult pass_;
 };
 
 }  // namespace
 
-Result<Profile> read_profile(Recording& recording, const ProfileOptions& options,
-                             const ProfileDetail& detail) {
+Result<SummedProfile> sum_samples(Recording& recording, const ProfileOptions& options,
+                                  const ProfileDetail& detail) {
   read::RecordingState& state = read::RecordingState::of(recording);
   const Result<scan::Selection> selection = scan::Selection::make(options.filter, state);
   if (!selection) return selection.error();
-  return ProfileReader(options, *selection, detail).read(state);
+  const SamplePlan plan(options, detail, *selection);
+  return ProfileMaker(state, plan).make();
+}
+
+Result<SummedProfile> sum_base(Recording& base, const ProfileTotals& now,
+                               const ProfileOptions& options, const ProfileDetail& detail) {
+  ProfileOptions same = options;
+  same.kind = now.kind;
+  Result<SummedProfile> before = sum_samples(base, same, detail);
+  if (!before || before->totals.name == now.name) return before;
+  return Error{ErrorCode::unsupported,
+               fmt::format("{}: its {} profile cannot be compared with the {} profile",
+                           read::RecordingState::of(base).name(), before->totals.name, now.name)};
 }
 
 }  // namespace jfr::detail::profile
+
+namespace jfr {
+
+Result<Profile> read_profile(Recording& recording, const ProfileOptions& options) {
+  Result<detail::profile::SummedProfile> summed = detail::profile::sum_samples(
+      recording, options,
+      {.parameters = true, .lines = true, .mark_truncated = true, .threads = true});
+  if (!summed) return summed.error();
+  Profile profile{.totals = std::move(summed->totals),
+                  .span = {Instant(std::chrono::nanoseconds(summed->start_nanos)),
+                           Instant(std::chrono::nanoseconds(summed->end_nanos))},
+                  .period = std::chrono::nanoseconds(summed->period),
+                  .stacks = std::move(summed->stacks),
+                  .threads = std::move(summed->threads)};
+  for (detail::profile::ProfileFrame& frame : summed->frames)
+    profile.frames.push_back({std::move(frame.name), std::move(frame.parameters), frame.line});
+  for (const auto& [key, amount] : summed->samples)
+    profile.samples.push_back({key.stack, key.thread, amount.samples, amount.weight});
+  return profile;
+}
+
+}  // namespace jfr

@@ -1,18 +1,31 @@
 // The last step of a profile: turns the contents of the stack table into the profile's frames,
-// stacks and threads, and puts them in order.
+// stacks, threads and values, and puts them in order.
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
-#include "profile/profile.hpp"
+#include "profile/sample_sums.hpp"
 #include "scan/stack_table.hpp"
 
 namespace jfr::detail::profile {
 
-/// The keys of the profile's samples must number stacks and texts of `names`. Afterwards they are
-/// positions in the profile's own lists. Returns false if the names of the frames would take more
-/// than `size_limit` bytes.
-bool name_profile(Profile& profile, scan::NamedStacks names, const ProfileDetail& detail,
-                  std::uint64_t size_limit);
+struct RawSample {
+  RawKey key;
+  Amount amount;
+};
+
+struct Naming {
+  const ProfileDetail& detail;
+  /// Whether generated classes lose the numbers that differ from run to run.
+  bool plain_names = false;
+  /// The most bytes that the names and the stacks may take.
+  std::uint64_t size_limit = 0;
+};
+
+/// Fills in the profile's lists, and notes how much of a lock profile is idle threads. Returns
+/// false if the size limit is reached.
+bool name_profile(SummedProfile& profile, std::vector<RawSample> samples, scan::NamedStacks names,
+                  const Naming& naming);
 
 }  // namespace jfr::detail::profile

@@ -20,7 +20,7 @@ std::string with_commas(std::uint64_t number) {
 }
 
 std::string weight_text(std::uint64_t weight, ProfileUnit unit) {
-  if (unit == ProfileUnit::samples) return with_commas(weight);
+  if (unit == ProfileUnit::samples || unit == ProfileUnit::count) return with_commas(weight);
   base::Buffer text;
   if (unit == ProfileUnit::bytes)
     print::append_bytes(text, static_cast<std::int64_t>(weight));
@@ -30,14 +30,15 @@ std::string weight_text(std::uint64_t weight, ProfileUnit unit) {
 }
 
 void append_totals_json(base::Buffer& out, const ProfileTotals& totals) {
-  out.append(
-      fmt::format(R"("profile":"{}","unit":"{}")", name_of(totals.kind), name_of(totals.unit)));
+  out.append("\"profile\":");
+  print::append_script_json(out, totals.name);
+  out.append(fmt::format(R"(,"unit":"{}")", name_of(totals.unit)));
   for (const auto& [key, names] :
        {std::pair("events", &totals.events), std::pair("leftOut", &totals.left_out)}) {
     out.append(fmt::format(R"(,"{}":[)", key));
     for (const std::string& name : *names) {
       if (&name != names->data()) out.append(',');
-      print::append_json(out, name);
+      print::append_script_json(out, name);
     }
     out.append(']');
   }
@@ -64,7 +65,8 @@ bool ProfileOutput::flush() {
 
 std::string describe_profile(const ProfileTotals& totals) {
   using detail::profile::with_commas;
-  std::string text = fmt::format("{} profile: ", detail::profile::name_of(totals.kind));
+  std::string text = fmt::format(
+      "{} profile: ", totals.name.empty() ? detail::profile::name_of(totals.kind) : totals.name);
   if (totals.unit != ProfileUnit::samples)
     text += detail::profile::weight_text(totals.weight, totals.unit) + " in ";
   text += fmt::format(
@@ -75,6 +77,7 @@ std::string describe_profile(const ProfileTotals& totals) {
     text += "; events of unknown type lost: " + with_commas(totals.lost_events);
   if (!totals.left_out.empty())
     text += fmt::format("; not added: {}", fmt::join(totals.left_out, ", "));
+  for (const std::string& note : totals.notes) text += "; " + note;
   return text;
 }
 

@@ -1,28 +1,15 @@
 #include "profile/sample_scan.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <string>
+#include <utility>
+
+#include "format/strings.hpp"
+#include "scan/sample_events.hpp"
 
 namespace jfr::detail::profile {
 namespace {
-
-// The columns of a sample or a loss, in the order of the paths in SampleScan::paths_of().
-struct SampleColumns {
-  explicit SampleColumns(const scan::Batch& batch)
-      : stack(batch.column(0)),
-        thread(batch.column(1)),
-        state(batch.column(2)),
-        user_data(batch.column(3)),
-        count(batch.column(4)),
-        weight(batch.column(5)),
-        weight_if_zero(batch.column(6)),
-        factor(batch.column(7)),
-        failed(batch.column(8)),
-        biased(batch.column(9)) {}
-
-  scan::Column stack, thread, state, user_data, count, weight, weight_if_zero, factor, failed,
-      biased;
-};
 
 // A count, or an amount in bytes or nanoseconds. A value that is unset or negative gives 0.
 std::uint64_t quantity_of(const scan::Column& column, std::size_t row,
@@ -36,158 +23,335 @@ std::uint64_t quantity_of(const scan::Column& column, std::size_t row,
   return static_cast<std::uint64_t>(amount);
 }
 
-Amount amount_of(const SampleType& type, const SampleColumns& columns, std::size_t row,
-                 const format::TickClock& clock) {
-  Amount amount{.samples = columns.count.exists() ? quantity_of(columns.count, row, clock) : 1};
-  amount.weight = type.weight.empty() ? amount.samples : quantity_of(columns.weight, row, clock);
-  if (amount.weight == 0) amount.weight = quantity_of(columns.weight_if_zero, row, clock);
-  if (columns.factor.exists()) {
-    const double scaled =
-        static_cast<double>(amount.weight) * read::floating_of(columns.factor.value(row));
-    amount.weight = static_cast<std::uint64_t>(std::max<std::int64_t>(0, format::saturate(scaled)));
-  }
-  return amount;
+std::uint64_t whole_number(double value) {
+  return static_cast<std::uint64_t>(std::max<std::int64_t>(0, format::saturate(value)));
 }
 
-SampleGroup::State state_of(const read::Node& state) {
+ThreadState state_of(const read::Node& state) {
   std::string scratch;
   const std::string_view name = read::text_of(state, scratch);
-  if (name == "STATE_SLEEPING") return SampleGroup::State::sleeping;
-  return name == "STATE_DEFAULT" ? SampleGroup::State::cpu_sample : SampleGroup::State::other;
+  if (name == "STATE_SLEEPING") return ThreadState::sleeping;
+  if (name == "STATE_DEFAULT") return ThreadState::cpu_sample;
+  for (const std::string_view word : {"WAIT", "PARKED", "BLOCKED"}) {
+    if (name.find(word) != std::string_view::npos) return ThreadState::waiting;
+  }
+  return ThreadState::running;
 }
 
-bool is_from_async_profiler(const read::Plans& plans) {
-  return std::ranges::any_of(plans.types().layouts(), [](const model::Layout& type) {
-    return type.name().starts_with("profiler.");
-  });
+// Cuts a setting's text short, since many events may share one long constant.
+std::string setting_text(const read::Node& node) {
+  constexpr std::size_t kMaxSize = 200;
+  std::string scratch;
+  std::string replaced;
+  std::string_view text = read::text_of(node, scratch);
+  std::size_t size = std::min(text.size(), kMaxSize);
+  while (size > 0 && size < text.size() && (text[size] & 0xC0) == 0x80) --size;
+  text = text.substr(0, size);
+  return std::string(format::without_surrogates(text, format::kReplacementCharacter, replaced));
 }
 
 }  // namespace
+
+std::uint64_t samples_inside(const scan::TimeWindow& window, std::int64_t start,
+                             std::uint64_t count, std::uint64_t span) {
+  const auto before = [&](std::int64_t time) -> std::uint64_t {
+    if (time <= start) return 0;
+    const long double elapsed = static_cast<long double>(time) - static_cast<long double>(start);
+    if (elapsed > static_cast<long double>(span)) return count;
+    const long double steps =
+        elapsed * static_cast<long double>(count - 1) / static_cast<long double>(span);
+    return std::clamp<std::uint64_t>(static_cast<std::uint64_t>(std::ceil(steps)), 1, count);
+  };
+  const std::uint64_t end = window.to ? before(*window.to) : count;
+  return end - std::min(end, window.from ? before(*window.from) : 0);
+}
+
+// The columns of a sample, in the order of the paths in paths_of_samples().
+struct SampleScan::Columns {
+  explicit Columns(const scan::Batch& of)
+      : batch(of),
+        clock(of.chunk().clock()),
+        stack(of.column(0)),
+        thread(of.column(1)),
+        state(of.column(2)),
+        user_data(of.column(3)),
+        value(of.column(4)),
+        count(of.column(5)),
+        weight(of.column(6)),
+        weight_if_zero(of.column(7)),
+        factor(of.column(8)),
+        failed(of.column(9)),
+        biased(of.column(10)),
+        start(of.column(11)),
+        span(of.column(12)),
+        allocated(of.column(13)) {}
+
+  Amount natural_amount(std::size_t row, ProfileUnit unit) const {
+    Amount amount{.samples = count.exists() ? quantity_of(count, row, clock) : 1};
+    amount.weight = unit == ProfileUnit::samples ? amount.samples : quantity_of(weight, row, clock);
+    if (amount.weight == 0) amount.weight = quantity_of(weight_if_zero, row, clock);
+    if (factor.exists())
+      amount.weight =
+          whole_number(static_cast<double>(amount.weight) * read::floating_of(factor.value(row)));
+    return amount;
+  }
+
+  const scan::Batch& batch;
+  const format::TickClock& clock;
+  scan::Column stack, thread, state, user_data, value, count, weight, weight_if_zero, factor,
+      failed, biased, start, span, allocated;
+};
 
 std::size_t SampleScan::GroupHash::operator()(const GroupKey& key) const noexcept {
   return spread(spread(spread(key[1]) + key[2]) + (key[0] << 32) + key[3]) + spread(key[4]);
 }
 
-void SampleScan::start(const read::Chunk& chunk, SamplerSet wanted) {
-  wanted_ = wanted;
+void SampleScan::start(const read::Chunk& chunk, Rank worst) {
+  worst_ = worst;
+  types_.clear();
   if (plans_ != chunk.shared_plans()) {
     plans_ = chunk.shared_plans();
-    async_profiler_ = is_from_async_profiler(*plans_);
+    type_plans_ = plan_.plan(*plans_);
+    async_profiler_ = scan::is_from_async_profiler(plans_->types());
   }
-  filter_.emplace(selection_, *plans_);
-  types_.clear();
+  filter_.emplace(plan_.selection(), *plans_);
   read::clear_and_shrink(groups_);
-  wall_clock_.reset();
+  read::clear_and_shrink(firsts_);
+  settings_.clear();
+  started_threads_.clear();
+}
+
+// An empty path gives a column that does not exist.
+scan::FieldPaths SampleScan::paths_of_samples(const TypePlan& type) const {
+  const auto only_if = [](bool wanted, std::string_view path) { return wanted ? path : ""; };
+  const model::Layout& layout = *type.layout;
+  const bool natural = plan_.options().weight.empty();
+  const bool allocations =
+      type.sampler == Sampler::alloc_sample && (natural || type.weight.path() == type.type->weight);
+  const std::size_t thread = plans_->event_fields(layout).thread;
+  const bool by_thread = (plan_.detail().threads || allocations) && thread < layout.slots.size();
+  return {model::kStackTrace,
+          by_thread ? layout.slots[thread].name : "",
+          only_if(type.type->sampler == Sampler::execution, "state"),
+          only_if(plan_.detail().user_data, "userData"),
+          type.value.path(),
+          type.type->count,
+          type.weight.path(),
+          only_if(natural, type.type->weight_if_zero),
+          only_if(natural, type.type->factor),
+          "failed",
+          "biased",
+          only_if(allocations, model::kStartTime),
+          only_if(type.sampler == Sampler::wall_clock, "timeSpan"),
+          only_if(allocations, type.type->weight)};
 }
 
 std::optional<scan::FieldPaths> SampleScan::paths_of(const model::Layout& layout) {
-  const SampleType* type = find_sample_type(layout.name());
-  const bool is_setting = type != nullptr && type->use == SampleType::Use::setting;
-  if (type == nullptr || (is_setting && !async_profiler_)) return std::nullopt;
-  const TypeScan& scan =
-      types_[layout.index] = {.layout = &layout,
-                              .type = type,
-                              .by_state = async_profiler_ && type->sampler == Sampler::execution,
-                              .selected = type->use != SampleType::Use::sample ||
-                                          selection_.types().accepts(layout.declared)};
-  const auto wants = [&](Sampler sampler) {
-    return sampler == Sampler::none || wanted_[static_cast<std::size_t>(sampler)];
-  };
-  if (!scan.selected || !(wants(type->sampler) || (scan.by_state && wants(Sampler::wall_clock))))
-    return std::nullopt;
-  if (is_setting) return scan::FieldPaths{"name", "value"};
-
-  // An empty path gives a column that does not exist.
-  const std::size_t thread = plans_->event_fields(layout).thread;
-  return scan::FieldPaths{
-      model::kStackTrace,
-      detail_.threads && thread < layout.slots.size() ? layout.slots[thread].name : "",
-      scan.by_state ? "state" : "",
-      detail_.user_data ? "userData" : "",
-      type->count,
-      type->weight,
-      type->weight_if_zero,
-      type->factor,
-      "failed",
-      "biased"};
+  const auto found = type_plans_.find(layout.index);
+  if (found == type_plans_.end()) return std::nullopt;
+  const TypePlan& type = found->second;
+  std::optional<scan::FieldPaths> paths;
+  switch (type.type->use) {
+    case SampleType::Use::sample:
+      if (type.selected && is_candidate(plan_.best_rank_of(type))) paths = paths_of_samples(type);
+      break;
+    case SampleType::Use::loss:
+    case SampleType::Use::process_time:
+      paths = scan::FieldPaths{type.type->count};
+      break;
+    case SampleType::Use::setting:
+      paths = scan::FieldPaths{"id", "name", "value"};
+      break;
+    case SampleType::Use::datadog_config:
+      paths = scan::FieldPaths{"cpuInterval", "wallInterval"};
+      break;
+    case SampleType::Use::thread_start:
+      if (is_candidate(plan_.rank_of(Sampler::alloc_sample)))
+        paths = scan::FieldPaths{"thread.javaThreadId"};
+  }
+  if (paths) types_[layout.index] = {.plan = &type};
+  return paths;
 }
 
 void SampleScan::consume(const scan::Batch& batch) {
   TypeScan& type = types_.at(batch.type().index);
   // NOLINTNEXTLINE(bugprone-unchecked-optional-access): start() has made it
   scan::ChunkSelection& filter = *filter_;
-  if (type.type->use == SampleType::Use::sample)
-    add_samples(type, batch, filter);
-  else if (type.type->use == SampleType::Use::loss)
-    add_losses(type, batch, filter);
-  else
-    note_settings(batch);
+  switch (type.plan->type->use) {
+    case SampleType::Use::sample:
+      add_samples(type, batch, filter);
+      break;
+    case SampleType::Use::loss:
+    case SampleType::Use::process_time:
+      add_counts(type, batch, filter);
+      break;
+    case SampleType::Use::setting:
+      add_settings(batch);
+      break;
+    case SampleType::Use::datadog_config:
+      add_datadog_config(batch);
+      break;
+    case SampleType::Use::thread_start:
+      for (std::size_t row = 0; row < batch.size(); ++row)
+        started_threads_.push_back(batch.column(0).integer(row));
+  }
+}
+
+// Returns whether the sample passes, and leaves it with its part that is inside the filter's times.
+bool SampleScan::cut_to_filter(const TypePlan& type, const Columns& columns, std::size_t row,
+                               scan::ChunkSelection& filter, SampleGroup& sample) const {
+  const read::Node event = columns.batch.event(row);
+  const scan::TimeWindow& window = plan_.selection().window();
+  if (!window.bounded()) return filter.accepts_values(event, true);
+  const read::EventTicks ticks = read::ticks_of(event);
+  const std::int64_t start = columns.clock.time(ticks.start);
+  Amount& amount = sample.amount;
+  const auto keep_share = [&](long double part, long double whole) {
+    amount.weight = static_cast<std::uint64_t>(
+        std::round(static_cast<long double>(amount.weight) * (part / whole)));
+  };
+
+  // async-profiler writes one event for all the samples of a thread that stays asleep.
+  if (type.sampler == Sampler::wall_clock && amount.samples > 1) {
+    if (!columns.span.exists()) {
+      sample.series_start = start;
+      return filter.accepts_values(event, !window.to || start < *window.to);
+    }
+    const std::uint64_t inside = samples_inside(window, start, amount.samples,
+                                                quantity_of(columns.span, row, columns.clock));
+    keep_share(static_cast<long double>(inside), static_cast<long double>(amount.samples));
+    amount.samples = inside;
+    return filter.accepts_values(event, inside > 0);
+  }
+
+  const std::int64_t end = scan::end_of(ticks, columns.clock);
+  if (!filter.accepts_values(event, window.overlaps(start, end))) return false;
+  if (end > start && type.unit != ProfileUnit::samples) {
+    const auto length = [](std::int64_t from, std::int64_t to) {
+      return static_cast<long double>(to) - static_cast<long double>(from);
+    };
+    keep_share(length(std::max(start, window.from.value_or(start)),
+                      std::min(end, window.to.value_or(end))),
+               length(start, end));
+  }
+  return true;
+}
+
+// Keeps each thread's earliest sample out of the groups. `passed` is null if the filter stops it.
+bool SampleScan::hold_if_first(TypeScan& type, const Columns& columns, std::size_t row,
+                               const SampleGroup* passed) {
+  const std::uint64_t thread = columns.thread.key(row);
+  const std::int64_t ticks = columns.start.integer(row);
+  const std::uint64_t bytes = quantity_of(columns.allocated, row, columns.clock);
+  const auto [found, added] =
+      firsts_.try_emplace({type.plan->layout->index, thread}, type.firsts.size());
+  if (added) type.firsts.emplace_back();
+  FirstAllocation& first = type.firsts[found->second];
+  if (!added && first.ticks <= ticks) {
+    type.largest_later = std::max(type.largest_later, bytes);
+    return false;
+  }
+  type.largest_later = std::max(type.largest_later, first.bytes);
+  if (first.passed) type.groups.push_back(*first.passed);
+  first = {ticks, thread, bytes};
+  if (passed != nullptr) {
+    first.passed = *passed;
+    first.passed->value = columns.value.value(row);
+  }
+  return true;
 }
 
 void SampleScan::add_samples(TypeScan& type, const scan::Batch& batch,
                              scan::ChunkSelection& filter) {
-  const SampleColumns columns(batch);
+  const TypePlan& plan = *type.plan;
+  const Columns columns(batch);
   type.stacks = columns.stack;
   type.threads = columns.thread;
-  const bool filtered = selection_.tests_values();
+  const bool own_weight = !plan_.options().weight.empty();
+  std::optional<std::uint64_t> state_key;
+  ThreadState state = ThreadState::running;
+  SampleGroup sample;
   for (std::size_t row = 0; row < batch.size(); ++row) {
-    if (filtered && !filter.accepts_values(batch.event(row))) continue;
-    const Amount amount = amount_of(*type.type, columns, row, batch.chunk().clock());
-    if (amount.samples == 0) continue;
-
-    const std::int64_t user_data = columns.user_data.integer(row);
-    const GroupKey key = {type.layout->index, columns.stack.key(row), columns.thread.key(row),
-                          columns.state.key(row), static_cast<std::uint64_t>(user_data)};
-    const auto [found, added] = groups_.try_emplace(key, type.groups.size());
-    if (added) {
-      type.groups.push_back(
-          {.stack = columns.stack.key(row),
-           .thread = columns.thread.key(row),
-           .state = type.by_state ? state_of(columns.state.value(row)) : SampleGroup::State::other,
-           .user_data = user_data});
+    sample.amount = columns.natural_amount(row, plan.unit);
+    if (sample.amount.samples == 0) continue;
+    if (std::exchange(state_key, columns.state.key(row)) != columns.state.key(row))
+      state = state_of(columns.state.value(row));
+    type.states[static_cast<std::size_t>(state)] = true;
+    bool inexact = false;
+    if (own_weight) {
+      const double exact = read::floating_of(columns.weight.value(row));
+      if (plan.weight.kind() == scan::ValueKind::floating)
+        sample.amount.weight = whole_number(std::round(exact));
+      inexact = exact < 0 || exact != std::round(exact);
     }
-    SampleGroup& group = type.groups[found->second];
-    group.amount.add(amount);
-    if (columns.failed.boolean(row)) Amount::add(group.failed, amount.samples);
-    if (columns.biased.boolean(row)) Amount::add(group.biased, amount.samples);
+    sample.stack = columns.stack.key(row);
+    sample.thread = plan_.detail().threads ? columns.thread.key(row) : 0;
+    sample.state = state;
+    sample.user_data = columns.user_data.integer(row);
+    sample.series_start.reset();
+    const bool passed = !filter.tests_values() || cut_to_filter(plan, columns, row, filter, sample);
+    sample.failed = columns.failed.boolean(row) ? sample.amount.samples : 0;
+    sample.biased = columns.biased.boolean(row) ? sample.amount.samples : 0;
+    if ((columns.allocated.exists() &&
+         hold_if_first(type, columns, row, passed ? &sample : nullptr)) ||
+        !passed)
+      continue;
+    type.inexact |= inexact;
+
+    const GroupKey key = {plan.layout->index << 2 | static_cast<std::size_t>(state), sample.stack,
+                          sample.thread, columns.value.key(row),
+                          static_cast<std::uint64_t>(sample.user_data)};
+    const std::size_t position = sample.series_start
+                                     ? type.groups.size()
+                                     : groups_.try_emplace(key, type.groups.size()).first->second;
+    if (position == type.groups.size()) {
+      type.groups.emplace_back(sample).value = columns.value.value(row);
+      continue;
+    }
+    SampleGroup& group = type.groups[position];
+    group.amount.add(sample.amount);
+    Amount::add(group.failed, sample.failed);
+    Amount::add(group.biased, sample.biased);
   }
 }
 
-void SampleScan::add_losses(TypeScan& type, const scan::Batch& batch,
+// A loss that names no thread may belong to any thread, and none has the fields of what was lost.
+void SampleScan::add_counts(TypeScan& type, const scan::Batch& batch,
                             scan::ChunkSelection& filter) const {
-  const SampleColumns columns(batch);
+  const format::TickClock& clock = batch.chunk().clock();
   for (std::size_t row = 0; row < batch.size(); ++row) {
     const read::Node event = batch.event(row);
-    // A loss that names no thread may belong to any thread, so only its time is tested.
     const read::Node thread = read::thread_of(event);
-    if (selection_.window().contains(batch.chunk().clock().time(read::ticks_of(event).start)) &&
+    if (plan_.selection().window().contains(clock.time(read::ticks_of(event).start)) &&
         (read::is_null(thread) || filter.accepts_thread(thread)))
-      Amount::add(type.lost_samples, quantity_of(columns.count, row, batch.chunk().clock()));
+      Amount::add(type.sum, quantity_of(batch.column(0), row, clock));
   }
 }
 
-// async-profiler writes the setting "event" first. It writes "wall" only if the wall-clock sampler
-// runs beside another event.
-void SampleScan::note_settings(const scan::Batch& batch) {
-  const scan::Column names = batch.column(0);
-  const scan::Column values = batch.column(1);
-  std::string scratch;
+void SampleScan::add_settings(const scan::Batch& batch) {
+  const scan::Column ids = batch.column(0);
+  const scan::Column names = batch.column(1);
+  const scan::Column values = batch.column(2);
   for (std::size_t row = 0; row < batch.size(); ++row) {
-    const std::string_view name = read::text_of(names.value(row), scratch);
-    if (name == "wall")
-      wall_clock_ = true;
-    else if (name == "event")
-      wall_clock_ = read::text_of(values.value(row), scratch) == "wall";
+    const model::Layout* layout =
+        plans_->types().find(static_cast<format::TypeId>(ids.integer(row)));
+    const auto type = layout != nullptr ? type_plans_.find(layout->index) : type_plans_.end();
+    const bool is_for_samples =
+        type != type_plans_.end() && type->second.type->use == SampleType::Use::sample;
+    if (!is_for_samples && !async_profiler_) continue;
+    settings_.push_back({std::string(is_for_samples ? type->second.type->name : ""),
+                         setting_text(names.value(row)), setting_text(values.value(row))});
   }
 }
 
-// Since version 2.10, async-profiler gives its CPU samples a state of their own. Before that they
-// were "runnable", like the wall-clock samples of running threads.
-Sampler SampleScan::sampler_of(const TypeScan& type, const SampleGroup& group, bool wall_clock) {
-  if (!type.by_state) return type.type->sampler;
-  const bool by_wall_clock = group.state == SampleGroup::State::sleeping ||
-                             (wall_clock && group.state != SampleGroup::State::cpu_sample);
-  return by_wall_clock ? Sampler::wall_clock : Sampler::execution;
+void SampleScan::add_datadog_config(const scan::Batch& batch) {
+  for (std::size_t row = 0; row < batch.size(); ++row) {
+    std::size_t column = 0;
+    for (const char* type : {"datadog.ExecutionSample", "datadog.MethodSample"}) {
+      const std::uint64_t nanos = quantity_of(batch.column(column++), row, batch.chunk().clock());
+      settings_.push_back({type, "period", std::to_string(nanos) + "ns"});
+    }
+  }
 }
 
 }  // namespace jfr::detail::profile

@@ -2,23 +2,21 @@
 
 #include <archive.h>
 #include <archive_entry.h>
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <memory>
 #include <new>
 #include <utility>
 
+#include "read/gzip.hpp"
+
 namespace jfr::detail::read {
 namespace {
 
-constexpr std::size_t kCompressedBlock = std::size_t{256} << 10;
-constexpr std::uint64_t kUnlimitedBytes = std::uint64_t{64} << 20;
-
 class ArchiveSource final : public Source {
  public:
-  ArchiveSource(Input input, std::string name, std::string_view magic, std::uint64_t expansion)
-      : input_(std::move(input)), name_(std::move(name)), magic_(magic), expansion_(expansion) {
+  ArchiveSource(Input input, std::string name, std::string_view magic, ExpansionLimit limit)
+      : input_(std::move(input)), name_(std::move(name)), magic_(magic), limit_(std::move(limit)) {
     if (!archive_) throw std::bad_alloc();
   }
 
@@ -33,14 +31,7 @@ class ArchiveSource final : public Source {
         in_entry_ = skipping_ = !wanted(entry);
       }
       if (!next_block()) return failure();
-      if (produced_ > kUnlimitedBytes &&
-          (produced_ - kUnlimitedBytes) / input_.offset() >= expansion_) {
-        return Error{
-            ErrorCode::limit,
-            fmt::format(
-                "{}: it decompresses to more than {} times its size (the limit \"expansion\")",
-                name_, expansion_)};
-      }
+      if (const Status within = limit_.check(produced_, name_); !within) return within.error();
     }
     size = std::min(size, block_.size());
     std::memcpy(into, block_.data(), size);
@@ -50,9 +41,8 @@ class ArchiveSource final : public Source {
 
  private:
   static la_ssize_t feed(archive* /*reader*/, void* self, const void** data) {
-    Input& input = static_cast<ArchiveSource*>(self)->input_;
-    const base::Bytes bytes = input.peek(kCompressedBlock);
-    input.skip(bytes.size());
+    auto& source = *static_cast<ArchiveSource*>(self);
+    const base::Bytes bytes = source.limit_.take_block(source.input_);
     *data = bytes.data();
     return static_cast<la_ssize_t>(bytes.size());
   }
@@ -105,7 +95,7 @@ class ArchiveSource final : public Source {
   Input input_;
   std::string name_;
   std::string_view magic_;
-  std::uint64_t expansion_;
+  ExpansionLimit limit_;
   std::uint64_t produced_ = 0;
   std::unique_ptr<archive, decltype(&archive_read_free)> archive_{archive_read_new(),
                                                                   archive_read_free};
@@ -118,8 +108,14 @@ class ArchiveSource final : public Source {
 }  // namespace
 
 Input decompress(Input input, std::string name, std::string_view magic, std::uint64_t expansion) {
-  return Input(
-      std::make_unique<ArchiveSource>(std::move(input), std::move(name), magic, expansion));
+  ExpansionLimit limit(expansion);
+  if (starts_like_gzip(input)) {
+    input = gunzip(std::move(input), name, limit);
+    if ((!magic.empty() && base::as_text(input.peek(magic.size())) == magic) || !input.status())
+      return input;
+    limit.leave_counting_to_outer_layer();
+  }
+  return Input(std::make_unique<ArchiveSource>(std::move(input), std::move(name), magic, limit));
 }
 
 }  // namespace jfr::detail::read

@@ -1,4 +1,4 @@
-// Decompresses a recording as it is read, with libarchive.
+// Decompresses a recording as it is read, with libarchive and zlib.
 #pragma once
 
 #include <cstdint>

@@ -5,6 +5,7 @@ read_sources = files(
   'chunk_stream.cpp',
   'decompress.cpp',
   'file_list.cpp',
+  'gzip.cpp',
   'input.cpp',
   'java_names.cpp',
   'live/live_chunks.cpp',

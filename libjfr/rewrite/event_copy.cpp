@@ -9,6 +9,7 @@
 #include <mutex>
 #include <utility>
 
+#include "rewrite/kept_settings.hpp"
 #include "scan/slices.hpp"
 
 namespace jfr::detail::rewrite {
@@ -39,6 +40,7 @@ class CopyScanner {
       include_.emplace_back(each, chunk.plans());
     for (const scan::Selection& each : pass_->job.exclude)
       exclude_.emplace_back(each, chunk.plans());
+    settings_ = KeptSettings(chunk, pass_->job.include);
   }
 
   void event(const model::Layout& type, const format::Record& record) {
@@ -101,8 +103,9 @@ class CopyScanner {
   Verdict judge(const model::Layout& type) {
     bool by_values = false;
     for (scan::ChunkSelection& each : include_) {
-      if (!each.accepts_type(type)) return Verdict::remove;
-      by_values |= each.tests_values();
+      const bool accepted = each.accepts_type(type);
+      if (!accepted && !settings_.may_keep(type)) return Verdict::remove;
+      by_values |= !accepted || each.tests_values();
     }
     for (scan::ChunkSelection& each : exclude_) {
       if (!each.accepts_type(type)) continue;
@@ -115,7 +118,8 @@ class CopyScanner {
 
   bool keeps(const read::Node& event) {
     const auto accepts = [&](scan::ChunkSelection& selection) { return selection.accepts(event); };
-    return std::ranges::all_of(include_, accepts) && std::ranges::none_of(exclude_, accepts);
+    return (std::ranges::all_of(include_, accepts) || settings_.keeps(event)) &&
+           std::ranges::none_of(exclude_, accepts);
   }
 
   void fill(const Gap& gap, scan::LostEvents& lost) {
@@ -154,6 +158,7 @@ class CopyScanner {
   const FlatCopier* copier_ = nullptr;
   std::vector<scan::ChunkSelection> include_;
   std::vector<scan::ChunkSelection> exclude_;
+  KeptSettings settings_;
   std::vector<EventType> types_;  // by Layout::index
   base::Buffer copied_;
   std::vector<Gap> gaps_;

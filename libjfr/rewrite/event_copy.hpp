@@ -14,7 +14,8 @@
 namespace jfr::detail::rewrite {
 
 struct EventCopy {
-  /// An event is kept if it passes each of `include` and none of `exclude`.
+  /// An event is kept if it passes each of `include` and none of `exclude`. A setting that
+  /// KeptSettings names need not pass `include`.
   std::vector<scan::Selection> include = {};
   std::vector<scan::Selection> exclude = {};
   /// If this is set, repeated chunks are left out, as RecordingState::chunks() describes.

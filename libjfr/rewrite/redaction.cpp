@@ -4,31 +4,14 @@
 #include <array>
 #include <utility>
 
+#include "base/suggestions.hpp"
 #include "format/strings.hpp"
 #include "model/names.hpp"
+#include "rewrite/free_text.hpp"
 #include "scan/patterns.hpp"
 
 namespace jfr::detail::rewrite {
 namespace {
-
-// Types are given by their simple names, which are the same in format 1.0. String flags are
-// included because they repeat the JVM's arguments.
-constexpr auto kSecretFields = std::to_array<std::pair<const char*, const char*>>({
-    {"InitialEnvironmentVariable", "value"},
-    {"InitialSystemProperty", "value"},
-    {"InitialSecurityProperty", "value"},
-    {"SecurityPropertyModification", "value"},
-    {"JVMInformation", "jvmArguments"},
-    {"JVMInformation", "jvmFlags"},
-    {"JVMInformation", "javaArguments"},
-    {"StringFlag", "value"},
-    {"StringFlagChanged", "oldValue"},
-    {"StringFlagChanged", "newValue"},
-    {"JavaAgent", "options"},
-    {"NativeAgent", "options"},
-    {"SystemProcess", "commandLine"},
-    {"ProcessStart", "command"},
-});
 
 bool replace_matches(const regex_t& pattern, std::string_view text, std::string& result) {
   // Sanitizers look for a terminator even where REG_STARTEND gives the end.
@@ -62,6 +45,7 @@ bool replace_matches(const regex_t& pattern, std::string_view text, std::string&
 
 Result<Redaction> Redaction::make(const ScrubOptions& options) {
   Redaction redaction;
+  redaction.keep_jvm_flags_ = options.keep_jvm_flags;
   for (std::string name : options.redact_fields) {
     std::erase(name, ' ');
     if (name.find('.') == std::string::npos) {
@@ -72,8 +56,8 @@ Result<Redaction> Redaction::make(const ScrubOptions& options) {
     redaction.fields_.push_back({.type = std::move(name), .field = {}});
   }
   if (options.secrets) {
-    for (const auto& [type, field] : kSecretFields)
-      redaction.fields_.push_back({type, field, true});
+    for (const auto& secret : secret_fields())
+      redaction.fields_.push_back({std::string(secret.type), std::string(secret.field), true});
   }
   for (const std::string& source : options.redact_patterns) {
     auto compiled = std::make_unique<regex_t>();
@@ -83,10 +67,11 @@ Result<Redaction> Redaction::make(const ScrubOptions& options) {
       return Error{ErrorCode::invalid_argument,
                    '"' + source + "\" is not a POSIX extended regular expression: " + cause.data()};
     }
-    redaction.patterns_.emplace_back(compiled.release(), [](regex_t* pattern) {
+    const auto free_pattern = [](regex_t* pattern) {
       ::regfree(pattern);
       delete pattern;
-    });
+    };
+    redaction.patterns_.push_back({source, {compiled.release(), free_pattern}});
     // POSIX would silently read \d and \D as letters, and the text would not be redacted.
     for (std::size_t at = source.find('\\'); at < source.size() - 1 && at != std::string::npos;
          at = source.find('\\', at + 2)) {
@@ -99,8 +84,10 @@ Result<Redaction> Redaction::make(const ScrubOptions& options) {
   return redaction;
 }
 
-bool Redaction::removes_field(const std::string& type, const std::string& field) {
-  bool removed = false;
+Redaction::Removal Redaction::removal_of(const model::Layout& layout, const model::Slot& slot) {
+  const std::string& type = layout.name();
+  const std::string field(slot.name);
+  Removal removal = Removal::none;
   for (FieldName& name : fields_) {
     // The names of both types and fields may contain dots, so the user's TYPE.FIELD is split
     // wherever it matches.
@@ -111,25 +98,85 @@ bool Redaction::removes_field(const std::string& type, const std::string& field)
                   scan::names_type(name.type.substr(0, name.type.size() - suffix.size()), type)
             : name.field == field && name.type == model::simple_name(type);
     name.found |= fits;
-    removed |= fits;
+    const bool sifted =
+        keep_jvm_flags_ && !name.field.empty() && (field == "jvmArguments" || field == "jvmFlags");
+    if (fits) removal = std::max(removal, sifted ? Removal::unless_harmless : Removal::all);
   }
-  return removed;
+  SeenType& seen = seen_[type];
+  seen.is_event = layout.is_event();
+  (removal != Removal::none ? seen.redacted
+   : holds_text(slot)       ? seen.with_text
+                            : seen.others)
+      .insert(field);
+  return removal;
+}
+
+bool Redaction::all_found() const { return std::ranges::all_of(fields_, &FieldName::found); }
+
+Status Redaction::find_fields_in(read::RecordingState& recording) {
+  if (all_found()) return {};
+  if (Status repeatable = recording.make_repeatable(); !repeatable) return repeatable;
+  read::ChunkStream chunks = recording.chunks();
+  std::shared_ptr<const read::Plans> plans;
+  for (read::ChunkPtr chunk; !all_found() && (chunk = chunks.next());) {
+    if (std::exchange(plans, chunk->shared_plans()) == chunk->shared_plans()) continue;
+    for (const model::Layout& type : plans->types().layouts()) {
+      for (const model::Slot& slot : type.slots) {
+        if (type.defect.empty() && !(type.is_event() && slot.name == model::kStartTime))
+          removal_of(type, slot);
+      }
+    }
+  }
+  // A recording without a whole chunk gets a message about that instead.
+  return plans ? check_all_found() : Status();
 }
 
 Status Redaction::check_all_found() const {
   const auto missing = std::ranges::find(fields_, false, &FieldName::found);
   if (missing == fields_.end()) return {};
-  return Error{ErrorCode::invalid_argument, missing->type +
-                                                ": the recording has no such field to redact; "
-                                                "`jfrdump metadata` lists those that it has"};
+  const bool is_full = std::ranges::count(missing->type, '.') > 1;
+  std::vector<std::string> known;
+  for (const auto& [type, seen] : seen_) {
+    for (const std::set<std::string>* fields : {&seen.redacted, &seen.with_text, &seen.others}) {
+      for (const std::string& field : *fields)
+        known.push_back(std::string(is_full ? std::string_view(type) : model::simple_name(type))
+                            .append(".")
+                            .append(field));
+    }
+  }
+  const std::string suggestion = base::did_you_mean(missing->type, known);
+  return Error{
+      ErrorCode::invalid_argument,
+      missing->type + ": the recording has no such field to redact" +
+          (suggestion.empty() ? "; `jfrdump metadata` lists those that it has" : suggestion)};
+}
+
+void Redaction::report(Scrubbed& scrubbed) const {
+  for (const Pattern& pattern : patterns_) {
+    if (pattern.matched) scrubbed.matched_patterns.push_back(pattern.source);
+  }
+  for (const auto& [type, seen] : seen_) {
+    const auto count = scrubbed.events.find(type);
+    const bool has_events = count != scrubbed.events.end() && count->second.kept > 0;
+    if (seen.is_event && !has_events) continue;
+    for (const std::string& field : seen.redacted)
+      scrubbed.redacted.push_back(std::string(type).append(".").append(field));
+    std::set<std::string_view> kinds;
+    for (const std::string& field : seen.with_text) kinds.insert(kind_of_text(type, field));
+    for (const std::string_view kind : kinds) {
+      if (seen.is_event && !kind.empty()) scrubbed.free_text[std::string(kind)].push_back(type);
+    }
+  }
 }
 
 bool Redaction::replace(std::string_view text, std::string& result) const {
   std::string scratch;
   text = format::without_surrogates(text, format::kReplacementCharacter, scratch);
   bool changed = false;
-  for (const auto& pattern : patterns_)
-    changed |= replace_matches(*pattern, changed ? result : text, result);
+  for (const Pattern& pattern : patterns_) {
+    if (replace_matches(*pattern.compiled, changed ? result : text, result))
+      changed = pattern.matched = true;
+  }
   return changed;
 }
 

@@ -33,6 +33,8 @@ Result<Scrubbed> copy_scrubbed(Recording& recording, const ScrubOptions& options
   auto excluded = selections_of(options.exclude, state);
   if (!excluded) return excluded.error();
 
+  if (const Status found = redaction->find_fields_in(state); !found) return found.error();
+
   Transcoder transcoder({.redaction = &*redaction}, output);
   Result<Scrubbed> scrubbed = copy_events(state, {*included, *excluded}, transcoder);
   if (!scrubbed) return scrubbed;
@@ -44,6 +46,7 @@ Result<Scrubbed> copy_scrubbed(Recording& recording, const ScrubOptions& options
     return Error{ErrorCode::damaged, state.name() + ": it has no whole chunk to copy"};
   if (const Status found = redaction->check_all_found(); !found) return found.error();
   if (const Status closed = transcoder.close(); !closed) return closed.error();
+  redaction->report(*scrubbed);
   return scrubbed;
 }
 

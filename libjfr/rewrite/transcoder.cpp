@@ -92,6 +92,7 @@ Result<ReferenceCounts> Transcoder::end_chunk() {
   read_ += static_cast<std::uint64_t>(chunk.end() - chunk.begin());
   if (const Status within = limit_.add(header.size, read_, chunk.limits()); !within)
     return within.error();
+  if (runs_.begins_another(chunk) && held_) held_->header.flags |= format::ChunkHeader::kLastChunk;
   if (held_ && events_.empty() && !edits_.keep_empty_chunks) return counts;
   encoded->events = std::exchange(events_, std::move(spare_));
   if (held_ && (edits_.keep_empty_chunks || !held_->events.empty())) ready_ = std::move(held_);

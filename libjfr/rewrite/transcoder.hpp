@@ -10,12 +10,14 @@
 #include <jfr/reader.hpp>
 
 #include "read/output_limit.hpp"
+#include "read/runs.hpp"
 #include "rewrite/value_copier.hpp"
 
 namespace jfr::detail::rewrite {
 
 /// Writes one output chunk for each input chunk. The output has mended types, a single clock, and
-/// only the constants that its events use.
+/// only the constants that its events use. Since the clock no longer tells runs apart, the last
+/// chunk of each run is marked as a last chunk.
 class Transcoder {
  public:
   Transcoder(Edits edits, const Output& output) : edits_(std::move(edits)), output_(output) {}
@@ -63,6 +65,7 @@ class Transcoder {
   const Output& output_;
   read::OutputLimit limit_;
   std::uint64_t read_ = 0;
+  read::RunTracker runs_;
   TypeIds ids_;
   OutputPools pools_;
   std::int64_t origin_nanos_ = 0;

@@ -90,15 +90,15 @@ Translation::Action action_for(const model::Layout& owner, const model::Slot* fr
              : Action::general;
 }
 
-bool is_redacted(const Edits& edits, const model::Layout& owner, const model::Slot& from) {
-  if (edits.redaction == nullptr) return false;
-  const auto removes = [&](const model::Layout& type, const model::Slot& slot) {
-    return edits.redaction->removes_field(type.name(), std::string(slot.name));
-  };
+Redaction::Removal removal_of(const Edits& edits, const model::Layout& owner,
+                              const model::Slot& from) {
+  if (edits.redaction == nullptr) return Redaction::Removal::none;
+  const Redaction::Removal own = edits.redaction->removal_of(owner, from);
   // A method's descriptor must stay a valid descriptor, even if all symbols are redacted.
   const bool via_symbol = owner.role == model::Role::method && from.name == "descriptor" &&
-                          from.type->slots.size() == 1 && removes(*from.type, from.type->slots[0]);
-  return removes(owner, from) || via_symbol;
+                          from.type->slots.size() == 1;
+  return via_symbol ? std::max(own, edits.redaction->removal_of(*from.type, from.type->slots[0]))
+                    : own;
 }
 
 Translation::Target target_for(const model::MendedType& mended, const model::Layout& type,
@@ -117,8 +117,10 @@ Translation::Target target_for(const model::MendedType& mended, const model::Lay
     if (link.source != nullptr) {
       target.reordered |= link.source != expected++;
       const bool is_start = type.is_event() && to.name == model::kStartTime;
-      if (!is_start && is_redacted(edits, *mended.source, *link.source))
-        step.action = Action::redact;
+      const Redaction::Removal removal =
+          is_start ? Redaction::Removal::none : removal_of(edits, *mended.source, *link.source);
+      if (removal != Redaction::Removal::none) step.action = Action::redact;
+      step.keeps_harmless = removal == Redaction::Removal::unless_harmless;
     }
     target.steps.push_back(step);
   }

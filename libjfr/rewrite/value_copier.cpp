@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "format/strings.hpp"
+#include "rewrite/jvm_arguments.hpp"
 
 namespace jfr::detail::rewrite {
 namespace {
@@ -227,6 +228,10 @@ void ValueCopier::copy_step(const Step& step, format::Cursor& cursor, model::Uni
       return;
     case Action::blank:
     case Action::redact: {
+      if (step.keeps_harmless && !step.to->array && step.to->type->kind == model::Kind::string) {
+        harmless_arguments(step, cursor);
+        return;
+      }
       skip(step, cursor);
       const bool is_text =
           step.to->type->kind == model::Kind::string || step.to->type->declared.simple;
@@ -371,6 +376,16 @@ void ValueCopier::string(const model::Layout& type, format::Cursor& cursor) {
     return;
   }
   out_.append(base::Bytes(begin, stored.at()));
+}
+
+void ValueCopier::harmless_arguments(const Step& step, format::Cursor& cursor) {
+  const read::Node node = read::node_at(*origin_->chunk, *step.from, cursor.at(), step.from->array);
+  skip(step, cursor);
+  const std::string_view whole = read::text_of(node, scratch_);
+  if (node.pooled) unshared_ += whole.size();
+  std::string text = keep_harmless_arguments(whole, step.to->name == "jvmFlags");
+  if (redaction_ != nullptr && redaction_->replace(text, replaced_)) text = replaced_;
+  pools_.make(*step.to, read::is_null(node) ? Datum() : Datum(text), out_);
 }
 
 void ValueCopier::descriptor(const Step& step, format::Cursor& cursor) {

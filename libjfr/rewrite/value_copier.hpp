@@ -86,6 +86,7 @@ class ValueCopier {
   void time(const Step& step, format::Cursor& cursor);
   std::int64_t ticks(std::int64_t amount, model::Unit from, bool timestamp) const;
   void string(const model::Layout& type, format::Cursor& cursor);
+  void harmless_arguments(const Step& step, format::Cursor& cursor);
   void descriptor(const Step& step, format::Cursor& cursor);
   void skip(const Step& step, format::Cursor& cursor) const;
 

@@ -18,4 +18,6 @@ Status write_file(const std::string& path, const std::function<Status(const Outp
   return done ? file.commit() : done;
 }
 
+void remove_unfinished_files() noexcept { detail::base::remove_temporary_files(); }
+
 }  // namespace jfr

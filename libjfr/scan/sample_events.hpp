@@ -1,9 +1,11 @@
-// Names the event types that tell of failed, biased and lost samples.
+// Names the event types that tell of failed, biased and lost samples, and recognizes
+// async-profiler's chunks.
 #pragma once
 
+#include <algorithm>
 #include <string_view>
 
-#include "model/names.hpp"
+#include "model/type_table.hpp"
 
 namespace jfr::detail::scan {
 
@@ -24,6 +26,12 @@ constexpr std::string_view lost_type_of(std::string_view type) {
 constexpr std::string_view lost_count_field(std::string_view type) {
   if (lost_type_of(type).empty()) return "";
   return lost_type_of(type) == model::kRequestType ? "lostRequests" : "lostSamples";
+}
+
+inline bool is_from_async_profiler(const model::TypeTable& types) {
+  return std::ranges::any_of(types.layouts(), [](const model::Layout& type) {
+    return type.name().starts_with("profiler.");
+  });
 }
 
 }  // namespace jfr::detail::scan

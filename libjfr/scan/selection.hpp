@@ -41,6 +41,7 @@ class Selection {
   bool tests_values() const { return tests_values_; }
   /// Matches threads as `jfr scrub` does: only the field eventThread, and only by its Java name.
   void narrow_threads() { narrow_ = true; }
+  bool narrow() const { return narrow_; }
 
   /// Notes which names of the filter these types have. A ChunkSelection does that by itself.
   void note_types(const read::Plans& plans) const;

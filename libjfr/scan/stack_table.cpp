@@ -69,13 +69,13 @@ std::uint32_t StackNamer::text(const read::Node& node) {
       read::is_a(node, model::Kind::string) || read::is_a(node, model::Kind::character);
   if (!is_text || over_limit()) return StackTable::kEmptyText;
   const auto [entry, added] = texts_.try_emplace(reinterpret_cast<std::uintptr_t>(node.at));
-  if (added) {
-    const std::string_view decoded = read::text_of(node, scratch_);
-    used_ += decoded.size();
-    entry.value() =
-        table_.text(format::without_surrogates(decoded, format::kReplacementCharacter, scratch_));
-  }
+  if (added) entry.value() = text(read::text_of(node, scratch_));
   return entry->second;
+}
+
+std::uint32_t StackNamer::text(std::string_view made) {
+  used_ += made.size();
+  return table_.text(format::without_surrogates(made, format::kReplacementCharacter, scratch_));
 }
 
 void StackNamer::compile_paths(const model::Layout& frame_type) {

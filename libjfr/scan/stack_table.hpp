@@ -102,6 +102,8 @@ class StackNamer {
   std::uint32_t stack(const read::Node& trace);
   /// The number of a string, which may be null.
   std::uint32_t text(const read::Node& node);
+  /// The number of a text that was made from the chunk.
+  std::uint32_t text(std::string_view made);
   /// Whether it has reached StackTable::size_limit(). If so, its results lack names and frames.
   bool over_limit() const { return used_ >= limit_; }
 

@@ -1,16 +1,20 @@
+import java.io.OutputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
+import jdk.jfr.AnnotationElement;
 import jdk.jfr.Configuration;
 import jdk.jfr.Event;
+import jdk.jfr.EventFactory;
 import jdk.jfr.Name;
 import jdk.jfr.Recording;
 
 /**
  * Records the benchmark's inputs: samples, allocations, contended locks and string events, on
- * thousands of stacks 20 to 60 frames deep. Usage: Workload large|medium|single FILE
+ * thousands of stacks 20 to 60 frames deep. Usage: Workload large|medium|single|fleet FILE
  */
 public class Workload {
   static final int STACKS = 9_000;
@@ -70,15 +74,35 @@ public class Workload {
     for (Thread worker : workers) worker.join();
   }
 
+  // Writes 50 recordings to FOLDER/hosts, and their concatenation to FOLDER/all.jfr. Each declares a
+  // type more than the one before, so that no two have the same metadata.
+  static void recordFleet(SplittableRandom random, Path folder) throws Exception {
+    List<EventFactory> types = new ArrayList<>();
+    Path hosts = Files.createDirectories(folder.resolve("hosts"));
+    try (OutputStream all = Files.newOutputStream(folder.resolve("all.jfr"))) {
+      for (int host = 10; host < 60; host++) {
+        types.add(EventFactory.create(List.of(new AnnotationElement(Name.class, "bench.Host" + host)), List.of()));
+        Path file = hosts.resolve(host + ".jfr");
+        record(random, "medium", file);
+        Files.copy(file, all);
+      }
+    }
+  }
+
   public static void main(String[] arguments) throws Exception {
     SplittableRandom random = new SplittableRandom(1);
     if (arguments[0].equals("single")) work = 200;
+    if (arguments[0].equals("fleet")) recordFleet(random, Path.of(arguments[1]));
+    else record(random, arguments[0], Path.of(arguments[1]));
+  }
+
+  static void record(SplittableRandom random, String size, Path file) throws Exception {
     try (Recording recording = new Recording(Configuration.getConfiguration("profile"))) {
       recording.enable("jdk.ExecutionSample").withPeriod(Duration.ofMillis(1));
       recording.enable("jdk.JavaMonitorEnter").withThreshold(Duration.ofNanos(20_000));
       recording.enable("jdk.ObjectAllocationSample").with("throttle", "10000/s");
       recording.start();
-      switch (arguments[0]) {
+      switch (size) {
         case "medium" -> serveMany(random, 60_000);
         case "single" -> serveMany(random, 2_500_000);
         default -> {
@@ -86,7 +110,7 @@ public class Workload {
         }
       }
       recording.stop();
-      recording.dump(Path.of(arguments[1]));
+      recording.dump(file);
     }
   }
 }

@@ -21,6 +21,7 @@ class Workshop {
   ///   {jdk} {asprof}           the homes of JDK 25 and of async-profiler
   ///   {source} {folder}        the checkout, and the benchmark's folder
   ///   {large} {medium} {single} {javac}   recordings, which are made when first named
+  ///   {fleet}                  a folder with 50 recordings in "hosts", and all in one in "all.jfr"
   ///   {sources}                an argument for javac that gives it some seconds of work
   ///   {reader}                 the class path of ReadEvents
   Command command(const std::string& line);
@@ -62,7 +63,8 @@ struct Race {
   double target = 0;  ///< The ratio to reach; 0 if it is only reported.
   Floor floor = Floor::none;
   int pairs = 5;
-  std::string writes = {};  ///< A file that both make, which is removed before each run.
+  std::string writes = {};   ///< A file that both make, which is removed before each run.
+  double max_megabytes = 0;  ///< The private memory that ours must stay under; 0 for any.
 };
 
 /// In seconds. `input` is a recording, and `ours` is run for the size of its output.

@@ -46,7 +46,12 @@ bool run_race(const std::string& name, const Race& race, Workshop& workshop) {
   fmt::print("{} {:>7.3f} {:>7.1f}x {:>6.1f}-{:<6.1f} {}\n", line, median(peer_times),
              median(ratios), std::ranges::min(ratios), std::ranges::max(ratios),
              race.target == 0 ? "" : fmt::format("{}x {}", race.target, met ? "met" : "MISSED"));
-  return met;
+  if (race.max_megabytes == 0) return met;
+  const double megabytes = run(ours, {.watch_memory = true}).private_megabytes;
+  const bool fits = megabytes < race.max_megabytes;
+  fmt::print("{:<16} {:>8.1f}  MB; under {} MB {}\n", "", megabytes, race.max_megabytes,
+             fits ? "met" : "MISSED");
+  return met && fits;
 }
 
 }  // namespace

@@ -26,6 +26,7 @@ const Recipe& recipe_for(const std::string& name) {
       {"large", {"large.jfr", "Workload.java", "{jdk}/bin/java PROGRAM large FILE"}},
       {"medium", {"medium.jfr", "Workload.java", one_chunk + "PROGRAM medium FILE"}},
       {"single", {"single.jfr", "Workload.java", one_chunk + "PROGRAM single FILE"}},
+      {"fleet", {"fleet", "Workload.java", "{jdk}/bin/java PROGRAM fleet FILE"}},
       {"sources", {"sources.txt", "Sources.java", "{jdk}/bin/java PROGRAM FILE 300"}},
       {"few", {"few.txt", "Sources.java", "{jdk}/bin/java PROGRAM FILE 30"}},
       {"reader", {"reader", "ReadEvents.java", "{jdk}/bin/javac -d FILE PROGRAM"}},

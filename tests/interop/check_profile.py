@@ -1,7 +1,8 @@
 """Adds up the JDK's JSON by itself, and compares the sums with those of top and convert.
 
 Usage: jfr print --json --stack-depth DEPTH FILE | check_profile.py FILE DEPTH PROFILE=TYPE,...
-Each TYPE is one that the profile must consist of, perhaps with /STATE after it.
+Each TYPE is one that the profile must consist of, perhaps with /STATE after it. The PROFILE "events"
+means the one that --events gives for those types.
 """
 
 import json
@@ -34,9 +35,34 @@ RULES = {
     "jdk.ObjectAllocationSample": lambda e: (1, e["weight"]),
     "jdk.ObjectAllocationInNewTLAB": lambda e: (1, e["tlabSize"] or e["allocationSize"]),
     "jdk.ObjectAllocationOutsideTLAB": lambda e: (1, e["allocationSize"]),
-    "jdk.JavaMonitorEnter": lambda e: (1, nanos(e["duration"])),
-    "jdk.ThreadPark": lambda e: (1, nanos(e["duration"])),
+    "jdk.JavaExceptionThrow": lambda e: (1, 1),
+    "jdk.NativeMethodSample": lambda e: (1, 1),
+    "jdk.OldObjectSample": lambda e: (1, e["objectSize"]),
 }
+
+
+def by_duration(event):
+    return 1, nanos(event["duration"])
+
+
+def without_past_allocations(events):
+    """Drops each thread's first allocation sample if it is as outsized as the manual says."""
+    known = {
+        (each["values"]["thread"] or {}).get("javaThreadId")
+        for each in events
+        if each["type"] == "jdk.ThreadStart"
+    }
+    samples = [each["values"] for each in events if each["type"] == "jdk.ObjectAllocationSample"]
+    firsts, largest = [], 0
+    for sample in sorted(samples, key=lambda each: each["startTime"]):
+        thread = sample["eventThread"] or {}
+        if thread.get("virtual") or thread.get("javaThreadId") in known:
+            largest = max(largest, sample["weight"])
+        else:
+            known.add(thread.get("javaThreadId"))
+            firsts.append(sample)
+    dropped = {id(each) for each in firsts if largest and each["weight"] > max(2**20, 2 * largest)}
+    return [each for each in events if id(each["values"]) not in dropped]
 
 
 def shorten(value):
@@ -68,7 +94,7 @@ def check(events, file, depth, profile, types):
         values = event["values"]
         if event["type"] not in types and f"{event['type']}/{values.get('state')}" not in types:
             continue
-        samples, weight = RULES[event["type"].removeprefix("com.oracle.")](values)
+        samples, weight = RULES.get(event["type"].removeprefix("com.oracle."), by_duration)(values)
         trace = values["stackTrace"] or {"truncated": False, "frames": []}
         totals.update(
             samples=samples,
@@ -77,11 +103,14 @@ def check(events, file, depth, profile, types):
             failed=samples * values.get("failed", 0),
             biased=samples * values.get("biased", 0),
         )
-        stacks[tuple(trace["frames"] or ["[no stack]"])] += weight
+        root = ["[truncated]"] if trace["truncated"] and trace["frames"] else []
+        stacks[tuple(trace["frames"] + root or ["[no stack]"])[:depth]] += weight
         thread = values.get("eventThread") or values.get("sampledThread") or {}
-        threads[thread.get("javaName") or thread.get("osName") or "[unknown]"] += weight
+        nameless = "[virtual]" if thread.get("virtual") else "[unknown]"
+        threads[thread.get("javaName") or thread.get("osName") or nameless] += weight
 
-    top = json.loads(jfrdump("top", "--json", "--by", "thread", "--profile", profile, file))
+    choice = ["--events", ",".join(types)] if profile == "events" else ["--profile", profile]
+    top = json.loads(jfrdump("top", "--json", "--by", "thread", *choice, file))
     compare(f"{profile} types", sorted({name.split("/")[0] for name in types}), top["events"])
     compare(f"{profile} totals", dict(totals), {key: top[key] for key in totals})
     compare(
@@ -89,9 +118,7 @@ def check(events, file, depth, profile, types):
     )
 
     collapsed = Counter()
-    for line in jfrdump(
-        "convert", "--format", "collapsed", "--profile", profile, file
-    ).splitlines():
+    for line in jfrdump("convert", "--format", "collapsed", *choice, file).splitlines():
         stack, weight = line.rsplit(" ", 1)
         collapsed[tuple(stack.split(";")[::-1][:depth])] += int(weight)
     compare(f"{profile} stacks", +stacks, +collapsed)
@@ -99,7 +126,7 @@ def check(events, file, depth, profile, types):
     leaves, ours = Counter(), Counter()
     for stack, weight in stacks.items():
         leaves[re.sub(r"\(.*", "", stack[0])] += weight
-    for row in json.loads(jfrdump("top", "--json", "--profile", profile, file))["rows"]:
+    for row in json.loads(jfrdump("top", "--json", *choice, file))["rows"]:
         ours[re.sub(r"\(.*", "", row["name"].replace(";", ":"))] += row["self"]
     compare(f"{profile} methods", +leaves, +ours)
     print(profile, end=" ")
@@ -107,6 +134,7 @@ def check(events, file, depth, profile, types):
 
 def main(file, depth, *profiles):
     events = json.load(sys.stdin, object_hook=shorten)["recording"]["events"]
+    events = without_past_allocations(events)
     for profile, types in (each.split("=") for each in profiles):
         check(events, file, int(depth), profile, types.split(","))
 

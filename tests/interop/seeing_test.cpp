@@ -98,19 +98,28 @@ TEST(Pprof, IsWhatProtocReads) {
   EXPECT_EQ(
       decoded.out,
       "sample_type { type: 1 unit: 2 } sample_type { type: 3 unit: 4 } "
-      "sample { location_id: 3 location_id: 1 value: 2 value: 30 label { key: 8 str: 9 } } "
-      "sample { location_id: 2 value: 1 value: 5 label { key: 8 str: 10 } } "
+      "sample { location_id: 3 location_id: 1 value: 2 value: 30 label { key: 9 str: 10 } } "
+      "sample { location_id: 2 value: 1 value: 5 label { key: 9 str: 11 } } "
       "mapping { id: 1 has_functions: true has_line_numbers: true } "
       "location { id: 1 mapping_id: 1 line { function_id: 1 line: 3 } } "
       "location { id: 2 mapping_id: 1 line { function_id: 1 line: 4 } } "
       "location { id: 3 mapping_id: 1 line { function_id: 2 line: 8 } } "
-      "function { id: 1 name: 6 } function { id: 2 name: 7 } "
+      "function { id: 1 name: 6 filename: 7 } function { id: 2 name: 8 filename: 7 } "
       R"(string_table: "" string_table: "samples" string_table: "count" string_table: "cpu" )"
       R"(string_table: "nanoseconds" string_table: "cpu profile: 0.000035 ms in 3 samples of )"
       R"(jdk.CPUTimeSample; 0 failed, 0 biased, 0 truncated, 0 lost" string_table: "A.main" )"
-      R"(string_table: "A.work" string_table: "thread" string_table: "main" string_table: "other" )"
-      "time_nanos: 1767225600000000000 duration_nanos: 2 comment: 5 ")
+      R"(string_table: "A.java" string_table: "A.work" string_table: "thread" string_table: "main" string_table: "other" )"
+      "time_nanos: 1767225600000000000 duration_nanos: 2 period_type { type: 3 unit: 4 } period: 5 "
+      "comment: 5 ")
       << decoded.err;
+  const Outcome window =
+      scratch.run("jfrdump convert --from 2s --to 2.5s " +
+                  shell_word(source_path("testdata/profiles/wall-settings.jfr")) +
+                  " -o b.pprof && gzip -dc < b.pprof | protoc --decode Profile pprof.proto | grep "
+                  "'_nanos\\|^period:'");
+  EXPECT_EQ(window.out,
+            "time_nanos: 1767225602000000000\nduration_nanos: 500000000\nperiod: 10000000\n")
+      << window.err;
 }
 
 class FlameGraph : public testing::Test {
@@ -211,6 +220,20 @@ A.shrank | Now: 1 sample (12.50%) | Base: 10 samples (25.00%) | Change: -12.50 p
 A.gone | Now: 0 samples (0.00%) | Base: 10 samples (25.00%) | Change: -25.00 points
 
 )");
+}
+
+TEST_F(FlameGraph, TellsOverloadsApartAsTopDoesAndShowsTheAllocatedClass) {
+  MemoryWriter writer;
+  for (const char* descriptor : {"(I)V", "(Ljava/lang/String;)V"}) {
+    const std::array frames = {jfr::FrameInfo{"A", "put", descriptor}, jfr::FrameInfo{"A", "main"}};
+    must(writer->write(jfr::jdk::StackTraceRequest{
+        .start_time = 0, .stack_trace = must(writer->stack_trace(frames))}));
+  }
+  scratch.write("overloads.jfr", writer.finish());
+  EXPECT_THAT(use("overloads.jfr", "hover(.2, 1); hover(.2, 2); hover(.8, 2);"),
+              testing::MatchesRegex("A.main \\|.*\nA.put\\(String\\) \\|.*\nA.put\\(int\\) \\|.*"));
+  EXPECT_THAT(use(shell_word(source_path("testdata/profiles/alloc-types.jfr")), "hover(.5, 3);"),
+              testing::StartsWith("byte[] | Total: 8.79 kB (90.00%)"));
 }
 
 TEST_F(FlameGraph, DrawsOnlyWhatShowsOfAHundredThousandStacks) {

@@ -153,10 +153,10 @@ std::string mixed_requests() {
 TEST(Profile, CountsWhatWentWrongWithinTheFilters) {
   const std::string bytes = mixed_requests();
   EXPECT_EQ(profile_text(bytes), R"([no stack] 1
+[truncated];b.B.leaf 1
 a.A.main;a.A.walk;a.A.walk 1
 a.A.main;a.A.walk;b.B.leaf 1
 a.A.main;b.B.leaf 1
-b.B.leaf 1
 request profile: 5 samples of jdk.StackTraceRequest; 1 failed, 1 biased, 1 truncated, 30 lost; events of unknown type lost: 4)");
   EXPECT_THAT(
       profile_text(bytes, {.filter = {.threads = {"main"}}}),

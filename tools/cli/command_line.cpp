@@ -44,6 +44,10 @@ CLI::Option* add_by_target(CLI::App& app, const Option& option) {
     const auto store = [names = option.names, choice = *choice](const std::string& text) {
       const auto found = std::ranges::find(
           choice.words, CLI::detail::to_lower(CLI::detail::trim_copy(text)), CLI::detail::to_lower);
+      if (found == choice.words.end() && choice.other != nullptr && !text.empty()) {
+        *choice.other = CLI::detail::trim_copy(text);
+        return;
+      }
       if (found == choice.words.end())
         throw CLI::ValidationError(names, "\"" + text + "\" is not one of " +
                                               CLI::detail::join(choice.words, ", ") +
@@ -69,7 +73,8 @@ void describe(CLI::App& app, const Command& command) {
     CLI::Option* added = add_by_target(app, option)->required(option.required);
     added->option_text(option.value_name.empty() ? " " : option.value_name);
     if (const auto* choice = std::get_if<Option::Choice>(&option.target))
-      added->option_text(CLI::detail::join(choice->words, "|"));
+      added->option_text(CLI::detail::join(choice->words, "|") +
+                         (choice->other != nullptr ? "|" + option.value_name : ""));
     if (option.help.empty()) added->group("");
   }
 }

@@ -21,6 +21,8 @@ struct Option {
   struct Choice {
     std::optional<std::size_t>* position;
     std::vector<std::string> words;
+    /// If this is set, it receives any other word, which the help calls Option::value_name.
+    std::string* other = nullptr;
   };
 
   /// "-o,--output", or "FILE" for a positional argument.

@@ -42,9 +42,9 @@ std::string roff_usage(const Option& option) {
     return "\\fI" + roff(option.names) + (many ? "\\fR..." : "\\fR");
   }
   const std::string names = roff(fmt::format("{}", fmt::join(names_of(option), ", ")));
-  const std::vector<std::string> choices = choices_of(option);
-  const std::string value =
-      choices.empty() ? option.value_name : fmt::format("{}", fmt::join(choices, "|"));
+  std::vector<std::string> choices = choices_of(option);
+  if (!option.value_name.empty()) choices.push_back(option.value_name);
+  const std::string value = fmt::format("{}", fmt::join(choices, "|"));
   return "\\fB" + names + "\\fR" + (takes_value(option) ? " \\fI" + roff(value) + "\\fR" : "");
 }
 

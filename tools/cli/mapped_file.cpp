@@ -12,6 +12,8 @@
 #include <cstddef>
 #include <utility>
 
+#include <jfr/rewrite.hpp>
+
 #include "cli/messages.hpp"
 
 namespace cli {
@@ -23,6 +25,7 @@ std::size_t shrink_message_size = 0;
 extern "C" void on_bus_error(int /*signal*/) {
   [[maybe_unused]] const ssize_t written =
       ::write(STDERR_FILENO, shrink_message.data(), shrink_message_size);
+  jfr::remove_unfinished_files();
   ::_exit(kExitBadInput);
 }
 

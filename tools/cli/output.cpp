@@ -3,6 +3,8 @@
 
 #include <unistd.h>
 
+#include <csignal>
+
 #include <jfr/rewrite.hpp>
 
 #include "cli/files.hpp"
@@ -10,6 +12,24 @@
 #include "cli/standard_output.hpp"
 
 namespace cli {
+namespace {
+
+extern "C" void on_ending_signal(int signal) {
+  jfr::remove_unfinished_files();
+  static_cast<void>(std::signal(signal, SIG_DFL));
+  static_cast<void>(std::raise(signal));
+}
+
+}  // namespace
+
+void clean_up_on_signals() {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    struct sigaction action{};
+    if (::sigaction(signal, nullptr, &action) != 0 || action.sa_handler == SIG_IGN) continue;
+    action.sa_handler = on_ending_signal;
+    ::sigaction(signal, &action, nullptr);
+  }
+}
 
 jfr::Status check_output(const std::vector<std::string>& inputs, const std::string& output,
                          Content content) {

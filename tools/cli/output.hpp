@@ -12,6 +12,10 @@ namespace cli {
 
 enum class Content : std::uint8_t { text, binary };
 
+/// Makes SIGINT, SIGTERM and SIGHUP remove unfinished output files before they end the program. A
+/// signal that is ignored, as under nohup, stays so.
+void clean_up_on_signals();
+
 /// Refuses an output that is one of the inputs, and binary output to a terminal.
 jfr::Status check_output(const std::vector<std::string>& inputs, const std::string& output,
                          Content content);

@@ -1,9 +1,11 @@
 // Writes to standard output, and escapes control characters if that is a terminal.
 #include "cli/standard_output.hpp"
 
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <charconv>
 #include <cstdio>
 #include <cstdlib>
 #include <string>
@@ -31,6 +33,18 @@ jfr::Status write_standard_output(std::string_view text) {
     return ::isatty(STDOUT_FILENO) != 0;
   }();
   return terminal ? write_raw(without_controls(text)) : write_raw(text);
+}
+
+std::size_t terminal_width() {
+  if (::isatty(STDOUT_FILENO) == 0) return 0;
+  winsize size{};
+  std::size_t columns = ::ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): no thread changes the environment
+  if (const char* const wanted = std::getenv("COLUMNS")) {
+    const std::string_view text = wanted;
+    std::from_chars(text.data(), text.data() + text.size(), columns);
+  }
+  return columns;
 }
 
 }  // namespace cli

@@ -1,5 +1,4 @@
 // jfrdump flame: draws a flame graph.
-#include <algorithm>
 #include <memory>
 
 #include "commands.hpp"
@@ -14,26 +13,27 @@ struct FlameArguments {
   std::string output;
 };
 
-int draw(const FlameArguments& arguments, jfr::Recording* base) {
-  const cli::Source& source = arguments.profile.source;
-  return cli::with_recording(source, [&](jfr::Recording& recording) {
-    return write_profile({source.path, arguments.base}, arguments.output, cli::Content::text,
-                         [&](const jfr::Output& output) {
-                           return jfr::print_flame_graph(recording, base,
-                                                         arguments.profile.options(), output);
-                         });
-  });
+std::string default_page(const FlameArguments& arguments) {
+  const std::vector<std::string>& paths = arguments.profile.source.paths;
+  const std::string stem = paths.size() == 1 ? cli::recording_stem(paths[0]) : "";
+  return (stem.empty() || stem.starts_with('.') ? "flame" : stem) +
+         (arguments.base.empty() ? ".html" : "-diff.html");
 }
 
 int run(const FlameArguments& arguments) {
-  if (arguments.base.empty()) return draw(arguments, nullptr);
-  if (arguments.base == "-" && arguments.profile.source.path == "-")
-    return cli::finish(cli::usage_error("only one of BASE and FILE can be standard input"));
-  jfr::Result<jfr::Recording> base =
-      cli::open_recording({arguments.base, arguments.profile.source.limits});
-  if (!base) return cli::finish(base.error());
-  const int exit_code = draw(arguments, &*base);
-  return std::max(exit_code, cli::report_problems(*base, {arguments.base}));
+  const std::string page = arguments.output.empty() ? default_page(arguments) : arguments.output;
+  std::vector<std::string> inputs = arguments.profile.source.paths;
+  inputs.push_back(arguments.base);
+  return with_base(
+      arguments.profile.source, arguments.base,
+      [&](jfr::Recording& recording, jfr::Recording* base) {
+        jfr::Status written =
+            write_profile(inputs, page, cli::Content::text, [&](const jfr::Output& output) {
+              return jfr::print_flame_graph(recording, base, arguments.profile.options(), output);
+            });
+        if (written && arguments.output.empty()) cli::tell("wrote " + page);
+        return written;
+      });
 }
 
 }  // namespace
@@ -44,8 +44,10 @@ cli::Command flame_command() {
       .name = "flame",
       .description = "Draws a flame graph, as one HTML page that works offline",
       .example = "jfrdump flame --diff before.jfr after.jfr -o change.html",
-      .options = {{"-o,--output", &arguments->output, "The page; - for standard output", "FILE",
-                   true},
+      .options = {{"-o,--output", &arguments->output,
+                   "The page; - for standard output (default: FILE's name with .html, in the "
+                   "current folder)",
+                   "FILE"},
                   {"--diff", &arguments->base,
                    "Colours each frame by how its share has changed since that recording", "BASE"}},
       .run = [arguments] { return run(*arguments); }};

@@ -1,10 +1,12 @@
 // jfrdump: the list of its commands.
 #include "cli/messages.hpp"
+#include "cli/output.hpp"
 #include "commands.hpp"
 
 int main(int argc, char** argv) {
   return cli::guarded("jfrdump", [&] {
     using namespace jfrdump;
+    cli::clean_up_on_signals();
     const cli::Command program{
         .name = "jfrdump",
         .description =

@@ -1,6 +1,7 @@
 // What top, flame and convert share.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <functional>
 #include <optional>
@@ -18,22 +19,49 @@ namespace jfrdump {
 struct ProfileArguments {
   cli::Source source;
   std::optional<std::size_t> kind;
-  jfr::Filter filter;
+  jfr::ProfileOptions rest;
 
-  /// Adds FILE, --profile, --limit and the filters.
+  /// Adds FILE..., --profile, --weight, --leaf, --limit and the filters.
   void add_to(std::vector<cli::Option>& options) {
-    options.push_back(cli::file_argument(source));
+    options.push_back(cli::files_argument(source));
     options.push_back({"--profile",
-                       cli::Option::Choice{&kind, {"cpu", "wall", "request", "alloc", "lock"}},
-                       "Which samples (default: the first of these that there are)"});
+                       cli::Option::Choice{&kind,
+                                           {"cpu", "wall", "request", "alloc", "lock", "exception",
+                                            "io", "leak", "malloc"}},
+                       "Which samples (default: the first from cpu to lock that there are, or "
+                       "those of --events)"});
+    options.push_back({"--weight", &rest.weight,
+                       "Adds up this field in place of the events' natural weight", "FIELD"});
+    options.push_back(
+        {"--leaf", &rest.leaf,
+         "Adds the field's value as the innermost frame; auto is the allocated class or the lock "
+         "(default: auto in a flame graph, else none)",
+         "FIELD"});
     options.push_back(cli::limit_option(source));
-    cli::add_filters(options, filter);
+    cli::add_filters(options, rest.filter);
   }
 
   jfr::ProfileOptions options() const {
-    return {kind ? std::optional(static_cast<jfr::ProfileKind>(*kind)) : std::nullopt, filter};
+    jfr::ProfileOptions all = rest;
+    if (kind) all.kind = static_cast<jfr::ProfileKind>(*kind);
+    return all;
   }
 };
+
+/// Like cli::with_recording(), but it also opens `base_path`. If that is empty, the base is null.
+inline int with_base(const cli::Source& source, const std::string& base_path,
+                     const std::function<jfr::Status(jfr::Recording&, jfr::Recording* base)>& job) {
+  if (base_path.empty())
+    return cli::with_recording(source,
+                               [&](jfr::Recording& recording) { return job(recording, nullptr); });
+  if (base_path == "-" && std::ranges::count(source.paths, "-") > 0)
+    return cli::finish(cli::usage_error("only one of BASE and FILE can be standard input"));
+  jfr::Result<jfr::Recording> base = cli::open_recording({base_path, source.limits});
+  if (!base) return cli::finish(base.error());
+  const int exit_code = cli::with_recording(
+      source, [&](jfr::Recording& recording) { return job(recording, &*base); });
+  return std::max(exit_code, cli::report_problems(*base, {base_path}));
+}
 
 /// Writes a profile in a format that has no place for its totals, and prints the totals as a
 /// message.

@@ -1,6 +1,7 @@
 // jfrdump scrub: copies a recording without some of its events, values or text.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <filesystem>
 #include <memory>
@@ -53,7 +54,36 @@ std::string scrubbed_name(const std::string& input) {
              : (path.parent_path() / (cli::recording_stem(input) + "-scrubbed.jfr")).string();
 }
 
+void report(const jfr::Scrubbed& scrubbed, const jfr::ScrubOptions& options,
+            const std::string& path) {
+  std::uint64_t kept = 0;
+  std::uint64_t removed = 0;
+  for (const auto& [type, count] : scrubbed.events) {
+    kept += count.kept;
+    removed += count.removed;
+    if (count.removed > 0)
+      cli::tell(
+          fmt::format("removed {} of {} {}", count.removed, count.removed + count.kept, type));
+  }
+  // Say so if nothing was removed, or a misspelt name would look like a successful scrub.
+  if (removed == 0 && !options.exclude.empty())
+    cli::tell("removed no events: nothing matches the exclusions, in which letter case counts");
+  if (!scrubbed.redacted.empty())
+    cli::tell(fmt::format("redacted {}", fmt::join(scrubbed.redacted, ", ")));
+  else if (options.secrets || !options.redact_fields.empty())
+    cli::tell("redacted no field: the copy has no event with one of them");
+  for (const std::string& pattern : options.redact_patterns) {
+    const bool matched = std::ranges::count(scrubbed.matched_patterns, pattern) > 0;
+    cli::tell((matched ? "redacted the text that matches " : "redacted no text for ") + pattern);
+  }
+  for (const auto& [kind, types] : scrubbed.free_text)
+    cli::tell(fmt::format("the copy still has {}, in {}", kind, fmt::join(types, ", ")));
+  cli::tell(fmt::format("wrote {} events to {}", kept, path));
+}
+
 int run(ScrubArguments& arguments) {
+  if (arguments.options.keep_jvm_flags && !arguments.options.secrets)
+    return cli::finish(cli::usage_error("--keep-jvm-flags has a meaning only with --secrets"));
   if (!arguments.output.empty() && !arguments.output_option.empty())
     return cli::finish(cli::usage_error("give OUT or -o, not both"));
   std::string path = arguments.output + arguments.output_option;
@@ -72,19 +102,7 @@ int run(ScrubArguments& arguments) {
           return cli::keep(jfr::scrub(recording, arguments.options, output), scrubbed);
         });
     if (!written) return written;
-    std::uint64_t kept = 0;
-    std::uint64_t removed = 0;
-    for (const auto& [type, count] : scrubbed.events) {
-      kept += count.kept;
-      removed += count.removed;
-      if (count.removed > 0)
-        cli::tell(
-            fmt::format("removed {} of {} {}", count.removed, count.removed + count.kept, type));
-    }
-    // Say so if nothing was removed, or a misspelt name would look like a successful scrub.
-    if (removed == 0 && !arguments.options.exclude.empty())
-      cli::tell("removed no events: nothing matches the exclusions, in which letter case counts");
-    cli::tell(fmt::format("wrote {} events to {}", kept, path));
+    report(scrubbed, arguments.options, path);
     return written;
   });
 }
@@ -104,6 +122,9 @@ cli::Command scrub_command() {
            {"-o,--output", &arguments->output_option, "The same as OUT", "FILE"},
            {"--secrets", &arguments->options.secrets,
             "Redacts environment variables, system properties, JVM arguments and command lines"},
+           {"--keep-jvm-flags", &arguments->options.keep_jvm_flags,
+            "With --secrets, keeps the JVM arguments that are only a switch or a number, such as "
+            "-Xmx2g"},
            {"--redact", cli::Option::Commas{&arguments->options.redact_fields},
             "Redacts the values of these fields", "TYPE.FIELD"},
            {"--redact-pattern", &arguments->options.redact_patterns,

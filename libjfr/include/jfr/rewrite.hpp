@@ -22,6 +22,10 @@ namespace jfr {
 /// it fails. A name that ends in ".zst" is compressed, and "-" is standard output.
 JFR_API Status write_file(const std::string& path, const std::function<Status(const Output&)>& job);
 
+/// Removes the hidden files of the outputs that are not finished. It is meant for the handler of a
+/// signal that ends the program, and is signal-safe.
+JFR_API void remove_unfinished_files() noexcept;
+
 /// Writes the events that `jfr2json` prints, as an array or as lines, to a new recording.
 /// `events_path` may be compressed, or "-". Built-in types need not be in `schema`.
 /// An error names the line of the bad event, and leaves `output_path` as it was.
@@ -33,19 +37,23 @@ JFR_API Status encode_json(const std::string& events_path, const Schema& schema,
 JFR_API Schema extract_schema(Recording& recording, const Filter& filter = {});
 
 struct ScrubOptions {
-  /// An event is kept if it passes `filter`, each of `include` and none of `exclude`.
+  /// An event is kept if it passes `filter`, each of `include` and none of `exclude`. The few
+  /// settings that say what the samples measure are kept unless `exclude` removes them.
   Filter filter = {};
   /// In `include` and `exclude`, as in `jfr scrub`, `threads` matches only the Java name of an
   /// event's eventThread.
   std::vector<Filter> include = {};
   std::vector<Filter> exclude = {};
   /// "TYPE.FIELD", with TYPE as in Filter::events, and * for every field. A string becomes
-  /// "<redacted>", and any other value zero or null. It is an error if no type has the field.
+  /// "<redacted>", and any other value zero or null. It is an error if no type has the field,
+  /// and then nothing is written; to know that, a pipe is first copied to a temporary file.
   std::vector<std::string> redact_fields = {};
   /// POSIX extended regular expressions. Each match, in any string, becomes "<redacted>".
   std::vector<std::string> redact_patterns = {};
   /// Redacts environment variables, system properties, JVM arguments and command lines.
   bool secrets = false;
+  /// With `secrets`, keeps the JVM's arguments that are only a switch or a number, such as -Xmx2g.
+  bool keep_jvm_flags = false;
 };
 
 struct Scrubbed {
@@ -54,6 +62,12 @@ struct Scrubbed {
     std::uint64_t removed = 0;
   };
   std::map<std::string, Count> events;  ///< The key is the event type's name.
+  /// The fields, as "TYPE.FIELD", that were redacted in the events kept or in constants.
+  std::vector<std::string> redacted = {};
+  /// Those of ScrubOptions::redact_patterns that matched any text.
+  std::vector<std::string> matched_patterns = {};
+  /// For each kind of free text that is still in the copy, such as "file paths", its event types.
+  std::map<std::string, std::vector<std::string>> free_text = {};
 };
 
 /// Writes a copy that has only the events kept, and only the constants that they use.

@@ -1,0 +1,99 @@
+#include "profile/top_rows.hpp"
+
+#include <array>
+#include <map>
+#include <utility>
+
+namespace jfr::detail::profile {
+namespace {
+
+using TopBy = TopOptions::By;
+using RowsByName = std::map<std::string, TopRow>;
+
+std::string row_name(const ProfileFrame& frame, TopBy by) {
+  if (by == TopBy::class_name && frame.code < ProfileFrame::Code::none)
+    return frame.class_size == 0 ? "[no class]" : frame.name.substr(0, frame.class_size);
+  return frame.name + frame.parameters + (frame.line > 0 ? ":" + std::to_string(frame.line) : "");
+}
+
+RowsByName rows_by_frame(const SummedProfile& profile, TopBy by) {
+  // A recursive method counts once for each sample.
+  struct Counted {
+    TopRow row;
+    const SummedProfile::Sample* last = nullptr;
+  };
+  std::map<std::string, Counted> counted;
+  std::vector<Counted*> of_frame;
+  of_frame.reserve(profile.frames.size());
+  for (const ProfileFrame& frame : profile.frames)
+    of_frame.push_back(&counted[row_name(frame, by)]);
+  for (const SummedProfile::Sample& sample : profile.samples) {
+    const ProfileStack& stack = profile.stacks[sample.key.stack];
+    of_frame[stack.back()]->row.self.add(sample.amount);
+    for (const std::uint32_t frame : stack) {
+      if (std::exchange(of_frame[frame]->last, &sample) != &sample)
+        of_frame[frame]->row.total.add(sample.amount);
+    }
+  }
+  RowsByName rows;
+  for (auto& [name, each] : counted) rows.emplace_hint(rows.end(), name, std::move(each.row));
+  return rows;
+}
+
+RowsByName rows_by_label(const SummedProfile& profile, const TopOptions& options) {
+  RowsByName rows;
+  for (const auto& [key, amount] : profile.samples) {
+    TopRow& row = !options.field.empty()        ? rows[profile.values[key.value]]
+                  : options.by == TopBy::thread ? rows[profile.threads[key.thread]]
+                                                : rows[std::to_string(key.user_data)];
+    row.self.add(amount);
+    row.total.add(amount);
+  }
+  return rows;
+}
+
+}  // namespace
+
+std::string_view row_title(const TopOptions& options) {
+  if (!options.field.empty()) return options.field;
+  return std::array{"method", "class", "line", "thread", "userData"}.at(
+      static_cast<std::size_t>(options.by));
+}
+
+Result<TopRows> read_rows(Recording& recording, const ProfileOptions& profile,
+                          const TopOptions& options, const RowsUse& use) {
+  const auto is_by = [&](TopBy by) { return options.field.empty() && options.by == by; };
+  ProfileOptions chosen = profile;
+  if (is_by(TopBy::user_data)) {
+    chosen.kind = profile.kind.value_or(ProfileKind::request);
+    if (chosen.kind != ProfileKind::request)
+      return Error{ErrorCode::invalid_argument, "only the request profile has userData"};
+  }
+  // The JSON of one profile is for programs, which get every sample.
+  const bool hides_idle = (use.compared || !options.json) && profile.filter.events.empty();
+  const ProfileDetail detail{
+      .stacks = rows_nest(options),
+      .parameters = is_by(TopBy::method) || is_by(TopBy::line),
+      .lines = is_by(TopBy::line),
+      .threads = is_by(TopBy::thread),
+      .user_data = is_by(TopBy::user_data),
+      .field = options.field,
+      .idle = hides_idle ? ProfileDetail::Idle::leave_out : ProfileDetail::Idle::keep,
+      .compared = use.compared};
+  Result<SummedProfile> read = use.now != nullptr ? sum_base(recording, *use.now, chosen, detail)
+                                                  : sum_samples(recording, chosen, detail);
+  if (!read) return read.error();
+
+  TopRows top{{.totals = read->totals,
+               .period = read->period,
+               .usual_period = read->usual_period,
+               .bytes_read = read->bytes_read}};
+  for (const SummedProfile::Sample& sample : read->samples)
+    Amount::add(top.whole, sample.amount.weight);
+  for (const auto& [name, row] :
+       rows_nest(options) ? rows_by_frame(*read, options.by) : rows_by_label(*read, options))
+    top.rows.push_back({name, row.self, row.total});
+  return top;
+}
+
+}  // namespace jfr::detail::profile

@@ -1,0 +1,29 @@
+// Finds the settings that a filtered copy must keep, because they give its samples their meaning.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "scan/selection.hpp"
+
+namespace jfr::detail::rewrite {
+
+/// async-profiler's settings say what its samples measure, so they stay with those samples through
+/// any filter. The period of other samples stays unless the filter leaves out jdk.ActiveSetting as
+/// a type or the chunk as a whole, or is one of those that must give what `jfr scrub` gives.
+class KeptSettings {
+ public:
+  KeptSettings() = default;
+  KeptSettings(const read::Chunk& chunk, std::span<const scan::Selection> include);
+
+  /// Whether keeps() may be true for an event of the type.
+  bool may_keep(const model::Layout& type) const { return &type == settings_type_; }
+  bool keeps(const read::Node& event) const;
+
+ private:
+  const model::Layout* settings_type_ = nullptr;
+  bool of_async_profiler_ = false;
+  std::vector<format::TypeId> with_period_;
+};
+
+}  // namespace jfr::detail::rewrite
