@@ -27,7 +27,8 @@ tool_includes = include_directories('tools')
 # Each folder lists its sources, and libjfr/meson.build makes the libraries out of them.
 subdir('schemas')
 foreach folder : ['base', 'os', 'format', 'model', 'schema', 'write', 'recorder', 'sampling', 'unwind',
-                  'native', 'jvm', 'read', 'scan', 'print', 'profile', 'rewrite', 'import', 'check']
+                  'native', 'jvm', 'read', 'scan', 'print', 'profile', 'query', 'rewrite', 'import',
+                  'check']
   subdir('libjfr' / folder)
 endforeach
 

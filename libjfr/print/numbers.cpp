@@ -88,6 +88,10 @@ void append_number(base::Buffer& out, const read::Node& number) {
     append_integer(out, read::integer_of(number));
 }
 
+void append_real(base::Buffer& out, float value) { append_floating(out, value); }
+
+void append_real(base::Buffer& out, double value) { append_floating(out, value); }
+
 void append_fixed(base::Buffer& out, double value, int decimals) {
   if (append_unless_finite(out, value)) return;
   Decimal decimal = to_decimal(std::abs(value));

@@ -29,6 +29,8 @@ inline void append_digits(base::Buffer& out, std::int64_t value, std::size_t wid
 /// An integer, unsigned if its field is, or a float or a double as Java's toString() gives it:
 /// the shortest digits that read back, as "0.001", "1.0E7", "NaN" or "-Infinity".
 void append_number(base::Buffer& out, const read::Node& number);
+void append_real(base::Buffer& out, float value);
+void append_real(base::Buffer& out, double value);
 
 /// Formats like Java's "%.Nf", which takes the shortest digits and rounds them half up.
 void append_fixed(base::Buffer& out, double value, int decimals);

@@ -73,6 +73,10 @@ void append_bytes(base::Buffer& out, std::int64_t amount) {
   append_data_amount(out, amount, false, false, false);
 }
 
+void append_amount(base::Buffer& out, std::int64_t amount, bool bits, bool rate) {
+  append_data_amount(out, amount, bits, rate, false);
+}
+
 void append_quantity(base::Buffer& out, const read::Node& number, bool exact,
                      InstantFormatter& instants) {
   const bool shows_unit = number.slot != nullptr && number.slot->has_content_type;

@@ -34,6 +34,8 @@ struct Option {
   std::string help;
   std::string value_name = {};
   bool required = false;
+  /// For a command's first argument, the words that a shell offers.
+  std::vector<std::string> completions = {};
 };
 
 struct Command {

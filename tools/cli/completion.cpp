@@ -17,6 +17,11 @@ std::vector<Option> named_options(const Command& command) {
   return options;
 }
 
+// The words to offer for the command's first argument, with spaces between them.
+std::string first_words(const Command& command) {
+  return command.options.empty() ? "" : fmt::to_string(fmt::join(command.options[0].completions, " "));
+}
+
 bool takes_path(const Option& option) {
   constexpr std::string_view kPaths = " FILE BASE FOLDER DIR ";
   return kPaths.find(" " + option.value_name + " ") != std::string_view::npos ||
@@ -47,6 +52,8 @@ std::string bash_case(const Command& command, const std::string& pattern) {
     values += fmt::format("        {}) words='{}' files= ;;\n", fmt::join(own, " | "),
                           fmt::join(choices_of(option), " "));
   }
+  if (const std::string words = first_words(command); !words.empty())
+    values += fmt::format("        {}) words=${{words:-'{}'}} ;;\n", command.name, words);
   return fmt::format(
       "    {})\n      [[ $2 != -* ]] || words='{}'\n      case $3 in\n{}      esac\n      ;;\n",
       pattern, fmt::join(names, " "), values);
@@ -68,6 +75,8 @@ std::string zsh_arguments(const Command& command) {
                                                       with_backslashes(option.help, "[]:"), value));
     }
   }
+  if (const std::string words = first_words(command); !words.empty())
+    line += fmt::format(" \\\n        '1:name:({})'", words);
   return line + " \\\n        '*:file:_files'";
 }
 
@@ -82,6 +91,8 @@ std::string fish_lines(const std::string& start, const Command& command) {
       lines += fmt::format(" -a '{}'", fmt::join(choices, " "));
     lines += " -d " + double_quoted(option.help, "\"\\$") + "\n";
   }
+  if (const std::string words = first_words(command); !words.empty())
+    lines += fmt::format("{} -a '{}'\n", start, words);
   return lines;
 }
 

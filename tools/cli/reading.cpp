@@ -24,6 +24,7 @@ constexpr auto kLimitNames =
         {"depth", &jfr::Limits::depth},
         {"event-size", &jfr::Limits::event_size},
         {"output-ratio", &jfr::Limits::output_ratio},
+        {"table-size", &jfr::Limits::table_size},
     });
 
 std::string limit_names() {

@@ -16,5 +16,6 @@ jfrdump = executable(
   'tail.cpp',
   'top.cpp',
   'validate.cpp',
+  'view.cpp',
   kwargs: tool_options,
 )

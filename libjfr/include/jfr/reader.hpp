@@ -60,6 +60,8 @@ struct Limits {
   std::uint64_t event_size = std::uint64_t{64} << 20;
   /// Bytes of output for each byte read, after the first 256 MiB.
   std::uint64_t output_ratio = 100'000;
+  /// Bytes of the groups, rows and numbers that views and requirements keep in memory.
+  std::uint64_t table_size = std::uint64_t{1} << 30;
 };
 
 /// Receives a job's output in pieces, in order. It may be called on any thread, but only once at a
