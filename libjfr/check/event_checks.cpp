@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <memory>
 
+#include "check/standard_types.hpp"
 #include "check/value_checks.hpp"
 #include "scan/batch.hpp"
 #include "scan/flat_fields.hpp"
@@ -36,6 +37,8 @@ class EventChecks {
     for (const model::Layout& type : types_.layouts()) {
       const EventType& known = events_[type.index];
       if (known.count > 0) census_.events[type.name()] += known.count;
+      if (known.count > 0 && query::fits("jdk.DataLoss", type.name()))
+        census_.lost_events += known.count;
       if (known.sampling) count_samples(*known.sampling);
     }
     return std::move(census_);
@@ -56,16 +59,18 @@ class EventChecks {
     bool compiled = false;
     std::uint64_t count = 0;
     const model::Slot* array = nullptr;
+    std::string missing;  // the fields that it lacks for a view
     bool timed = false;
-    // The events that wait for count_samples(), if they are samples or count lost samples.
+    // The events that wait for count_samples(), if they are samples or count what was lost.
     std::unique_ptr<scan::Batch> sampling;
   };
-  enum SamplingColumn : std::uint8_t { kFailed, kBiased, kStack, kLost };
+  enum SamplingColumn : std::uint8_t { kFailed, kBiased, kStack, kLost, kLostEvents };
 
   Findings::Where where(const std::uint8_t* at) const { return Findings::in(chunk_, at); }
 
   void compile(const model::Layout& type, EventType& known) const {
     known.compiled = true;
+    if (type.name().starts_with("jdk.")) known.missing = fields_missing_for_views(type);
     for (const model::Slot& slot : type.slots) {
       Form form = scan::fixed_size(slot) > 0 ? Form::bytes : Form::string;
       if (scan::is_one_varint(slot)) form = slot.pooled ? Form::key : Form::number;
@@ -78,8 +83,10 @@ class EventChecks {
                   type.slots[0].type->kind == model::Kind::int64 &&
                   model::simple_name(type.name()) != "OldObjectSample";
     const std::string_view lost = scan::lost_count_field(type.name());
-    if (scan::can_fail(type.name()) || !lost.empty()) {
-      const std::array<std::string_view, 4> paths = {"failed", "biased", model::kStackTrace, lost};
+    const bool counts_events = type.name() == "libjfr.EventsLost";
+    if (scan::can_fail(type.name()) || !lost.empty() || counts_events) {
+      const std::array<std::string_view, 5> paths = {"failed", "biased", model::kStackTrace, lost,
+                                                     counts_events ? "lostEvents" : ""};
       known.sampling = std::make_unique<scan::Batch>(chunk_, type, paths);
     }
   }
@@ -143,6 +150,9 @@ class EventChecks {
     if (known.array != nullptr)
       findings_.add({"array-field", type->name()}, where(record.begin), "{}.{} is an array",
                     type->name(), known.array->name);
+    if (!known.missing.empty())
+      findings_.add({"view-field-missing", type->name()}, where(record.begin), "{} lacks {}",
+                    type->name(), known.missing);
     if (known.timed && !is_near_start(record)) check_time(*type, record);
     if (known.sampling && known.sampling->add(record) && known.sampling->full())
       count_samples(*known.sampling);
@@ -178,10 +188,14 @@ class EventChecks {
     const scan::Column biased_column = batch.column(kBiased);
     const scan::Column stacks = batch.column(kStack);
     const scan::Column lost = batch.column(kLost);
+    const scan::Column lost_events = batch.column(kLostEvents);
     const bool are_samples = scan::can_fail(batch.type().name());
     const bool are_requests = batch.type().name() == model::kRequestType;
     for (std::size_t row = 0; row < batch.size(); ++row) {
       census_.lost += static_cast<std::uint64_t>(std::max<std::int64_t>(lost.integer(row), 0));
+      census_.lost_events +=
+          std::min(static_cast<std::uint64_t>(std::max<std::int64_t>(lost_events.integer(row), 0)),
+                   UINT64_MAX - census_.lost_events);
       if (!are_samples) continue;
       const bool failed = failed_column.boolean(row);
       const bool biased = biased_column.boolean(row);

@@ -56,6 +56,29 @@ bool check_extent(const read::Piece& piece, Findings& findings) {
   return false;
 }
 
+// The unit as a schema spells it.
+std::string unit_text(const Field& field) {
+  const model::Unit unit = model::unit_of(field.annotations);
+  const std::span<const model::UnitName> names = model::unit_names();
+  const auto name = std::ranges::find(names, unit, &model::UnitName::unit);
+  std::string text(name == names.end() ? "" : name->in_schema);
+  if (find_annotation(field.annotations, model::kFrequency) != nullptr)
+    text += text.empty() ? "hertz" : " per second";
+  return text;
+}
+
+// A schema that gives a field no unit accepts any. Every event has the two times without its schema
+// naming their unit.
+std::string unit_mismatch(const Field& given, const Field& wanted) {
+  const std::string has = unit_text(given);
+  const std::string needs = unit_text(wanted);
+  if (needs.empty() || has == needs || wanted.name == model::kStartTime ||
+      wanted.name == model::kDuration)
+    return "";
+  return has.empty() ? fmt::format("has no unit, not {}", needs)
+                     : fmt::format("has the unit {}, not {}", has, needs);
+}
+
 // When a metadata id comes again, the JDK goes on using the types that it has `kept`.
 void check_reuse(const read::Plans& kept, const read::Chunk& chunk, std::uint64_t id,
                  const Findings::Where& where, Findings& findings) {
@@ -172,6 +195,7 @@ void LayoutChecks::check_types(const read::Plans& plans, const Findings::Where& 
         const auto given = std::ranges::find(type.declared.fields, field.name, &Field::name);
         cause =
             model::field_mismatch(given == type.declared.fields.end() ? nullptr : &*given, field);
+        if (cause.empty()) cause = unit_mismatch(*given, field);
         if (cause.empty()) continue;
         cause = fmt::format("{} {}", field.name, cause);
         break;

@@ -8,6 +8,8 @@ check_sources = files(
   'report.cpp',
   'requirements.cpp',
   'salvage.cpp',
+  'standard_types.cpp',
+  'thread_checks.cpp',
   'validate.cpp',
   'value_checks.cpp',
 )

@@ -210,9 +210,26 @@ inline constexpr auto kRules = std::to_array<Rule>({
      "A failed jdk.StackTraceRequest has a stack trace or is marked biased.",
      "They read it, but profiles count it wrongly.",
      "Write a failed request with a null stack trace, and not biased.", ""},
+    {"view-field-missing", Severity::warning,
+     "An event has the name of one of the JDK's, and lacks a field that a view of it needs.",
+     "`jfr view` refuses that view. `jfrdump view` shows N/A in the field's place.",
+     "Write the field as the JDK does, or give the type a name of its own.", ""},
+    {"shared-os-id", Severity::warning,
+     "Two Java threads of a chunk have one OS id, and events over the same time.",
+     "Mission Control takes them for one thread.",
+     "Give each thread its own osThreadId, and a virtual thread 0.", ""},
+    {"events-lost", Severity::warning,
+     "The producer says that it lost events, with a libjfr.EventsLost or a jdk.DataLoss.",
+     "They read the file, and their counts are too low.",
+     "Give the recorder larger buffers, or record fewer events.", ""},
     {"requirement", Severity::error, "An assertion that was given with `--require` does not hold.",
      "They read the file.", "Find out why the producer wrote too little, or lost too much.", ""},
 });
+
+/// The warnings that release 0.1.0 did not have. They do not fail ValidateOptions::strict, so that
+/// a file which passed it then still does.
+inline constexpr auto kAdvisoryRules =
+    std::to_array<std::string_view>({"view-field-missing", "shared-os-id", "events-lost"});
 
 /// A rule by its id, which the compiler checks.
 class RuleId {

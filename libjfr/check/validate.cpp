@@ -10,7 +10,9 @@
 #include "check/constant_checks.hpp"
 #include "check/event_checks.hpp"
 #include "check/layout_checks.hpp"
+#include "check/thread_checks.hpp"
 #include "model/declare.hpp"
+#include "query/engine.hpp"
 #include "read/recording_state.hpp"
 #include "scan/ordered_work.hpp"
 
@@ -124,10 +126,14 @@ Census check_chunks(read::RecordingState& recording, const model::TypeTable& sch
   TaskStream tasks(recording, schema);
   Census census;
   CheckedChunk previous;
+  std::shared_ptr<const read::Plans> previous_plans;
   const auto check = [&](std::vector<WorkItem>& task, const scan::OrderedWork::Turn& turn) {
     for (WorkItem& item : task) {
       if (!item.chunk) continue;
-      if (item.has_constants) item.checked = check_constants(item.chunk, item.findings);
+      if (item.has_constants) {
+        item.checked = check_constants(item.chunk, item.findings);
+        check_threads(item.checked, item.findings);
+      }
       item.census = check_events(*item.chunk, item.events, item.findings);
     }
     if (!turn.wait()) return false;
@@ -136,6 +142,11 @@ Census check_chunks(read::RecordingState& recording, const model::TypeTable& sch
       if (item.has_constants) previous = std::move(item.checked);
       all.add(item.findings);
       census.add(item.census);
+      if (!item.chunk || item.chunk->shared_plans() == previous_plans) continue;
+      previous_plans = item.chunk->shared_plans();
+      for (const model::Layout& type : previous_plans->types().layouts()) {
+        if (type.is_event()) census.declared.insert(type.name());
+      }
     }
     return true;
   };
@@ -143,9 +154,49 @@ Census check_chunks(read::RecordingState& recording, const model::TypeTable& sch
   return census;
 }
 
+// Returns why each requirement that fails does so. Those on values share one more pass.
+std::vector<std::string> check_requirements(std::span<const Requirement> requirements,
+                                            const Census& census, Recording& recording) {
+  std::vector<std::string> causes;
+  std::vector<const Requirement*> asking;
+  std::vector<query::Query> queries;
+  for (const Requirement& requirement : requirements) {
+    if (std::optional<query::Query> query = requirement.query(census)) {
+      asking.push_back(&requirement);
+      queries.push_back(*std::move(query));
+    } else {
+      causes.push_back(requirement.check(census));
+    }
+  }
+  if (!queries.empty()) {
+    const Result<query::Answers> answers = query::answer(recording, queries);
+    for (std::size_t i = 0; i < queries.size(); ++i) {
+      causes.push_back(answers ? asking[i]->check(queries[i], answers->tables[i], answers->catalog)
+                               : fmt::format("{} cannot be tested: {}", asking[i]->text(),
+                                             answers.error().message));
+    }
+  }
+  std::erase(causes, "");
+  return causes;
+}
+
+// The ids of rules as the table spells them.
+Result<std::vector<std::string_view>> rule_ids(const std::vector<std::string>& typed) {
+  std::vector<std::string_view> ids;
+  for (const std::string& id : typed) {
+    if (rule_position(id) == kRules.size()) return unknown_rule(id);
+    ids.push_back(kRules.at(rule_position(id)).id);
+  }
+  return ids;
+}
+
+bool is_advisory(std::string_view rule) { return std::ranges::count(kAdvisoryRules, rule) > 0; }
+
 std::string explanation(const Rule& rule) {
+  const char* const warning =
+      is_advisory(rule.id) ? "Warning, which `--strict` lets pass; `--deny` does not" : "Warning";
   return fmt::format("## {}\n\n{}. {}\n\n- Readers: {}\n- Fix: {}\n- `jfrdump repair`: {}.\n",
-                     rule.id, rule.severity == Severity::error ? "Error" : "Warning", rule.meaning,
+                     rule.id, rule.severity == Severity::error ? "Error" : warning, rule.meaning,
                      rule.readers, rule.fix, rule.repair.empty() ? "changes nothing" : rule.repair);
 }
 
@@ -166,15 +217,17 @@ Result<Validation> check_recording(Recording& recording, const ValidateOptions& 
     if (!parsed) return parsed.error();
     requirements.push_back(*std::move(parsed));
   }
-  std::vector<std::string_view> allowed;
-  for (const std::string& id : options.allow) {
-    if (rule_position(id) == kRules.size()) return unknown_rule(id);
-    allowed.push_back(kRules.at(rule_position(id)).id);
-  }
+  const Result<std::vector<std::string_view>> allowed = rule_ids(options.allow);
+  if (!allowed) return allowed.error();
+  const Result<std::vector<std::string_view>> denied = rule_ids(options.deny);
+  if (!denied) return denied.error();
   const Result<model::TypeTable> schema = wanted_types(options.schema);
   if (!schema) return Error{ErrorCode::invalid_argument, "the schema: " + schema.error().message};
 
   read::RecordingState& state = read::RecordingState::of(recording);
+  if (std::ranges::any_of(requirements, &Requirement::needs_values)) {
+    if (const Status copied = state.make_repeatable(); !copied) return copied.error();
+  }
   Findings findings(state.name());
   const Census census = check_chunks(state, *schema, findings);
   const read::ChunkPlace nowhere{.file = state.name()};
@@ -184,18 +237,19 @@ Result<Validation> check_recording(Recording& recording, const ValidateOptions& 
     if (!problem.offset)
       findings.add({"unreadable", problem.message}, {nowhere}, "{}", problem.message);
   }
-  for (const Requirement& requirement : requirements) {
-    const std::string cause = requirement.check(census);
-    if (!cause.empty()) findings.add({"requirement", cause}, {nowhere}, "{}", cause);
-  }
+  if (census.lost_events > 0)
+    findings.add({"events-lost"}, {nowhere}, "events were lost: at least {}", census.lost_events);
+  for (const std::string& cause : check_requirements(requirements, census, recording))
+    findings.add({"requirement", cause}, {nowhere}, "{}", cause);
 
   Validation result{.path = state.name(), .findings = findings.sorted()};
   std::erase_if(result.findings, [&](const Finding& finding) {
-    return std::ranges::count(allowed, finding.rule) > 0;
+    return std::ranges::count(*allowed, finding.rule) > 0;
   });
-  result.valid = options.strict ? result.findings.empty()
-                                : std::ranges::count(result.findings, Severity::error,
-                                                     &Finding::severity) == 0;
+  result.valid = std::ranges::none_of(result.findings, [&](const Finding& finding) {
+    return finding.severity == Severity::error || std::ranges::count(*denied, finding.rule) > 0 ||
+           (options.strict && !is_advisory(finding.rule));
+  });
   return result;
 }
 

@@ -33,9 +33,10 @@ struct Accumulator::Kept {
 
 Keep keep_for(Function function) {
   // In the order of Function.
-  constexpr std::array kKeeps = {Keep::count, Keep::count,   Keep::total,    Keep::total,   Keep::min,
-                                 Keep::max,   Keep::numbers, Keep::distinct, Keep::numbers, Keep::first,
-                                 Keep::last,  Keep::ends,    Keep::distinct, Keep::known};
+  constexpr std::array kKeeps = {Keep::count,    Keep::count, Keep::total,   Keep::total,
+                                 Keep::min,      Keep::max,   Keep::numbers, Keep::distinct,
+                                 Keep::numbers,  Keep::first, Keep::last,    Keep::ends,
+                                 Keep::distinct, Keep::known};
   return kKeeps.at(static_cast<std::size_t>(function));
 }
 
@@ -176,16 +177,19 @@ Value Accumulator::number_like_mine(long double number) const {
 Value Accumulator::percentile(const Column& column) {
   std::vector<std::int64_t>& numbers = kept_->numbers;
   const auto ranked = [&](std::uint64_t rank) {
-    const auto nth = numbers.begin() + static_cast<std::ptrdiff_t>(std::clamp<std::uint64_t>(rank, 1, count_) - 1);
+    const auto nth = numbers.begin() +
+                     static_cast<std::ptrdiff_t>(std::clamp<std::uint64_t>(rank, 1, count_) - 1);
     std::nth_element(numbers.begin(), nth, numbers.end());
     Value value = value_;
     value.bits = sortable(*nth, value_);
     return value;
   };
   constexpr std::uint64_t kWhole = 1'000'000;
-  if (column.function == Function::percentile) return ranked((count_ * column.rank + kWhole - 1) / kWhole);
+  if (column.function == Function::percentile)
+    return ranked((count_ * column.rank + kWhole - 1) / kWhole);
   // This is in double, because the JDK's rounding shows in the last digit.
-  const double place = static_cast<double>(count_ + 1) * (static_cast<double>(column.rank) / kWhole);
+  const double place =
+      static_cast<double>(count_ + 1) * (static_cast<double>(column.rank) / kWhole);
   const auto rank = static_cast<std::uint64_t>(place);
   const auto below = static_cast<double>(ranked(rank).number());
   const auto above = static_cast<double>(ranked(rank + 1).number());
@@ -214,12 +218,14 @@ Value Accumulator::list_of_values() const {
     print::append_one_line(lines, text);
   }
   json.append(']');
-  return Value::of_object(
-      {.shape = Object::Shape::lines, .text = std::string(lines.text()), .json = std::string(json.text())});
+  return Value::of_object({.shape = Object::Shape::lines,
+                           .text = std::string(lines.text()),
+                           .json = std::string(json.text())});
 }
 
 Value Accumulator::result(const Column& column) {
-  if (column.function == Function::count) return Value::of_integer(static_cast<std::int64_t>(count_));
+  if (column.function == Function::count)
+    return Value::of_integer(static_cast<std::int64_t>(count_));
   if (column.function == Function::distinct)
     return Value::of_integer(kept_ ? std::ssize(kept_->distinct.values()) : 0);
   if (count_ == 0) return {};
@@ -229,7 +235,8 @@ Value Accumulator::result(const Column& column) {
     case Function::avg: {
       const long double mean = total_ / static_cast<long double>(count_);
       const bool is_time = value_.measure == Measure::timespan || value_.is_instant();
-      return is_time ? number_like_mine(mean) : Value::of_real(static_cast<double>(mean), value_.measure);
+      return is_time ? number_like_mine(mean)
+                     : Value::of_real(static_cast<double>(mean), value_.measure);
     }
     case Function::percentile:
     case Function::interpolated:

@@ -11,7 +11,18 @@
 namespace jfr::detail::query {
 
 /// What an accumulator keeps. Columns that need the same of the same field share one.
-enum class Keep : std::uint8_t { count, total, min, max, first, last, known, ends, numbers, distinct };
+enum class Keep : std::uint8_t {
+  count,
+  total,
+  min,
+  max,
+  first,
+  last,
+  known,
+  ends,
+  numbers,
+  distinct
+};
 
 Keep keep_for(Function function);
 /// Whether it goes by the order of the events' ends.

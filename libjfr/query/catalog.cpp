@@ -19,16 +19,21 @@ Status check_field(const std::vector<const model::Layout*>& types, const std::st
     const FieldMeaning meaning(*type, field);
     exists |= meaning.exists();
     if (column == nullptr || !meaning.exists() || !is_arithmetic(column->function)) continue;
-    const bool adds_instants = column->function == Function::sum && meaning.is_number() && model::is_timestamp(meaning.slot->unit);
+    const bool adds_instants = column->function == Function::sum && meaning.is_number() &&
+                               model::is_timestamp(meaning.slot->unit);
     if (!meaning.is_number() || adds_instants) {
-      return Error{ErrorCode::invalid_argument,
-                   fmt::format("{} needs an amount, and the field {} of {} is none; count, distinct, "
-                               "min and max take any field",
-                               column->name, field, type->name())};
+      return Error{
+          ErrorCode::invalid_argument,
+          fmt::format("{} needs an amount, and the field {} of {} is none; count, distinct, "
+                      "min and max take any field",
+                      column->name, field, type->name())};
     }
   }
   if (exists || types.empty()) return {};
-  return Error{ErrorCode::invalid_argument, fmt::format("{} has no field {}{}", types.front()->name(), field, base::did_you_mean(field, scan::fields_in_place_of(*types.front(), field)))};
+  return Error{
+      ErrorCode::invalid_argument,
+      fmt::format("{} has no field {}{}", types.front()->name(), field,
+                  base::did_you_mean(field, scan::fields_in_place_of(*types.front(), field)))};
 }
 
 }  // namespace
@@ -44,7 +49,9 @@ void Catalog::add(const read::Chunk& chunk) {
   for (const model::Layout& type : plans->types().layouts()) {
     if (!type.is_event()) continue;
     std::vector<const model::Layout*>& known = types_[type.name()].layouts;
-    const auto same = [&](const model::Layout* other) { return other->declared.fields == type.declared.fields; };
+    const auto same = [&](const model::Layout* other) {
+      return other->declared.fields == type.declared.fields;
+    };
     if (known.size() == kMaxLayouts || std::ranges::any_of(known, same)) continue;
     known.push_back(&type);
     needed = true;
@@ -68,7 +75,8 @@ std::vector<const model::Layout*> Catalog::find(const Source& source) const {
 
 std::vector<const model::Layout*> Catalog::find(const Query& query) const {
   std::vector<const model::Layout*> found;
-  for (const Source& source : query.sources) std::ranges::copy(find(source), std::back_inserter(found));
+  for (const Source& source : query.sources)
+    std::ranges::copy(find(source), std::back_inserter(found));
   return found;
 }
 
@@ -84,16 +92,19 @@ void Catalog::describe(const Query& query, Column& column) const {
   bool found = false;
   for (const Source& source : query.sources) {
     for (const model::Layout* type : find(source)) {
-      const FieldMeaning meaning(*type, column.field == source.asked_as ? source.given_as : column.field);
+      const FieldMeaning meaning(*type,
+                                 column.field == source.asked_as ? source.given_as : column.field);
       if (!meaning.exists()) continue;
       found = true;
       const auto declared = std::ranges::find(type->declared.fields, column.field, &Field::name);
       if (column.label.empty() && declared != type->declared.fields.end())
         column.name = column.label = label_of(declared->annotations, column.field);
-      const bool is_boolean = meaning.is_stored() && meaning.field.kind() == scan::ValueKind::boolean;
+      const bool is_boolean =
+          meaning.is_stored() && meaning.field.kind() == scan::ValueKind::boolean;
       const model::Unit unit = meaning.field.unit();
       column.is_text |= !meaning.is_number() && !is_boolean;
-      column.aligns_left |= column.is_text || unit == model::Unit::address || (model::is_timestamp(unit) && column.function != Function::change);
+      column.aligns_left |= column.is_text || unit == model::Unit::address ||
+                            (model::is_timestamp(unit) && column.function != Function::change);
     }
   }
   column.aligns_left |= !found;

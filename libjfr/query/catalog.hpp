@@ -25,7 +25,9 @@ class Catalog {
 
   /// Adds the event types of a chunk.
   void add(const read::Chunk& chunk);
-  void count(const model::Layout& type, std::uint64_t events) { types_[type.name()].events += events; }
+  void count(const model::Layout& type, std::uint64_t events) {
+    types_[type.name()].events += events;
+  }
 
   /// By name.
   const std::map<std::string, Entry>& types() const { return types_; }

@@ -16,7 +16,8 @@ std::size_t rows_to_write(const View& view, const Table& table) {
 // Headings are seldom more than a word, and those need no quotes.
 void append_csv_heading(base::Buffer& out, const std::string& heading) {
   const auto is_plain = [](char each) {
-    return (each >= 'a' && each <= 'z') || (each >= 'A' && each <= 'Z') || (each >= '0' && each <= '9') ||
+    return (each >= 'a' && each <= 'z') || (each >= 'A' && each <= 'Z') ||
+           (each >= '0' && each <= '9') ||
            std::string_view(" ._()%").find(each) != std::string_view::npos;
   };
   if (std::ranges::all_of(heading, is_plain))
@@ -56,7 +57,8 @@ void write_csv(std::span<const View> views, std::span<const Table> tables, bool 
   }
 }
 
-void write_json(std::span<const View> views, std::span<const Table> tables, bool named, Page& page) {
+void write_json(std::span<const View> views, std::span<const Table> tables, bool named,
+                Page& page) {
   base::Buffer& out = page.out();
   bool is_first = true;
   out.append('[');

@@ -26,7 +26,8 @@ struct Job {
   std::uint64_t max_bytes;
   std::vector<Plan> plans = {};
   std::vector<TableBuilder> builders = {};
-  scan::StackTable stacks{{.descriptors = true, .lines = true, .frame_types = true, .bytecode = true}};
+  scan::StackTable stacks{
+      {.descriptors = true, .lines = true, .frame_types = true, .bytecode = true}};
   Catalog catalog = {};
   read::RunTracker runs = {};
   Tally tally = {};
@@ -46,10 +47,13 @@ struct Route {
 // All that the queries want of one type. Queries that need the same field share its reader.
 class TypeRoutes {
  public:
-  TypeRoutes(const model::Layout& type, const model::TypeTable& others, const std::vector<Plan>& plans) : type_(type) {
+  TypeRoutes(const model::Layout& type, const model::TypeTable& others,
+             const std::vector<Plan>& plans)
+      : type_(type) {
     for (std::size_t plan = 0; plan < plans.size(); ++plan) {
       for (const Source& source : plans[plan].query->sources) {
-        if (source.takes(type.name()) && (source.stands_in_for.empty() || others.find(source.stands_in_for) == nullptr))
+        if (source.takes(type.name()) &&
+            (source.stands_in_for.empty() || others.find(source.stands_in_for) == nullptr))
           add_route(plan, plans[plan], source);
       }
     }
@@ -65,8 +69,10 @@ class TypeRoutes {
 
  private:
   FieldReader* reader(std::string_view field, bool compared = false, std::int64_t every = 0) {
-    const auto known = std::ranges::find_if(readers, [&](const FieldReader& each) { return each.reads(field, every); });
-    FieldReader& found = known != readers.end() ? *known : readers.emplace_back(type_, std::string(field), every);
+    const auto known = std::ranges::find_if(
+        readers, [&](const FieldReader& each) { return each.reads(field, every); });
+    FieldReader& found =
+        known != readers.end() ? *known : readers.emplace_back(type_, std::string(field), every);
     if (compared) found.set_compared();
     return &found;
   }
@@ -78,7 +84,8 @@ class TypeRoutes {
     for (const std::string& key : plan.query->keys)
       route.keys.push_back(reader(key, true, key == model::kStartTime ? plan.query->every : 0));
     for (const auto& [column, keep] : plan.inputs) {
-      const bool takes = column->sources.empty() || std::ranges::count(column->sources, source.alias) > 0;
+      const bool takes =
+          column->sources.empty() || std::ranges::count(column->sources, source.alias) > 0;
       const std::string& field = column->field == source.asked_as ? source.given_as : column->field;
       // An event without the field must not be the first or the last to give it a value.
       const bool gives = field.empty() || FieldMeaning(type_, field).exists();
@@ -117,7 +124,8 @@ class QueryScan final : public scan::BatchConsumer {
   std::optional<scan::FieldPaths> paths_of(const model::Layout& type) override {
     std::unique_ptr<TypeRoutes>& wanted = types_[type.index];
     if (!wanted) wanted = std::make_unique<TypeRoutes>(type, chunk_plans_->types(), job_.plans);
-    if (wanted->routes.empty() || !(wanted->takes_all || filter_->accepts_type(type))) return std::nullopt;
+    if (wanted->routes.empty() || !(wanted->takes_all || filter_->accepts_type(type)))
+      return std::nullopt;
     scan::FieldPaths paths;
     for (FieldReader& reader : wanted->readers) {
       reader.start();
@@ -142,11 +150,14 @@ class QueryScan final : public scan::BatchConsumer {
     }
     const bool filters = job_.selection.tests_values() || !job_.selection.types().everything();
     for (const Route& route : wanted.routes) {
-      builders_[route.plan].add({rows_for(route), route.keys, route.inputs, ends_, !filters || !route.source->completes}, tally_);
+      builders_[route.plan].add(
+          {rows_for(route), route.keys, route.inputs, ends_, !filters || !route.source->completes},
+          tally_);
     }
   }
 
-  void commit(const scan::Slice& slice, std::span<const scan::TypeTally> types, scan::LostEvents& lost) override {
+  void commit(const scan::Slice& slice, std::span<const scan::TypeTally> types,
+              scan::LostEvents& lost) override {
     job_.catalog.add(*slice.chunk);
     if (slice.is_first() && job_.runs.begins_another(*slice.chunk)) ++job_.tally.run;
     for (const scan::TypeTally& type : types) {
@@ -218,7 +229,8 @@ Result<Answers> answer(Recording& recording, std::span<const Query> queries, con
     return Error{code, fmt::format("{}: {}", state.name(), cause)};
   };
   if (job.value_too_large)
-    return failure(ErrorCode::limit, "a value is past the limit \"depth\", \"event-size\" or \"output-ratio\"");
+    return failure(ErrorCode::limit,
+                   "a value is past the limit \"depth\", \"event-size\" or \"output-ratio\"");
   if (job.stopped) {
     return failure(ErrorCode::limit,
                    fmt::format("the table needs more than {} bytes (the limit \"table-size\"); ask "
@@ -226,7 +238,9 @@ Result<Answers> answer(Recording& recording, std::span<const Query> queries, con
                                job.max_bytes));
   }
   if (job.tally.mixed_units)
-    return failure(ErrorCode::unsupported, "a field's type or unit differs between events, so its values cannot be combined");
+    return failure(
+        ErrorCode::unsupported,
+        "a field's type or unit differs between events, so its values cannot be combined");
   Answers answers{.tables = {}, .catalog = std::move(job.catalog)};
   for (std::size_t i = 0; i < queries.size(); ++i) {
     Table& table = answers.tables.emplace_back(job.builders[i].finish());

@@ -22,7 +22,7 @@ struct Answers {
 /// Catalog::check_fields() on a query that a user wrote. Damage is reported in the recording's
 /// status. This fails for a bad filter, for tables past the limit "table-size", and for a function
 /// of a field whose unit changes.
-Result<Answers> answer(Recording& recording, std::span<const Query> queries, const Filter& filter = {},
-                       const Detail& detail = {});
+Result<Answers> answer(Recording& recording, std::span<const Query> queries,
+                       const Filter& filter = {}, const Detail& detail = {});
 
 }  // namespace jfr::detail::query

@@ -20,10 +20,13 @@ Error wrong_usage(std::string message) { return {ErrorCode::invalid_argument, st
 
 // Whether one cell shows the field's value, as it does for a number, a thread or a class.
 bool fits_one_cell(const model::Slot& slot) {
-  if (slot.array || slot.type == nullptr || slot.type->slots.empty() || read::is_wrapper(*slot.type)) return true;
+  if (slot.array || slot.type == nullptr || slot.type->slots.empty() ||
+      read::is_wrapper(*slot.type))
+    return true;
   const model::Role role = slot.type->role;
-  return role == model::Role::thread || role == model::Role::java_class || role == model::Role::class_loader ||
-         role == model::Role::method || role == model::Role::stack_trace || role == model::Role::thread_group;
+  return role == model::Role::thread || role == model::Role::java_class ||
+         role == model::Role::class_loader || role == model::Role::method ||
+         role == model::Role::stack_trace || role == model::Role::thread_group;
 }
 
 std::string field_label(const model::Layout& type, std::size_t position) {
@@ -33,14 +36,16 @@ std::string field_label(const model::Layout& type, std::size_t position) {
 
 // The leading dot keeps an event's own field from being taken for one that every event has.
 Column own_field(const std::string& path, std::string label) {
-  const bool is_taken = path.starts_with("source") || path.starts_with("topFrame") || path.starts_with("appFrame") || path.starts_with('@');
+  const bool is_taken = path.starts_with("source") || path.starts_with("topFrame") ||
+                        path.starts_with("appFrame") || path.starts_with('@');
   return {.name = path, .label = std::move(label), .field = is_taken ? '.' + path : path};
 }
 
 Status add_keys(const ViewOptions& options, Query& query) {
   if (!options.every.empty()) {
     query.every = base::parse_duration(options.every).value_or(0);
-    if (query.every == 0) return wrong_usage(fmt::format("\"{}\" is not an interval such as 1s or 5m", options.every));
+    if (query.every == 0)
+      return wrong_usage(fmt::format("\"{}\" is not an interval such as 1s or 5m", options.every));
     query.keys.emplace_back(model::kStartTime);
     query.columns.push_back({.name = query.keys.back(), .field = query.keys.back()});
     query.order.push_back({0});
@@ -50,7 +55,8 @@ Status add_keys(const ViewOptions& options, Query& query) {
     if (!key) return key.error();
     // An event may have a field with the name "count".
     if (key->name == "count") key = Column{.name = "count", .field = "count"};
-    if (key->function != Function::none) return wrong_usage(fmt::format("cannot group by \"{}\", which is not a field", text));
+    if (key->function != Function::none)
+      return wrong_usage(fmt::format("cannot group by \"{}\", which is not a field", text));
     if (std::ranges::count(query.keys, key->field) > 0) continue;
     query.keys.push_back(key->field);
     query.columns.push_back(*std::move(key));
@@ -60,8 +66,12 @@ Status add_keys(const ViewOptions& options, Query& query) {
 
 Status check_plain_fields(const Query& query) {
   for (const Column& column : query.columns) {
-    if (!query.has_groups() || column.function != Function::none || std::ranges::count(query.keys, column.field) > 0) continue;
-    return wrong_usage(fmt::format("a group of events has no single {0}; group by it, or ask for a function such as max({0})", column.field));
+    if (!query.has_groups() || column.function != Function::none ||
+        std::ranges::count(query.keys, column.field) > 0)
+      continue;
+    return wrong_usage(fmt::format(
+        "a group of events has no single {0}; group by it, or ask for a function such as max({0})",
+        column.field));
   }
   return {};
 }
@@ -71,7 +81,9 @@ Result<std::size_t> sort_column(std::string_view text, View& view) {
   std::vector<Column>& columns = view.query.columns;
   std::vector<std::string> names;
   for (const bool exactly : {true, false}) {
-    const auto same = [&](const std::string& name) { return exactly ? name == text : base::lower_case(name) == base::lower_case(text); };
+    const auto same = [&](const std::string& name) {
+      return exactly ? name == text : base::lower_case(name) == base::lower_case(text);
+    };
     const auto found = std::ranges::find_if(columns, [&](const Column& column) {
       return same(column.name) || same(column.label) || same(formula_of(column));
     });
@@ -79,7 +91,9 @@ Result<std::size_t> sort_column(std::string_view text, View& view) {
   }
   names.reserve(columns.size());
   for (const Column& column : columns) names.push_back(column.name);
-  if (!view.is_custom) return wrong_usage(fmt::format("{} has no column \"{}\"{}", view.name, text, base::did_you_mean(text, names)));
+  if (!view.is_custom)
+    return wrong_usage(
+        fmt::format("{} has no column \"{}\"{}", view.name, text, base::did_you_mean(text, names)));
   Result<Column> added = parse_column(text);
   if (!added) return added.error();
   if (added->function != Function::none && !view.query.has_groups())
@@ -93,14 +107,17 @@ Result<std::size_t> sort_column(std::string_view text, View& view) {
 }  // namespace
 
 Result<View> list_events(const model::Layout& type, ViewFormat format) {
-  View view{.name = type.name(), .title = label_of(type.declared.annotations, type.name()), .query = {.sources = {{.events = type.name(), .exact = true}}}};
+  View view{.name = type.name(),
+            .title = label_of(type.declared.annotations, type.name()),
+            .query = {.sources = {{.events = type.name(), .exact = true}}}};
   std::vector<Column>& columns = view.query.columns;
   const bool has_duration = type.position_of(model::kDuration) < type.slots.size();
   std::set<const model::Layout*> expanded;
   for (std::size_t i = 0; i < type.slots.size() && columns.size() <= kMaxColumns; ++i) {
     const model::Slot& slot = type.slots[i];
     const std::string name(slot.name);
-    const std::string label = name == model::kStartTime && !has_duration ? "Time" : field_label(type, i);
+    const std::string label =
+        name == model::kStartTime && !has_duration ? "Time" : field_label(type, i);
     if (format == ViewFormat::json || fits_one_cell(slot)) {
       columns.push_back(own_field(name, label));
       continue;
@@ -110,11 +127,16 @@ Result<View> list_events(const model::Layout& type, ViewFormat format) {
     for (std::size_t j = 0; j < slot.type->slots.size(); ++j) {
       const model::Slot& inner = slot.type->slots[j];
       if (format == ViewFormat::csv || fits_one_cell(inner))
-        columns.push_back(own_field(fmt::format("{}.{}", name, inner.name), fmt::format("{} : {}", label, field_label(*slot.type, j))));
+        columns.push_back(own_field(fmt::format("{}.{}", name, inner.name),
+                                    fmt::format("{} : {}", label, field_label(*slot.type, j))));
     }
   }
   if (columns.size() > kMaxColumns) {
-    return Error{ErrorCode::limit, fmt::format("{} has more fields than the {} columns that a table may have; choose some with --show", type.name(), kMaxColumns)};
+    return Error{
+        ErrorCode::limit,
+        fmt::format(
+            "{} has more fields than the {} columns that a table may have; choose some with --show",
+            type.name(), kMaxColumns)};
   }
   if (columns.empty()) columns.push_back({.name = "type", .field = std::string(kTypeField)});
   view.query.order.push_back({0, SortKey::Direction::ascending});
@@ -126,13 +148,17 @@ bool asks_for_columns(const ViewOptions& options) {
 }
 
 Result<View> custom_view(const ViewOptions& options) {
-  View view{.name = options.name, .title = options.name, .query = {.sources = {{options.name}}}, .is_custom = true};
+  View view{.name = options.name,
+            .title = options.name,
+            .query = {.sources = {{options.name}}},
+            .is_custom = true};
   Query& query = view.query;
   if (options.by.size() + options.show.size() > kMaxColumns)
     return wrong_usage(fmt::format("a table may have at most {} columns", kMaxColumns));
   if (const Status added = add_keys(options, query); !added) return added.error();
   const std::size_t keys = query.columns.size();
-  for (const std::string& text : options.show.empty() ? std::vector<std::string>{"count"} : options.show) {
+  for (const std::string& text :
+       options.show.empty() ? std::vector<std::string>{"count"} : options.show) {
     Result<Column> column = parse_column(text);
     if (!column) return column.error();
     const auto same = std::ranges::find(query.columns, column->name, &Column::name);
@@ -155,7 +181,8 @@ Status choose_rows(const ViewOptions& options, View& view) {
   std::string_view text = base::trimmed(options.sort);
   SortKey key;
   if (text.ends_with(":asc") || text.ends_with(":desc")) {
-    key.direction = text.ends_with(":asc") ? SortKey::Direction::ascending : SortKey::Direction::descending;
+    key.direction =
+        text.ends_with(":asc") ? SortKey::Direction::ascending : SortKey::Direction::descending;
     text = text.substr(0, text.rfind(':'));
   }
   const Result<std::size_t> column = sort_column(text, view);

@@ -19,19 +19,22 @@ constexpr auto kFrameFields = std::to_array<std::pair<std::string_view, Origin>>
 
 bool is_wanted_frame(const read::Node& method, Origin origin) {
   std::string scratch;
-  if (origin == Origin::creator) return read::text_of(read::field(method, "name"), scratch) != "<init>";
+  if (origin == Origin::creator)
+    return read::text_of(read::field(method, "name"), scratch) != "<init>";
   const read::Node loader = read::field(read::field(method, "type"), "classLoader");
-  return !read::is_null(loader) && read::text_of(read::field(loader, "name"), scratch) != "bootstrap";
+  return !read::is_null(loader) &&
+         read::text_of(read::field(loader, "name"), scratch) != "bootstrap";
 }
 
 // The method of the innermost frame that `origin` asks for, or null.
 read::Node pick_method(const read::Node& stack, Origin origin) {
   read::Node picked;
-  read::for_each_element(read::field(stack, "frames"), [&](std::size_t /*index*/, const read::Node& frame) {
-    const read::Node method = read::field(frame, "method");
-    if (is_wanted_frame(method, origin)) picked = method;
-    return read::is_null(picked);
-  });
+  read::for_each_element(read::field(stack, "frames"),
+                         [&](std::size_t /*index*/, const read::Node& frame) {
+                           const read::Node method = read::field(frame, "method");
+                           if (is_wanted_frame(method, origin)) picked = method;
+                           return read::is_null(picked);
+                         });
   return picked;
 }
 
@@ -42,7 +45,8 @@ FieldMeaning::FieldMeaning(const model::Layout& type, std::string_view name) {
     origin = Origin::type;
     return;
   }
-  const auto* const frame = std::ranges::find(kFrameFields, name, [](auto& each) { return each.first; });
+  const auto* const frame =
+      std::ranges::find(kFrameFields, name, [](auto& each) { return each.first; });
   if (frame != kFrameFields.end()) {
     origin = frame->second;
     name = model::kStackTrace;
@@ -56,13 +60,15 @@ FieldMeaning::FieldMeaning(const model::Layout& type, std::string_view name) {
   const model::Slot& first = type.slots[path.first()];
   slot = &path.last();
   by_key = first.pooled && !first.array;
-  if (name == "id" && origin == Origin::field && fits("jdk.ActiveSetting", type.name()) && !first.pooled &&
-      !first.array && first.type != nullptr && first.type->kind == model::Kind::int64)
+  if (name == "id" && origin == Origin::field && fits("jdk.ActiveSetting", type.name()) &&
+      !first.pooled && !first.array && first.type != nullptr &&
+      first.type->kind == model::Kind::int64)
     origin = Origin::type_id;
 }
 
 bool FieldMeaning::is_number() const {
-  return is_stored() && (field.kind() == scan::ValueKind::integer || field.kind() == scan::ValueKind::floating);
+  return is_stored() &&
+         (field.kind() == scan::ValueKind::integer || field.kind() == scan::ValueKind::floating);
 }
 
 void FieldReader::start() {
@@ -70,9 +76,12 @@ void FieldReader::start() {
   numbers_of_keys_.clear();
 }
 
-const Value& FieldReader::value_of(const read::Node& node, Value& scratch, ValueNamer& namer) const {
-  if (meaning_.origin == Origin::field) return namer.of(meaning_.field.value(node), scratch, compared_);
-  if (meaning_.origin == Origin::top_class) return namer.of(read::field(scan::top_method(node), "type"), scratch);
+const Value& FieldReader::value_of(const read::Node& node, Value& scratch,
+                                   ValueNamer& namer) const {
+  if (meaning_.origin == Origin::field)
+    return namer.of(meaning_.field.value(node), scratch, compared_);
+  if (meaning_.origin == Origin::top_class)
+    return namer.of(read::field(scan::top_method(node), "type"), scratch);
   return namer.of(pick_method(node, meaning_.origin), scratch);
 }
 
@@ -107,13 +116,15 @@ void FieldReader::read(const scan::Batch& batch, const scan::Column& column,
     return;
   }
   if ((meaning_.by_key && meaning_.origin != Origin::key) || meaning_.origin == Origin::type_id) {
-    for (const std::uint32_t row : rows) cells_[row] = &value_of_key(batch, column, column.key(row), namer);
+    for (const std::uint32_t row : rows)
+      cells_[row] = &value_of_key(batch, column, column.key(row), namer);
     return;
   }
   numbers_.resize(std::max(numbers_.size(), batch.size()));
   const model::Slot& slot = *meaning_.slot;
   const bool is_integer = meaning_.is_stored() && !slot.array && !slot.pooled &&
-                          model::is_integer(slot.type->kind) && path().find('.') == std::string::npos;
+                          model::is_integer(slot.type->kind) &&
+                          path().find('.') == std::string::npos;
   for (const std::uint32_t row : rows) {
     Value& number = numbers_[row];
     cells_[row] = &number;

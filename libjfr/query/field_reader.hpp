@@ -33,7 +33,9 @@ struct FieldMeaning {
   bool exists() const { return origin == Origin::type || field.exists(); }
   bool is_number() const;
   /// Whether its values are the ones that the event holds at the field's path.
-  bool is_stored() const { return origin == Origin::field && field.origin() == scan::EventField::Origin::path; }
+  bool is_stored() const {
+    return origin == Origin::field && field.origin() == scan::EventField::Origin::path;
+  }
 
   Origin origin = Origin::field;
   scan::EventField field;
@@ -50,7 +52,9 @@ class FieldReader {
   FieldReader(const model::Layout& type, std::string field, std::int64_t every)
       : meaning_(type, field), field_(std::move(field)), every_(every) {}
 
-  bool reads(std::string_view field, std::int64_t every) const { return field_ == field && every_ == every; }
+  bool reads(std::string_view field, std::int64_t every) const {
+    return field_ == field && every_ == every;
+  }
   const std::string& path() const { return meaning_.field.path(); }
   /// Says that its values are compared with each other, and not only shown.
   void set_compared() { compared_ = true; }
@@ -58,8 +62,8 @@ class FieldReader {
   /// Forgets the values of the last slice.
   void start();
   /// Reads those rows of the batch, whose column for path() is `column`.
-  void read(const scan::Batch& batch, const scan::Column& column, std::span<const std::uint32_t> rows,
-            ValueNamer& namer);
+  void read(const scan::Batch& batch, const scan::Column& column,
+            std::span<const std::uint32_t> rows, ValueNamer& namer);
   /// The value of one of the rows that were last read.
   const Value& at(std::size_t row) const { return *cells_[row]; }
 

@@ -14,7 +14,8 @@ namespace jfr::detail::query {
 class Page {
  public:
   /// `read` is the size of the recording, to which the limit "output-ratio" relates.
-  Page(const Output& output, const Limits& limits, std::uint64_t read) : output_(output), limits_(limits), read_(read) {}
+  Page(const Output& output, const Limits& limits, std::uint64_t read)
+      : output_(output), limits_(limits), read_(read) {}
 
   base::Buffer& out() { return out_; }
   /// Call this after each row. It returns false once the output has failed.

@@ -30,7 +30,10 @@ bool is_experimental(const model::Layout* type) {
 class ViewPrinter {
  public:
   ViewPrinter(Recording& recording, const ViewOptions& options)
-      : recording_(recording), state_(read::RecordingState::of(recording)), options_(options), name_(base::lower_case(options.name)) {}
+      : recording_(recording),
+        state_(read::RecordingState::of(recording)),
+        options_(options),
+        name_(base::lower_case(options.name)) {}
 
   Status run(const Output& output) {
     if (Status chosen = choose_views(); !chosen) return chosen;
@@ -43,7 +46,8 @@ class ViewPrinter {
     if (asks_for_columns(options_)) {
       if (Status checked = check_custom_view(catalog); !checked) return checked;
     }
-    for (View& view : views_) view.is_experimental = std::ranges::any_of(catalog.find(view.query), is_experimental);
+    for (View& view : views_)
+      view.is_experimental = std::ranges::any_of(catalog.find(view.query), is_experimental);
     Page page(output, state_.options().limits, catalog.bytes());
     if (name_ == kTypes) list_types(catalog, answers->tables.front(), page);
     write(*answers, page);
@@ -51,11 +55,14 @@ class ViewPrinter {
   }
 
  private:
-  static Error bad_options(std::string message) { return {ErrorCode::invalid_argument, std::move(message)}; }
+  static Error bad_options(std::string message) {
+    return {ErrorCode::invalid_argument, std::move(message)};
+  }
 
   Status choose_views() {
     if (std::max({options_.width, options_.cell_height}) > kMaxTextSize)
-      return bad_options(fmt::format("the width and the cell height may be at most {}", kMaxTextSize));
+      return bad_options(
+          fmt::format("the width and the cell height may be at most {}", kMaxTextSize));
     for (const ViewDefinition& definition : view_definitions()) {
       if (name_ == kAllViews || name_ == definition.name) views_.push_back(make_view(definition));
     }
@@ -63,18 +70,23 @@ class ViewPrinter {
     const bool is_view = !views_.empty() || name_ == kTypes || name_ == kAllEvents;
     if (asks_for_columns(options_)) {
       if (is_view && name_ == options_.name)
-        return bad_options(fmt::format("--by, --every and --show need an event type, and {0} is a view; `jfrdump view --verbose {0}` names its events", name_));
+        return bad_options(
+            fmt::format("--by, --every and --show need an event type, and {0} is a view; `jfrdump "
+                        "view --verbose {0}` names its events",
+                        name_));
       name_.clear();
       Result<View> custom = custom_view(options_);
       if (!custom) return custom.error();
       views_ = {*std::move(custom)};
     } else if (name_ == kTypes) {
-      if (!options_.sort.empty() || options_.rows) return bad_options("the view types cannot be sorted or cut; use events-by-count");
+      if (!options_.sort.empty() || options_.rows)
+        return bad_options("the view types cannot be sorted or cut; use events-by-count");
       views_.push_back(make_view({"types", "", "*", "@type", "type = @type; count = count"}));
     } else if (views_.empty()) {
       if (Status added = add_event_lists(); !added) return added;
     }
-    if (!options_.sort.empty() && views_.size() > 1) return bad_options("--sort needs a single view or event type");
+    if (!options_.sort.empty() && views_.size() > 1)
+      return bad_options("--sort needs a single view or event type");
     if (!options_.sort.empty() && !views_.empty() && !views_.front().is_custom) {
       if (Status described = learn_headings(views_.front()); !described) return described;
     }
@@ -86,7 +98,9 @@ class ViewPrinter {
 
   // Some headings are labels in the recording, which an extra pass over its chunks finds.
   Status learn_headings(View& view) {
-    if (std::ranges::none_of(view.query.columns, [](const Column& column) { return column.label.empty(); })) return {};
+    if (std::ranges::none_of(view.query.columns,
+                             [](const Column& column) { return column.label.empty(); }))
+      return {};
     const Result<Catalog> catalog = read_catalog();
     if (!catalog) return catalog.error();
     for (Column& column : view.query.columns) catalog->describe(view.query, column);
@@ -109,13 +123,19 @@ class ViewPrinter {
     std::vector<const model::Layout*> types;
     for (const auto& [name, entry] : catalog->types()) {
       // Of the ways in which the chunks declare a type, the one with the most fields is taken.
-      const model::Layout* type = *std::ranges::max_element(entry.layouts, {}, [](const model::Layout* each) { return each->slots.size(); });
-      if (name_ == kAllEvents ? selection.accepts(type->declared) : fits(options_.name, name)) types.push_back(type);
+      const model::Layout* type = *std::ranges::max_element(
+          entry.layouts, {}, [](const model::Layout* each) { return each->slots.size(); });
+      if (name_ == kAllEvents ? selection.accepts(type->declared) : fits(options_.name, name))
+        types.push_back(type);
     }
     if (types.empty() && name_ != kAllEvents) return unknown_name(*catalog);
     if (types.size() > kMaxLists)
-      return Error{ErrorCode::limit, fmt::format("{}: at most {} event types can be listed at once; choose some with --events", state_.name(), kMaxLists)};
-    std::ranges::sort(types, {}, [](const model::Layout* type) { return std::tie(type->id, type->name()); });
+      return Error{
+          ErrorCode::limit,
+          fmt::format("{}: at most {} event types can be listed at once; choose some with --events",
+                      state_.name(), kMaxLists)};
+    std::ranges::sort(types, {},
+                      [](const model::Layout* type) { return std::tie(type->id, type->name()); });
     for (const model::Layout* type : types) {
       Result<View> view = list_events(*type, options_.format);
       if (!view) return view.error();
@@ -131,24 +151,29 @@ class ViewPrinter {
     const bool may_be_view = !asks_for_columns(options_);
     if (may_be_view) std::ranges::move(view_names(), std::back_inserter(known));
     const std::string nearest = base::did_you_mean(options_.name, known);
-    return bad_options(fmt::format("{} has no event type \"{}\"{}{}", state_.name(), options_.name, may_be_view ? ", and there is no such view" : "",
-                                   nearest.empty() ? "; `jfrdump view types FILE` lists the types" : nearest));
+    return bad_options(
+        fmt::format("{} has no event type \"{}\"{}{}", state_.name(), options_.name,
+                    may_be_view ? ", and there is no such view" : "",
+                    nearest.empty() ? "; `jfrdump view types FILE` lists the types" : nearest));
   }
 
   Status check_custom_view(const Catalog& catalog) {
     const std::vector<const model::Layout*> types = catalog.find(options_.name);
     if (types.empty()) return unknown_name(catalog);
-    if (types.front()->name() == types.back()->name()) views_.front().title = label_of(types.front()->declared.annotations, types.front()->name());
+    if (types.front()->name() == types.back()->name())
+      views_.front().title = label_of(types.front()->declared.annotations, types.front()->name());
     return catalog.check_fields(views_.front().query);
   }
 
   Detail detail() const {
     if (options_.format != ViewFormat::table)
-      return {.frames = options_.format == ViewFormat::csv ? SIZE_MAX : 1, .json = options_.format == ViewFormat::json};
+      return {.frames = options_.format == ViewFormat::csv ? SIZE_MAX : 1,
+              .json = options_.format == ViewFormat::json};
     std::size_t frames = options_.cell_height;
     for (const View& view : views_) {
       for (const Column& column : view.query.columns) {
-        if (options_.cell_height == 0 && column.field == model::kStackTrace) frames = std::max(frames, column.lines);
+        if (options_.cell_height == 0 && column.field == model::kStackTrace)
+          frames = std::max(frames, column.lines);
       }
     }
     return {.frames = std::max<std::size_t>(frames, 1)};
@@ -157,7 +182,8 @@ class ViewPrinter {
   // Completes the table with the types that have no events. As text it is a list and not a table.
   void list_types(const Catalog& catalog, Table& table, Page& page) {
     std::map<std::string, std::int64_t> counts;
-    for (std::size_t row = 0; row < table.rows(); ++row) counts[table.row(row)[0].object->identity] = table.row(row)[1].bits;
+    for (std::size_t row = 0; row < table.rows(); ++row)
+      counts[table.row(row)[0].object->identity] = table.row(row)[1].bits;
     table.cells.clear();
     table.events = 1;
     const scan::TypeSelection selection(options_.filter);
@@ -167,13 +193,17 @@ class ViewPrinter {
       if (!selection.accepts(type.declared)) continue;
       const std::int64_t count = counts[name];
       table.cells.insert(table.cells.end(), {Value::of_text(name), Value::of_integer(count)});
-      if (!is_experimental(&type)) names.push_back(fmt::format("{}{}", model::simple_name(name), count > 0 ? fmt::format(" ({})", count) : ""));
+      if (!is_experimental(&type))
+        names.push_back(fmt::format("{}{}", model::simple_name(name),
+                                    count > 0 ? fmt::format(" ({})", count) : ""));
     }
     if (options_.format != ViewFormat::table) return;
     constexpr std::size_t kTwoColumnsWidth = 80;
     std::ranges::sort(names);
     page.out().append("Event Types (number of events):\n\n");
-    write_name_columns(names, options_.max_width != 0 && options_.max_width < kTwoColumnsWidth ? 1 : 2, page.out());
+    write_name_columns(names,
+                       options_.max_width != 0 && options_.max_width < kTwoColumnsWidth ? 1 : 2,
+                       page.out());
     views_.clear();
   }
 
@@ -182,7 +212,8 @@ class ViewPrinter {
     if (options_.format == ViewFormat::csv) write_csv(views_, answers.tables, named, page);
     if (options_.format == ViewFormat::json) write_json(views_, answers.tables, named, page);
     for (std::size_t i = 0; i < views_.size() && page.end_row(); ++i) {
-      if (options_.format == ViewFormat::table) write_text(views_[i], answers.tables[i], options_, page);
+      if (options_.format == ViewFormat::table)
+        write_text(views_[i], answers.tables[i], options_, page);
       if (answers.tables[i].events == 0 && (name_ == kAllViews || !named))
         state_.log().notice(why_no_events(views_[i], answers.catalog));
     }
@@ -196,7 +227,8 @@ class ViewPrinter {
     for (const Source& source : view.query.sources) {
       if (source.completes || std::ranges::count(wanted, source.events) > 0) continue;
       const std::vector<const model::Layout*> types = catalog.find(source.events);
-      const bool is_replaced = !source.stands_in_for.empty() && !catalog.find(source.stands_in_for).empty();
+      const bool is_replaced =
+          !source.stands_in_for.empty() && !catalog.find(source.stands_in_for).empty();
       if (is_replaced || (types.empty() && !source.stands_in_for.empty())) continue;
       wanted.push_back(source.events);
       for (const model::Layout* type : types) {
@@ -204,18 +236,23 @@ class ViewPrinter {
         if (!settings.empty() && settings.back() == setting) continue;
         settings.push_back(setting);
         events += catalog.types().at(type->name()).events;
-        has_threshold |= std::ranges::count(type->declared.settings, "threshold", &Setting::name) > 0;
+        has_threshold |=
+            std::ranges::count(type->declared.settings, "threshold", &Setting::name) > 0;
       }
     }
     if (wanted.front() == "*") return fmt::format("{}: there are no events", view.name);
-    const std::string start = fmt::format("{} shows {} events", view.name, fmt::join(wanted, " and "));
-    if (events > 0) return fmt::format("{}; the recording has {}, but none is of the kind that was asked for", start, events);
+    const std::string start =
+        fmt::format("{} shows {} events", view.name, fmt::join(wanted, " and "));
+    if (events > 0)
+      return fmt::format("{}; the recording has {}, but none is of the kind that was asked for",
+                         start, events);
     const bool is_declared = !settings.empty();
     if (!is_declared) settings.push_back(wanted.front() + "#enabled=true");
-    return fmt::format("{}; {} them with the setting {}{}{}{}", start,
-                       is_declared ? "record" : "this recording's producer has no such type, but JDK 25 records",
-                       fmt::join(settings, ","), has_threshold ? " and a low enough #threshold" : "",
-                       view.needs.empty() ? "" : "; also, ", view.needs);
+    return fmt::format(
+        "{}; {} them with the setting {}{}{}{}", start,
+        is_declared ? "record" : "this recording's producer has no such type, but JDK 25 records",
+        fmt::join(settings, ","), has_threshold ? " and a low enough #threshold" : "",
+        view.needs.empty() ? "" : "; also, ", view.needs);
   }
 
   Recording& recording_;
@@ -232,8 +269,10 @@ namespace jfr {
 
 std::vector<std::string> view_names() {
   namespace query = detail::query;
-  std::vector<std::string> names = {std::string(query::kAllEvents), std::string(query::kAllViews), std::string(query::kTypes)};
-  for (const query::ViewDefinition& definition : query::view_definitions()) names.emplace_back(definition.name);
+  std::vector<std::string> names = {std::string(query::kAllEvents), std::string(query::kAllViews),
+                                    std::string(query::kTypes)};
+  for (const query::ViewDefinition& definition : query::view_definitions())
+    names.emplace_back(definition.name);
   std::ranges::sort(names);
   return names;
 }

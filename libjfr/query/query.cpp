@@ -14,9 +14,9 @@ namespace jfr::detail::query {
 namespace {
 
 // In the order of Function. The two kinds of percentile are a letter and a number.
-constexpr auto kFunctionNames = std::to_array<std::string_view>(
-    {"", "count", "sum", "avg", "min", "max", "p", "distinct", "i", "first", "last", "change",
-     "values", "known"});
+constexpr auto kFunctionNames =
+    std::to_array<std::string_view>({"", "count", "sum", "avg", "min", "max", "p", "distinct", "i",
+                                     "first", "last", "change", "values", "known"});
 
 // Parses "99.9" to 999,000. A percentile has at most four decimals, and is at most 100.
 std::optional<std::uint32_t> parse_rank(std::string_view digits) {
@@ -44,7 +44,9 @@ bool parse_function(const std::string& word, bool internal, Column& column) {
 
 }  // namespace
 
-bool Source::takes(const std::string& type_name) const { return exact ? type_name == events : fits(events, type_name); }
+bool Source::takes(const std::string& type_name) const {
+  return exact ? type_name == events : fits(events, type_name);
+}
 
 bool Query::has_groups() const {
   return !keys.empty() || std::ranges::any_of(columns, [](const Column& column) {
@@ -85,7 +87,9 @@ Result<Column> parse_column(std::string_view text, bool internal) {
   return column;
 }
 
-std::string_view name_of(Function function) { return kFunctionNames.at(static_cast<std::size_t>(function)); }
+std::string_view name_of(Function function) {
+  return kFunctionNames.at(static_cast<std::size_t>(function));
+}
 
 bool fits(const std::string& pattern, const std::string& type_name) {
   if (pattern == "*") return true;

@@ -87,18 +87,19 @@ struct Column {
 
   // The rest concerns only tables of text.
   std::string if_missing = "N/A";
-  std::size_t lines = 1;          ///< The most lines that a cell may take.
-  bool cut_at_start = false;      ///< Text that is too long loses its start and not its end.
-  bool in_milliseconds = false;   ///< Timespans have six decimals, so that they line up.
-  bool is_text = false;           ///< Its width is flexible. Catalog::describe() sets this.
-  bool aligns_left = false;       ///< Catalog::describe() sets this too.
+  std::size_t lines = 1;         ///< The most lines that a cell may take.
+  bool cut_at_start = false;     ///< Text that is too long loses its start and not its end.
+  bool in_milliseconds = false;  ///< Timespans have six decimals, so that they line up.
+  bool is_text = false;          ///< Its width is flexible. Catalog::describe() sets this.
+  bool aligns_left = false;      ///< Catalog::describe() sets this too.
 };
 
 struct SortKey {
   enum class Direction : std::uint8_t {
     ascending,
     descending,
-    natural,  ///< Descending for amounts, and ascending for instants and text. Missing values are last.
+    natural,  ///< Descending for amounts, and ascending for instants and text. Missing values are
+              ///< last.
   };
 
   std::size_t column = 0;

@@ -12,7 +12,8 @@ Plan::Plan(const Query& given)
     : query(&given), has_groups(given.has_groups()), needs_times(!has_groups || given.latest_only) {
   for (const Column& column : given.columns) {
     if (has_groups && column.function == Function::none) {
-      positions.push_back(static_cast<std::size_t>(std::ranges::find(given.keys, column.field) - given.keys.begin()));
+      positions.push_back(static_cast<std::size_t>(std::ranges::find(given.keys, column.field) -
+                                                   given.keys.begin()));
       continue;
     }
     const Keep keep = keep_for(column.function);
@@ -32,7 +33,8 @@ std::size_t TableBuilder::group_of(const Value* const* key, Tally& tally) {
     ends_.push_back(INT64_MIN);
     is_row_.push_back(false);
     for (std::size_t i = 0; i < plan_->inputs.size(); ++i) accumulators_.emplace_back();
-    tally.bytes += plan_->inputs.size() * sizeof(Accumulator) + plan_->positions.size() * sizeof(Value);
+    tally.bytes +=
+        plan_->inputs.size() * sizeof(Accumulator) + plan_->positions.size() * sizeof(Value);
   }
   return group;
 }
@@ -79,7 +81,8 @@ void TableBuilder::add(const Feed& feed, Tally& tally) {
   }
   for (const std::uint32_t row : feed.rows) {
     ends_.push_back(feed.ends[row]);
-    for (const FieldReader* reader : feed.inputs) cells_.push_back(reader != nullptr ? reader->at(row) : Value());
+    for (const FieldReader* reader : feed.inputs)
+      cells_.push_back(reader != nullptr ? reader->at(row) : Value());
   }
   tally.bytes += feed.rows.size() * feed.inputs.size() * sizeof(Value);
   cut_if_long(tally);
@@ -109,13 +112,14 @@ void TableBuilder::merge(TableBuilder&& later, Tally& tally) {
   std::vector<const Value*> key(plan_->key_width(), &run);
   const std::size_t width = plan_->inputs.size();
   for (std::size_t from = 0; from < taken.groups_.size(); ++from) {
-    for (std::size_t i = 0; i < plan_->query->keys.size(); ++i) key[i] = &taken.groups_.values()[from * key.size() + i];
+    for (std::size_t i = 0; i < plan_->query->keys.size(); ++i)
+      key[i] = &taken.groups_.values()[from * key.size() + i];
     const std::size_t to = group_of(key.data(), tally);
     ends_[to] = std::max(ends_[to], taken.ends_[from]);
     if (taken.is_row_[from]) is_row_[to] = true;
     for (std::size_t input = 0; input < width; ++input) {
-      accumulators_[to * width + input].merge(plan_->inputs[input].keep,
-                                              std::move(taken.accumulators_[from * width + input]), tally);
+      accumulators_[to * width + input].merge(
+          plan_->inputs[input].keep, std::move(taken.accumulators_[from * width + input]), tally);
     }
   }
 }
@@ -160,10 +164,12 @@ void TableBuilder::compute_shares() {
   for (std::size_t column = 0; column < columns.size(); ++column) {
     if (!columns[column].share) continue;
     long double total = 0;
-    for (std::size_t at = column; at < cells_.size(); at += columns.size()) total += cells_[at].is_missing() ? 0 : cells_[at].number();
+    for (std::size_t at = column; at < cells_.size(); at += columns.size())
+      total += cells_[at].is_missing() ? 0 : cells_[at].number();
     for (std::size_t at = column; at < cells_.size(); at += columns.size()) {
       if (cells_[at].is_number() && !cells_[at].is_missing())
-        cells_[at] = Value::of_real(total == 0 ? 0 : static_cast<double>(cells_[at].number() / total), Measure::percentage);
+        cells_[at] = Value::of_real(
+            total == 0 ? 0 : static_cast<double>(cells_[at].number() / total), Measure::percentage);
     }
   }
 }
@@ -178,13 +184,16 @@ void TableBuilder::sort_and_cut() {
     for (const SortKey& key : query.order) {
       const Value& left = cells_[one * width + key.column];
       const Value& right = cells_[other * width + key.column];
-      const int order = key.direction == SortKey::Direction::natural ? compare_naturally(left, right) : compare(left, right);
+      const int order = key.direction == SortKey::Direction::natural
+                            ? compare_naturally(left, right)
+                            : compare(left, right);
       if (order != 0) return (order > 0) == (key.direction == SortKey::Direction::descending);
     }
     return std::pair(ends_[one], one) < std::pair(ends_[other], other);
   };
   if (rows.size() > query.max_rows) {
-    std::ranges::nth_element(rows, rows.begin() + static_cast<std::ptrdiff_t>(query.max_rows), before);
+    std::ranges::nth_element(rows, rows.begin() + static_cast<std::ptrdiff_t>(query.max_rows),
+                             before);
     rows.resize(query.max_rows);
   }
   std::ranges::sort(rows, before);

@@ -18,7 +18,8 @@ namespace jfr::detail::query {
 struct Plan {
   /// What one accumulator of each group takes, or one value of each listed event.
   struct Input {
-    const Column* column = nullptr;  ///< The first that needs it, which gives the field and sources.
+    const Column* column =
+        nullptr;  ///< The first that needs it, which gives the field and sources.
     Keep keep = Keep::count;
   };
 

@@ -15,11 +15,19 @@ std::size_t take_character(std::string_view& text) {
     text.remove_prefix(1);
     return 1;
   }
-  constexpr auto kWide = std::to_array<std::pair<char32_t, char32_t>>(
-      {{0x1100, 0x115F}, {0x2E80, 0xA4CF}, {0xAC00, 0xD7A3}, {0xF900, 0xFAFF}, {0xFE30, 0xFE6F},
-       {0xFF00, 0xFF60}, {0xFFE0, 0xFFE6}, {0x1F300, 0x1FAFF}, {0x20000, 0x3FFFD}});
+  constexpr auto kWide = std::to_array<std::pair<char32_t, char32_t>>({{0x1100, 0x115F},
+                                                                       {0x2E80, 0xA4CF},
+                                                                       {0xAC00, 0xD7A3},
+                                                                       {0xF900, 0xFAFF},
+                                                                       {0xFE30, 0xFE6F},
+                                                                       {0xFF00, 0xFF60},
+                                                                       {0xFFE0, 0xFFE6},
+                                                                       {0x1F300, 0x1FAFF},
+                                                                       {0x20000, 0x3FFFD}});
   const char32_t point = format::take_code_point(text);
-  const auto has_point = [&](const auto& range) { return point >= range.first && point <= range.second; };
+  const auto has_point = [&](const auto& range) {
+    return point >= range.first && point <= range.second;
+  };
   return std::ranges::any_of(kWide, has_point) ? 2 : 1;
 }
 

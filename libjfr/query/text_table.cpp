@@ -44,7 +44,9 @@ TextStyle style_of(const View& view, const Table& table) {
     if (earliest == nullptr || compare(value, *earliest) < 0) earliest = &value;
     if (latest == nullptr || compare(value, *latest) > 0) latest = &value;
   }
-  const auto day = [](const Value* value) { return readable_text(*value, {}, {.date = true}).substr(0, 10); };
+  const auto day = [](const Value* value) {
+    return readable_text(*value, {}, {.date = true}).substr(0, 10);
+  };
   style.date = earliest != nullptr && day(earliest) != day(latest);
   return style;
 }
@@ -52,19 +54,26 @@ TextStyle style_of(const View& view, const Table& table) {
 class TextTable {
  public:
   TextTable(const View& view, const Table& table, const ViewOptions& options)
-      : view_(view), table_(table), options_(options), style_(style_of(view, table)), widths_(table.columns.size()) {
+      : view_(view),
+        table_(table),
+        options_(options),
+        style_(style_of(view, table)),
+        widths_(table.columns.size()) {
     for (const Column& column : table.columns) {
       headings_.push_back(Value::of_text(column.label));
-      if (options.verbose && !view.is_custom) formulas_.push_back(Value::of_text('(' + formula_of(column) + ')'));
+      if (options.verbose && !view.is_custom)
+        formulas_.push_back(Value::of_text('(' + formula_of(column) + ')'));
     }
   }
 
   void write(Page& page) {
     choose_widths();
     base::Buffer& out = page.out();
-    const std::string title = one_line(view_.title) + (view_.is_experimental ? " (Experimental)" : "");
+    const std::string title =
+        one_line(view_.title) + (view_.is_experimental ? " (Experimental)" : "");
     const std::size_t width = used_width();
-    const std::size_t room = options_.width == 0 && options_.max_width != 0 ? options_.max_width : SIZE_MAX;
+    const std::size_t room =
+        options_.width == 0 && options_.max_width != 0 ? options_.max_width : SIZE_MAX;
     out.append('\n');
     out.fill((width - std::min(width, width_of(title))) / 2, ' ');
     out.append(truncated(title, room, false) + "\n\n");
@@ -75,7 +84,8 @@ class TextTable {
       out.append(' ');
     }
     end_line(out);
-    for (std::size_t row = 0; row < table_.rows() && page.end_row(); ++row) write_row(table_.row(row), out);
+    for (std::size_t row = 0; row < table_.rows() && page.end_row(); ++row)
+      write_row(table_.row(row), out);
   }
 
  private:
@@ -83,14 +93,18 @@ class TextTable {
     return options_.cell_height != 0 ? options_.cell_height : table_.columns[column].lines;
   }
   // Each column is followed by one space.
-  std::size_t used_width() const { return std::accumulate(widths_.begin(), widths_.end(), widths_.size()); }
+  std::size_t used_width() const {
+    return std::accumulate(widths_.begin(), widths_.end(), widths_.size());
+  }
 
   // The items of a stack or a set that the cell has lines for, or else the value's one text.
   Lines items_of(const Value& value, std::size_t column) const {
     std::string text = readable_text(value, table_.columns[column], style_);
-    if (value.is_missing() || !value.object || value.object->shape != Object::Shape::lines) return {std::move(text)};
+    if (value.is_missing() || !value.object || value.object->shape != Object::Shape::lines)
+      return {std::move(text)};
     const std::vector<std::string_view> items = split(text, '\n');
-    return {items.begin(), items.begin() + static_cast<std::ptrdiff_t>(std::min(items.size(), height(column)))};
+    return {items.begin(),
+            items.begin() + static_cast<std::ptrdiff_t>(std::min(items.size(), height(column)))};
   }
 
   // Widens each column to what the row needs.
@@ -100,7 +114,8 @@ class TextTable {
       Lines items = items_of(row[i], i);
       // The JDK goes by the first frame of a stack.
       if (!view_.is_custom && table_.columns[i].function != Function::values) items.resize(1);
-      for (const std::string& item : items) wanted[i] = std::clamp(width_of(item), wanted[i], kMaxTextSize);
+      for (const std::string& item : items)
+        wanted[i] = std::clamp(width_of(item), wanted[i], kMaxTextSize);
     }
   }
 
@@ -109,7 +124,8 @@ class TextTable {
     constexpr std::size_t kNarrow = 40;
     constexpr std::size_t kWide = 120;
     std::size_t width = wanted;
-    if (!view_.is_custom) width = wanted < kNarrow && widths_.size() < 3 ? kNarrow : std::max(wanted, kUsualWidth);
+    if (!view_.is_custom)
+      width = wanted < kNarrow && widths_.size() < 3 ? kNarrow : std::max(wanted, kUsualWidth);
     // The space after the last column is not printed, so it needs no room on the terminal.
     if (options_.max_width != 0) return std::min(width, options_.max_width + 1);
     return view_.is_custom ? width : std::min(width, kWide);
@@ -127,7 +143,8 @@ class TextTable {
     measure(formulas_, wanted);
     std::ranges::fill(widths_, kLeast);
     std::size_t all_wanted = 0;
-    for (const std::size_t each : wanted) all_wanted += std::max(each, view_.is_custom ? kLeast : 0) + 1;
+    for (const std::size_t each : wanted)
+      all_wanted += std::max(each, view_.is_custom ? kLeast : 0) + 1;
     const std::size_t goal = width_to_fill(all_wanted);
     const bool exactly = view_.is_custom || (options_.width == 0 && options_.max_width != 0);
     const auto grow = [&](const std::function<bool(std::size_t)>& may_grow) {
@@ -140,7 +157,8 @@ class TextTable {
         }
       }
     };
-    if (exactly) grow([&](std::size_t i) { return widths_[i] < for_values[i] && !table_.columns[i].is_text; });
+    if (exactly)
+      grow([&](std::size_t i) { return widths_[i] < for_values[i] && !table_.columns[i].is_text; });
     grow([&](std::size_t i) { return widths_[i] < wanted[i]; });
     grow([&](std::size_t i) { return table_.columns[i].is_text; });
     grow([](std::size_t /*i*/) { return true; });
@@ -148,12 +166,14 @@ class TextTable {
 
   Lines lines_of(const Value& value, std::size_t column) const {
     Lines items = items_of(value, column);
-    const Object::Shape shape = value.object && !value.is_missing() ? value.object->shape : Object::Shape::text;
+    const Object::Shape shape =
+        value.object && !value.is_missing() ? value.object->shape : Object::Shape::text;
     const bool wraps = shape != Object::Shape::lines || items.size() == 1;
     const std::size_t room = widths_[column] * (wraps ? height(column) : 1);
     for (std::string& item : items) {
       if (width_of(item) <= room) continue;
-      item = truncated(compact_text(std::move(item), shape), room, options_.truncate_beginning || table_.columns[column].cut_at_start);
+      item = truncated(compact_text(std::move(item), shape), room,
+                       options_.truncate_beginning || table_.columns[column].cut_at_start);
     }
     return wraps && height(column) > 1 ? wrapped(items.front(), widths_[column]) : items;
   }
@@ -161,10 +181,12 @@ class TextTable {
   void write_row(std::span<const Value> row, base::Buffer& out) const {
     std::vector<Lines> cells;
     std::size_t height = 1;
-    for (std::size_t i = 0; i < row.size(); ++i) height = std::max(height, cells.emplace_back(lines_of(row[i], i)).size());
+    for (std::size_t i = 0; i < row.size(); ++i)
+      height = std::max(height, cells.emplace_back(lines_of(row[i], i)).size());
     for (std::size_t line = 0; line < height; ++line) {
       for (std::size_t i = 0; i < cells.size(); ++i) {
-        const std::string_view text = line < cells[i].size() ? std::string_view(cells[i][line]) : "";
+        const std::string_view text =
+            line < cells[i].size() ? std::string_view(cells[i][line]) : "";
         const std::size_t spare = widths_[i] - std::min(widths_[i], width_of(text));
         const bool left = table_.columns[i].aligns_left;
         out.fill(left ? 0 : spare, ' ');
@@ -184,9 +206,11 @@ class TextTable {
   std::vector<Value> formulas_;
 };
 
-void write_form(const View& view, const Table& table, const ViewOptions& options, base::Buffer& out) {
+void write_form(const View& view, const Table& table, const ViewOptions& options,
+                base::Buffer& out) {
   constexpr std::size_t kLeastRoom = 8;
-  std::size_t width = options.max_width != 0 ? std::min(options.max_width, kUsualWidth) : kUsualWidth;
+  std::size_t width =
+      options.max_width != 0 ? std::min(options.max_width, kUsualWidth) : kUsualWidth;
   if (options.width != 0) width = options.width;
   out.append(fmt::format("\n{}\n{}\n", view.title, std::string(view.title.size(), '-')));
   for (std::size_t i = 0; i < table.cells.size(); ++i) {
@@ -194,7 +218,8 @@ void write_form(const View& view, const Table& table, const ViewOptions& options
     const std::size_t indent = width_of(heading);
     out.append('\n');
     out.append(heading);
-    const Lines lines = wrapped(readable_text(table.cells[i], table.columns[i]), std::max(width - std::min(width, indent + 1), kLeastRoom));
+    const Lines lines = wrapped(readable_text(table.cells[i], table.columns[i]),
+                                std::max(width - std::min(width, indent + 1), kLeastRoom));
     for (const std::string& line : lines) {
       out.fill(&line == lines.data() ? 0 : std::min(indent, kUsualWidth), ' ');
       out.append(line);
@@ -215,10 +240,12 @@ void write_text(const View& view, const Table& table, const ViewOptions& options
   if (!options.verbose) return;
   page.out().append('\n');
   const std::string explanation = explain(view, table.columns);
-  for (const std::string_view line : split(explanation, '\n')) page.out().append(one_line(std::string(line)) + '\n');
+  for (const std::string_view line : split(explanation, '\n'))
+    page.out().append(one_line(std::string(line)) + '\n');
 }
 
-void write_name_columns(const std::vector<std::string>& names, std::size_t columns, base::Buffer& out) {
+void write_name_columns(const std::vector<std::string>& names, std::size_t columns,
+                        base::Buffer& out) {
   const std::size_t rows = (names.size() + columns - 1) / columns;
   std::vector<std::size_t> widths(columns);
   for (std::size_t i = 0; i < names.size(); ++i)

@@ -16,6 +16,7 @@ inline constexpr std::size_t kMaxTextSize = 10'000;
 void write_text(const View& view, const Table& table, const ViewOptions& options, Page& page);
 
 /// Writes names in as many columns as `columns`, from top to bottom.
-void write_name_columns(const std::vector<std::string>& names, std::size_t columns, base::Buffer& out);
+void write_name_columns(const std::vector<std::string>& names, std::size_t columns,
+                        base::Buffer& out);
 
 }  // namespace jfr::detail::query

@@ -47,14 +47,23 @@ struct Object {
 
   std::size_t bytes() const { return sizeof(Object) + text.size() + identity.size() + json.size(); }
   bool same_as(const Object& other) const {
-    return this == &other || (hash == other.hash && text == other.text && identity == other.identity);
+    return this == &other ||
+           (hash == other.hash && text == other.text && identity == other.identity);
   }
 };
 
 std::size_t hash_of(std::string_view text, std::string_view identity);
 
 struct Value {
-  enum class Kind : std::uint8_t { null, boolean, integer, unsigned_integer, float32, float64, object };
+  enum class Kind : std::uint8_t {
+    null,
+    boolean,
+    integer,
+    unsigned_integer,
+    float32,
+    float64,
+    object
+  };
 
   static Value of_integer(std::int64_t number, Measure measure = Measure::none) {
     return {.kind = Kind::integer, .measure = measure, .bits = number};

@@ -36,7 +36,8 @@ Value time_value(std::int64_t amount, model::Unit unit, const format::TickClock&
     }
     return Value::of_integer(amount, Measure::timespan);
   }
-  if (unit == model::Unit::timestamp_ticks) return Value::of_integer(clock.time(amount), Measure::instant);
+  if (unit == model::Unit::timestamp_ticks)
+    return Value::of_integer(clock.time(amount), Measure::instant);
   std::int64_t nanos = 0;
   return __builtin_mul_overflow(amount, 1'000'000, &nanos)
              ? Value::of_integer(amount, Measure::far_instant)
@@ -50,7 +51,9 @@ Value integer_value(std::int64_t amount, const model::Slot& slot, const format::
     return time_value(amount, slot.unit, clock);
   // The format's "no value" is the lowest int or long, except in an unsigned long that is no size.
   const bool is_size = slot.unit == model::Unit::bytes || slot.unit == model::Unit::bits;
-  const bool unset = slot.type->kind == model::Kind::int32 ? amount == INT32_MIN : amount == read::kUnset && (is_size || !slot.is_unsigned);
+  const bool unset = slot.type->kind == model::Kind::int32
+                         ? amount == INT32_MIN
+                         : amount == read::kUnset && (is_size || !slot.is_unsigned);
   return {.kind = slot.is_unsigned ? Value::Kind::unsigned_integer : Value::Kind::integer,
           .measure = measure_of(&slot),
           .unset = unset,
@@ -121,13 +124,14 @@ std::string ValueNamer::method_text(const read::Node& method) {
 
 std::string ValueNamer::stack_text(const read::Node& stack) {
   base::Buffer lines;
-  read::for_each_element(read::field(stack, "frames"), [&](std::size_t index, const read::Node& frame) {
-    if (index > 0) lines.append('\n');
-    const Value& method = cached(read::field(frame, "method"), kPlain);
-    print::append_one_line(lines, method.is_null() ? "N/A" : method.text());
-    over_limit_ |= lines.size() > stack.chunk->limits().event_size;
-    return index + 1 < detail_.frames && !over_limit_;
-  });
+  read::for_each_element(read::field(stack, "frames"),
+                         [&](std::size_t index, const read::Node& frame) {
+                           if (index > 0) lines.append('\n');
+                           const Value& method = cached(read::field(frame, "method"), kPlain);
+                           print::append_one_line(lines, method.is_null() ? "N/A" : method.text());
+                           over_limit_ |= lines.size() > stack.chunk->limits().event_size;
+                           return index + 1 < detail_.frames && !over_limit_;
+                         });
   return std::string(lines.text());
 }
 
@@ -153,7 +157,8 @@ const Value& ValueNamer::make(const read::Node& node, Variant variant) {
     case model::Role::thread: {
       const std::int64_t java_id = read::integer_of(read::field(node, "javaThreadId"));
       const read::Node name = read::field(node, java_id > 0 ? "javaName" : "osName");
-      const std::int64_t id = java_id > 0 ? java_id : -read::integer_of(read::field(node, "osThreadId"));
+      const std::int64_t id =
+          java_id > 0 ? java_id : -read::integer_of(read::field(node, "osThreadId"));
       object = {.text = text(name), .identity = std::to_string(id)};
       break;
     }
@@ -189,7 +194,8 @@ const Value& ValueNamer::cached(const read::Node& node, Variant variant) {
   // Only a constant is known by its address. A structure in an event starts where its first field
   // does.
   if (!node.pooled || node.array) return make(node, variant);
-  const std::uint64_t key = static_cast<std::uint64_t>(node.at - node.chunk->begin()) * kVariants + variant;
+  const std::uint64_t key =
+      static_cast<std::uint64_t>(node.at - node.chunk->begin()) * kVariants + variant;
   if (const auto known = by_address_.find(key); known != by_address_.end()) return *known->second;
   const Value& value = make(node, variant);
   by_address_.emplace(key, &value);
@@ -200,7 +206,8 @@ const Value& ValueNamer::of(const read::Node& node, Value& scratch, bool compare
   if (read::is_null(node)) return null_;
   const model::Kind kind = node.array ? model::Kind::structure : node.type->kind;
   if (kind == model::Kind::structure)
-    return cached(node, compared && read::role_of(node) == model::Role::stack_trace ? kCompared : kPlain);
+    return cached(node,
+                  compared && read::role_of(node) == model::Role::stack_trace ? kCompared : kPlain);
   if (kind == model::Kind::string || kind == model::Kind::character)
     return of_text(read::text_of(node, scratch_));
   if (kind == model::Kind::boolean) {
@@ -208,8 +215,9 @@ const Value& ValueNamer::of(const read::Node& node, Value& scratch, bool compare
   } else if (model::is_integer(kind)) {
     scratch = integer_value(read::integer_of(node), *node.slot, node.chunk->clock());
   } else {
-    scratch = Value::of_real(read::floating_of(node), measure_of(node.slot),
-                             kind == model::Kind::float32 ? Value::Kind::float32 : Value::Kind::float64);
+    scratch =
+        Value::of_real(read::floating_of(node), measure_of(node.slot),
+                       kind == model::Kind::float32 ? Value::Kind::float32 : Value::Kind::float64);
   }
   return scratch;
 }

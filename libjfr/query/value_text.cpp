@@ -16,7 +16,8 @@ namespace jfr::detail::query {
 namespace {
 
 read::Time time_in(const Value& value) {
-  return read::Time::of(value.bits, value.measure == Measure::far_instant ? 1000 : base::kNanosPerSecond);
+  return read::Time::of(value.bits,
+                        value.measure == Measure::far_instant ? 1000 : base::kNanosPerSecond);
 }
 
 // An integer as it is, or a float or a double with the shortest digits that read back.
@@ -35,7 +36,9 @@ void append_plain_number(base::Buffer& out, const Value& value) {
 void append_grouped_number(base::Buffer& out, const Value& value, TextStyle style) {
   std::string digits;
   if (!value.is_real()) {
-    digits = value.kind == Value::Kind::integer || !style.unsigned_longs ? std::to_string(value.bits) : std::to_string(static_cast<std::uint64_t>(value.bits));
+    digits = value.kind == Value::Kind::integer || !style.unsigned_longs
+                 ? std::to_string(value.bits)
+                 : std::to_string(static_cast<std::uint64_t>(value.bits));
   } else if (const auto real = std::bit_cast<double>(value.bits); std::isinf(real)) {
     digits = "∞";
   } else {
@@ -44,7 +47,8 @@ void append_grouped_number(base::Buffer& out, const Value& value, TextStyle styl
     if (digits.ends_with('.')) digits.pop_back();
   }
   const std::size_t sign = digits.starts_with('-') ? 1 : 0;
-  for (std::size_t at = std::min(digits.find('.'), digits.size()); at > sign + 3; at -= 3) digits.insert(at - 3, 1, ',');
+  for (std::size_t at = std::min(digits.find('.'), digits.size()); at > sign + 3; at -= 3)
+    digits.insert(at - 3, 1, ',');
   out.append(digits);
 }
 
@@ -55,7 +59,8 @@ void append_local_time(base::Buffer& out, read::Time time, TextStyle style) {
   const read::DateTime date = read::to_date_time(time.seconds + offset);
   if (style.date) out.append(fmt::format("{:04}-{:02}-{:02} ", date.year, date.month, date.day));
   out.append(fmt::format("{:02}:{:02}:{:02}", date.hour, date.minute, date.second));
-  if (style.decimals > 0) out.append(fmt::format(".{:09}", time.nanos).substr(0, style.decimals + 1));
+  if (style.decimals > 0)
+    out.append(fmt::format(".{:09}", time.nanos).substr(0, style.decimals + 1));
 }
 
 void append_timespan(base::Buffer& out, const Value& value, const Column& column) {
@@ -65,16 +70,19 @@ void append_timespan(base::Buffer& out, const Value& value, const Column& column
     // Like any other timespan, it has three significant digits.
     std::int64_t step = 1;
     while (value.bits / step >= 1000) step *= 10;
-    const long double rounded = std::round(value.number() / static_cast<long double>(step)) * static_cast<long double>(step);
+    const long double rounded = std::round(value.number() / static_cast<long double>(step)) *
+                                static_cast<long double>(step);
     out.append(fmt::format("{:.6f} ms", static_cast<double>(rounded / 1e6L)));
   } else {
     print::append_rounded_duration(out, time_in(value));
   }
 }
 
-void append_with_unit(base::Buffer& out, const Value& value, const Column& column, TextStyle style) {
+void append_with_unit(base::Buffer& out, const Value& value, const Column& column,
+                      TextStyle style) {
   const Measure measure = value.measure;
-  const std::int64_t whole = value.is_real() ? format::saturate(std::bit_cast<double>(value.bits)) : value.bits;
+  const std::int64_t whole =
+      value.is_real() ? format::saturate(std::bit_cast<double>(value.bits)) : value.bits;
   switch (measure) {
     case Measure::none:
       append_grouped_number(out, value, style);
@@ -98,8 +106,9 @@ void append_with_unit(base::Buffer& out, const Value& value, const Column& colum
       out.append(fmt::format("0x{:08X}", static_cast<std::uint64_t>(whole)));
       break;
     default:
-      print::append_amount(out, whole, measure == Measure::bits || measure == Measure::bits_per_second,
-                           measure == Measure::bytes_per_second || measure == Measure::bits_per_second);
+      print::append_amount(
+          out, whole, measure == Measure::bits || measure == Measure::bits_per_second,
+          measure == Measure::bytes_per_second || measure == Measure::bits_per_second);
   }
 }
 
@@ -131,7 +140,8 @@ bool append_raw(base::Buffer& out, const Value& value) {
 }  // namespace
 
 std::string readable_text(const Value& value, const Column& column, TextStyle style) {
-  if (value.is_missing() || (value.is_real() && value.number() == -HUGE_VALL)) return column.if_missing;
+  if (value.is_missing() || (value.is_real() && value.number() == -HUGE_VALL))
+    return column.if_missing;
   if (value.object && value.object->shape == Object::Shape::lines) return value.object->text;
   base::Buffer out;
   if (value.object)
@@ -146,7 +156,8 @@ std::string readable_text(const Value& value, const Column& column, TextStyle st
 std::string compact_text(std::string text, Object::Shape shape) {
   if (shape == Object::Shape::class_name) return text.substr(text.rfind('.') + 1);
   const std::size_t open = text.rfind('(');
-  if (shape == Object::Shape::text || open == std::string::npos || text.ends_with("()")) return text;
+  if (shape == Object::Shape::text || open == std::string::npos || text.ends_with("()"))
+    return text;
   return text.substr(0, open) + "(...)";
 }
 
@@ -175,10 +186,12 @@ void append_csv_text(base::Buffer& out, std::string_view text) {
   out.append('"');
   // An apostrophe gets one too, so that a program can always remove the first.
   const std::size_t first = text.find_first_not_of(' ');
-  if (first != std::string_view::npos && (std::string_view("=+-@'").find(text[first]) != std::string_view::npos ||
+  if (first != std::string_view::npos &&
+      (std::string_view("=+-@'").find(text[first]) != std::string_view::npos ||
        static_cast<unsigned char>(text[first]) < ' '))
     out.append('\'');
-  for (std::size_t at = 0; (at = text.find('"')) != std::string_view::npos; text.remove_prefix(at + 1)) {
+  for (std::size_t at = 0; (at = text.find('"')) != std::string_view::npos;
+       text.remove_prefix(at + 1)) {
     print::append_plain(out, text.substr(0, at + 1));
     out.append('"');
   }

@@ -47,7 +47,8 @@ void add_column(std::string_view text, View& view) {
   Column column = *parse_column(value, true);
   column.name = column.label = heading;
   const bool is_key = column.sources.empty() && std::ranges::count(query.keys, column.field) > 0;
-  if (column.function == Function::none && !is_key && !query.keys.empty()) column.function = Function::known;
+  if (column.function == Function::none && !is_key && !query.keys.empty())
+    column.function = Function::known;
 
   const auto has = [&](std::string_view trait) { return std::ranges::count(parts, trait) > 0; };
   column.share = has("share");
@@ -59,22 +60,28 @@ void add_column(std::string_view text, View& view) {
     if (trait.starts_with("else")) column.if_missing = take_after(trait, " ");
   }
   if (has("up") || has("down"))
-    query.order.push_back({query.columns.size(), has("up") ? SortKey::Direction::ascending : SortKey::Direction::descending});
+    query.order.push_back({query.columns.size(), has("up") ? SortKey::Direction::ascending
+                                                           : SortKey::Direction::descending});
   if (!has("new")) view.essential.push_back(column);
   query.columns.push_back(std::move(column));
 }
 
 std::string source_text(const Source& source) {
-  if (!source.stands_in_for.empty()) return fmt::format("{} if there is no type {}", source.events, source.stands_in_for);
-  return fmt::format("{}{}{}", source.events,
-                     source.tested.empty() ? "" : fmt::format(" if {} is \"{}\"", source.tested, source.wanted),
-                     source.alias.empty() ? "" : fmt::format(" (\"{}\")", source.alias));
+  if (!source.stands_in_for.empty())
+    return fmt::format("{} if there is no type {}", source.events, source.stands_in_for);
+  return fmt::format(
+      "{}{}{}", source.events,
+      source.tested.empty() ? "" : fmt::format(" if {} is \"{}\"", source.tested, source.wanted),
+      source.alias.empty() ? "" : fmt::format(" (\"{}\")", source.alias));
 }
 
 }  // namespace
 
 View make_view(const ViewDefinition& definition) {
-  View view{.name = std::string(definition.name), .title = std::string(definition.title), .query = {}, .needs = std::string(definition.needs)};
+  View view{.name = std::string(definition.name),
+            .title = std::string(definition.title),
+            .query = {},
+            .needs = std::string(definition.needs)};
   Query& query = view.query;
   for (const std::string_view source : split(definition.events, ','))
     query.sources.push_back(parse_source(source, query.sources));
@@ -90,7 +97,9 @@ View make_view(const ViewDefinition& definition) {
 }
 
 std::string formula_of(const Column& column) {
-  const std::string field = column.sources.empty() ? column.field : fmt::format("{}:{}", fmt::join(column.sources, "+"), column.field);
+  const std::string field =
+      column.sources.empty() ? column.field
+                             : fmt::format("{}:{}", fmt::join(column.sources, "+"), column.field);
   if (column.function == Function::none) return field;
   std::string function(name_of(column.function));
   if (column.function == Function::percentile || column.function == Function::interpolated)
@@ -108,10 +117,12 @@ std::string explain(const View& view, std::span<const Column> columns) {
   if (!items.empty()) text += fmt::format("Grouped by: {}\n", fmt::join(items, ", "));
   if (query.latest_only) text += "Only the groups of the latest events are shown.\n";
   for (const Column& column : columns)
-    text += fmt::format("Column {}: {}{}\n", column.label, column.share ? "the share of " : "", formula_of(column));
+    text += fmt::format("Column {}: {}{}\n", column.label, column.share ? "the share of " : "",
+                        formula_of(column));
   for (const SortKey& key : query.order) {
     constexpr auto kDirections = std::to_array({", ascending", ", descending", ""});
-    text += fmt::format("Sorted by: {}{}\n", formula_of(query.columns[key.column]), kDirections.at(static_cast<std::size_t>(key.direction)));
+    text += fmt::format("Sorted by: {}{}\n", formula_of(query.columns[key.column]),
+                        kDirections.at(static_cast<std::size_t>(key.direction)));
   }
   if (query.max_rows != SIZE_MAX) text += fmt::format("Rows: at most {}\n", query.max_rows);
   return text;

@@ -83,6 +83,8 @@ std::optional<long double> parse_magnitude(std::string_view text, model::Unit un
   return is_size ? widened(base::parse_size(text)) : std::nullopt;
 }
 
+}  // namespace
+
 std::optional<long double> parse_number(std::string_view text, model::Unit unit) {
   if (model::is_timestamp(unit)) {
     const std::optional<read::Time> instant = read::parse_instant(text);
@@ -101,8 +103,6 @@ const char* example_for(model::Unit unit) {
   if (unit == model::Unit::percentage) return "a share, such as 50% or 0.5";
   return unit == model::Unit::bytes ? "a size, such as 1000 or 64kB" : "a number";
 }
-
-}  // namespace
 
 Error Condition::error_at(std::size_t offset, std::string_view cause) const {
   const auto starts_character = [](char byte) { return (byte & 0xC0) != 0x80; };

@@ -42,6 +42,11 @@ struct Condition {
   std::size_t value_offset = 0;
 };
 
+/// Parses a number that a field of that unit can be compared with. A time is in nanoseconds.
+std::optional<long double> parse_number(std::string_view text, model::Unit unit);
+/// Describes such a number for a message, as in "a size, such as 1000 or 64kB".
+const char* example_for(model::Unit unit);
+
 /// A condition, compiled for one event type. The condition must outlive it.
 class FieldTest {
  public:

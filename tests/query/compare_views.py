@@ -93,9 +93,11 @@ def sort_columns(explained: Table) -> list[int]:
 def settings_difference(theirs: Table, ours: Table) -> str:
     """The JDK shows only the settings with the latest time, and old JDKs give each its own."""
     for row in theirs.rows:
-        if not any(all(cell in ("", mine) for cell, mine in zip(row[1:], other[1:], strict=True))
-                   and (other[0].startswith(row[0].removesuffix("...")) or not row[0][0].isalpha())
-                   for other in ours.rows):
+        if not any(
+            all(cell in ("", mine) for cell, mine in zip(row[1:], other[1:], strict=True))
+            and (other[0].startswith(row[0].removesuffix("...")) or not row[0][0].isalpha())
+            for other in ours.rows
+        ):
             return f"the row {row} is missing"
     return ""
 
@@ -122,8 +124,10 @@ def difference(title: str, theirs: Table, ours: Table, explained: Table) -> str:
             for row in [row for row in rows if key(row) == key(expected[-1])]:
                 del rows[row]
     if lacking or extra:
-        return (f"{lacking.total()} rows of {len(expected)} are missing, such as {list(lacking)[:2]}; "
-                f"{extra.total()} are extra, such as {list(extra)[:2]}")
+        return (
+            f"{lacking.total()} rows of {len(expected)} are missing, such as {list(lacking)[:2]}; "
+            f"{extra.total()} are extra, such as {list(extra)[:2]}"
+        )
     keys = keys or [0]
     for number, (one, other) in enumerate(zip(expected, actual, strict=True), 1):
         if key(one) != key(other):
@@ -139,19 +143,29 @@ def ours_for(arguments: list[str]) -> dict[str, Table]:
 def theirs_for(java: str, calls: list[list[str]]) -> list[str]:
     lines = ["\t".join([f"theirs-{number}", *call]) for number, call in enumerate(calls)]
     Path("calls").write_text("\n".join(lines), encoding="utf-8")
-    subprocess.run([java, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "--add-opens",
-                    "jdk.jfr/jdk.jfr.internal.tool=ALL-UNNAMED",
-                    Path(__file__).with_name("JdkViews.java"), "calls"],
-                   check=True, capture_output=True)
+    subprocess.run(
+        [
+            java,
+            "-XX:TieredStopAtLevel=1",
+            "-XX:+UseSerialGC",
+            "--add-opens",
+            "jdk.jfr/jdk.jfr.internal.tool=ALL-UNNAMED",
+            Path(__file__).with_name("JdkViews.java"),
+            "calls",
+        ],
+        check=True,
+        capture_output=True,
+    )
     return [Path(f"theirs-{number}").read_bytes().decode() for number in range(len(calls))]
 
 
 def view_by_view(java: str, flags: list[str], file: str, failed: str) -> str:
     """Runs the views that all-views did not reach, because the JDK crashed in one of them."""
-    done = subprocess.run(["jfrdump", "view", "--format", "csv", "all-views", file], check=True,
-                          capture_output=True)
+    done = subprocess.run(
+        ["jfrdump", "view", "--format", "csv", "all-views", file], check=True, capture_output=True
+    )
     names = dict.fromkeys(re.findall(r'^"([a-z-]+)",', done.stdout.decode(), re.MULTILINE))
-    calls = [[*flags, name, file] for name in list(names)[failed.count("\n---") // 2:]]
+    calls = [[*flags, name, file] for name in list(names)[failed.count("\n---") // 2 :]]
     return failed + "".join(theirs_for(java, calls))
 
 

@@ -12,15 +12,43 @@ import sys
 
 WORDS = {
     "when": ["Before GC", "After GC"],
-    "jdk.types.ReferenceType": [f"{kind} reference" for kind in ("Soft", "Weak", "Phantom", "Final")],
-    "jdk.ActiveSetting.name": ["enabled", "threshold", "stackTrace", "period", "cutoff", "throttle"],
+    "jdk.types.ReferenceType": [
+        f"{kind} reference" for kind in ("Soft", "Weak", "Phantom", "Final")
+    ],
+    "jdk.ActiveSetting.name": [
+        "enabled",
+        "threshold",
+        "stackTrace",
+        "period",
+        "cutoff",
+        "throttle",
+    ],
 }
-CLASSES = ["shop.Cart", "shop.Order$Line", "java.util.HashMap", "jdk.internal.Misc", "sun.nio.Net",
-           "com.sun.Tool", "javax.swing.Box", "java.lang.Error", "java.lang.Throwable"]
+CLASSES = [
+    "shop.Cart",
+    "shop.Order$Line",
+    "java.util.HashMap",
+    "jdk.internal.Misc",
+    "sun.nio.Net",
+    "com.sun.Tool",
+    "javax.swing.Box",
+    "java.lang.Error",
+    "java.lang.Throwable",
+]
 DESCRIPTORS = ["()V", "(I[Ljava/lang/String;)J"]
 NANOS = {"microseconds": 10**3, "milliseconds": 10**6, "seconds": 10**9}
-KEYS = {"gcId", "safepointId", "redefinitionId", "id", "phaseLevel", "lineNumber", "bci", "address",
-        "classLoaderData", "pid"}
+KEYS = {
+    "gcId",
+    "safepointId",
+    "redefinitionId",
+    "id",
+    "phaseLevel",
+    "lineNumber",
+    "bci",
+    "address",
+    "classLoaderData",
+    "pid",
+}
 
 
 class Crafter:
@@ -35,22 +63,31 @@ class Crafter:
 
     def method(self):
         pick = self.random.choice
-        return {"class": pick(CLASSES), "method": pick(["run", "<init>"]),
-                "descriptor": pick(DESCRIPTORS)}
+        return {
+            "class": pick(CLASSES),
+            "method": pick(["run", "<init>"]),
+            "descriptor": pick(DESCRIPTORS),
+        }
 
     def stack(self):
         # Events share stacks, as real ones do.
         outer, self.random = self.random, random.Random(self.random.randrange(12))
-        frames = [self.method() | {"line": self.random.randrange(1, 3)}
-                  for _ in range(self.random.randrange(1, 6))]
+        frames = [
+            self.method() | {"line": self.random.randrange(1, 3)}
+            for _ in range(self.random.randrange(1, 6))
+        ]
         self.random = outer
         return {"frames": frames}
 
     def thread(self):
         number = self.random.randrange(1, 6)
         name = f"worker-{number % 4}"
-        return {"osName": "os-" + name, "osThreadId": 100 + number, "javaThreadId": number % 5,
-                "javaName": name if number % 5 else None}
+        return {
+            "osName": "os-" + name,
+            "osThreadId": 100 + number,
+            "javaThreadId": number % 5,
+            "javaName": name if number % 5 else None,
+        }
 
     def number(self, field):
         unit = field.get("unit", "")
@@ -92,16 +129,21 @@ class Crafter:
         return self.fields(self.types[kind], depth + 1)
 
     def fields(self, declared, depth=0):
-        return {field["name"]: self.value(declared["name"], field, depth)
-                for field in declared.get("fields", [])}
+        return {
+            field["name"]: self.value(declared["name"], field, depth)
+            for field in declared.get("fields", [])
+        }
 
 
 def main():
     with open(sys.argv[1], encoding="utf-8") as schema:
         crafter = Crafter(json.load(schema), int(sys.argv[2]))
-    events = [{"type": name, "values": crafter.fields(declared)}
-              for name, declared in crafter.types.items() if declared.get("kind") == "event"
-              for _ in range(int(sys.argv[3]))]
+    events = [
+        {"type": name, "values": crafter.fields(declared)}
+        for name, declared in crafter.types.items()
+        if declared.get("kind") == "event"
+        for _ in range(int(sys.argv[3]))
+    ]
     for event in sorted(events, key=lambda each: each["values"]["startTime"]):
         print(json.dumps(event))
 

@@ -19,7 +19,8 @@ std::vector<Option> named_options(const Command& command) {
 
 // The words to offer for the command's first argument, with spaces between them.
 std::string first_words(const Command& command) {
-  return command.options.empty() ? "" : fmt::to_string(fmt::join(command.options[0].completions, " "));
+  return command.options.empty() ? ""
+                                 : fmt::to_string(fmt::join(command.options[0].completions, " "));
 }
 
 bool takes_path(const Option& option) {

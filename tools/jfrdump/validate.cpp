@@ -64,21 +64,24 @@ cli::Command validate_command() {
       .example =
           "jfrdump validate --require 'jdk.StackTraceRequest>=100' --require 'failed<=5%' "
           "out/*.jfr",
-      .options = {{"FILE", &arguments->paths,
-                   "Recordings or repository folders; - for standard input"},
-                  {"--format", cli::Option::Choice{&arguments->format, {"text", "json", "junit"}},
-                   "Of the report"},
-                  {"--strict", &arguments->options.strict, "Fails on warnings too"},
-                  {"--allow", cli::Option::Commas{&arguments->options.allow},
-                   "Does not report these rules", "RULE"},
-                  {"--schema", &arguments->schemas,
-                   "Checks the types that it declares; may be repeated", "FILE"},
-                  {"--require", &arguments->options.require,
-                   "TYPE>=N, or a bound such as failed<=5%, biased<50% or lost==0; may be repeated",
-                   "EXPR"},
-                  {"--explain", &arguments->explain, "Describes a rule, or all, and reads no file",
-                   "RULE"},
-                  cli::limit_option(arguments->source)},
+      .options =
+          {{"FILE", &arguments->paths, "Recordings or repository folders; - for standard input"},
+           {"--format", cli::Option::Choice{&arguments->format, {"text", "json", "junit"}},
+            "Of the report"},
+           {"--strict", &arguments->options.strict, "Fails on warnings too"},
+           {"--deny", cli::Option::Commas{&arguments->options.deny},
+            "Fails on the warnings of these rules, also those that --strict lets pass", "RULE"},
+           {"--allow", cli::Option::Commas{&arguments->options.allow},
+            "Does not report these rules", "RULE"},
+           {"--schema", &arguments->schemas, "Checks the types that it declares; may be repeated",
+            "FILE"},
+           {"--require", &arguments->options.require,
+            "TYPE>=N; a bound on failed, biased, lost, lostEvents or truncated, as in failed<=5%; "
+            "or one on an aggregate, as in p99(shop.Request.duration)<200ms; may be repeated",
+            "EXPR"},
+           {"--explain", &arguments->explain, "Describes a rule, or all, and reads no file",
+            "RULE"},
+           cli::limit_option(arguments->source)},
       .run = [arguments] { return run(*arguments); }};
 }
 

@@ -65,23 +65,30 @@ cli::Command view_command() {
   jfr::ViewOptions& options = arguments->options;
   cli::Command command{
       .name = "view",
-      .description = "Prints one of the JDK's views, or groups the events of a type by their fields",
+      .description =
+          "Prints one of the JDK's views, or groups the events of a type by their fields",
       .example = "jfrdump view shop.Request --by path --show 'count,p99(duration)' app.jfr",
-      .options = {
-          {"VIEW", &options.name, help_on_names(), "", true, jfr::view_names()},
-          cli::files_argument(arguments->source),
-          {"--by", Commas{&options.by}, "Makes a row for each value of these fields", "FIELD,..."},
-          {"--every", &options.every, "Makes a row for each interval, such as 1s", "DURATION"},
-          {"--show", Commas{&options.show},
-           "The columns: fields, count, and sum, avg, min, max, distinct or p50 to p99.9 of a field, as in p99(duration)", "LIST"},
-          {"--sort", &options.sort, "The column that orders the rows; :asc or :desc may follow it", "COLUMN"},
-          {"-n,--rows", &options.rows, "The most rows to show", "N"},
-          {"--format", Choice{&arguments->format, {"table", "csv", "json"}}, "CSV and JSON have raw values (default: table)"},
-          {"--width", &arguments->width, "The width of a table in characters", "N"},
-          {"--cell-height", &arguments->cell_height, "The most lines of a cell, or frames of a stack", "N"},
-          {"--truncate", Choice{&arguments->truncate, {"beginning", "end"}}, "What text loses if it does not fit (default: end)"},
-          {"--verbose", &options.verbose, "Also says which events and fields a view is made of"},
-          cli::limit_option(arguments->source)},
+      .options =
+          {{"VIEW", &options.name, help_on_names(), "", true, jfr::view_names()},
+           cli::files_argument(arguments->source),
+           {"--by", Commas{&options.by}, "Makes a row for each value of these fields", "FIELD,..."},
+           {"--every", &options.every, "Makes a row for each interval, such as 1s", "DURATION"},
+           {"--show", Commas{&options.show},
+            "The columns: fields, count, and sum, avg, min, max, distinct or p50 to p99.9 of a "
+            "field, as in p99(duration)",
+            "LIST"},
+           {"--sort", &options.sort, "The column that orders the rows; :asc or :desc may follow it",
+            "COLUMN"},
+           {"-n,--rows", &options.rows, "The most rows to show", "N"},
+           {"--format", Choice{&arguments->format, {"table", "csv", "json"}},
+            "CSV and JSON have raw values (default: table)"},
+           {"--width", &arguments->width, "The width of a table in characters", "N"},
+           {"--cell-height", &arguments->cell_height,
+            "The most lines of a cell, or frames of a stack", "N"},
+           {"--truncate", Choice{&arguments->truncate, {"beginning", "end"}},
+            "What text loses if it does not fit (default: end)"},
+           {"--verbose", &options.verbose, "Also says which events and fields a view is made of"},
+           cli::limit_option(arguments->source)},
       .run = [arguments] { return run(*arguments); }};
   cli::add_filters(command.options, options.filter);
   return command;

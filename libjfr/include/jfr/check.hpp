@@ -47,14 +47,17 @@ struct Finding {
 };
 
 struct ValidateOptions {
-  /// If the recording declares one of these types, it must have these fields, with the same names
-  /// and types. It may have more. jdk.StackTraceRequest is always checked.
+  /// If the recording declares one of these types, it must have these fields, with the same names,
+  /// types and units. It may have more. jdk.StackTraceRequest is always checked.
   Schema schema = {};
-  /// Conditions such as "TYPE>=100", with TYPE as in Filter::events, or bounds on "failed",
-  /// "biased" or "lost" samples, such as "failed<=5%" or "lost==0".
+  /// Conditions such as "TYPE>=100", with TYPE as in Filter::events; bounds on "failed", "biased",
+  /// "lost", "lostEvents" or "truncated", such as "failed<=5%"; or bounds on an aggregate, such as
+  /// "p99(shop.Request.duration)<200ms". "truncated" and aggregates take a second pass.
   std::vector<std::string> require = {};
   std::vector<std::string> allow = {};  ///< Rules that are not reported.
-  bool strict = false;                  ///< Warnings also make the recording invalid.
+  /// Warnings also make the recording invalid, except those of rules that release 0.1.0 lacked.
+  bool strict = false;
+  std::vector<std::string> deny = {};  ///< Rules whose warnings make the recording invalid.
 };
 
 struct Validation {
@@ -63,7 +66,8 @@ struct Validation {
   std::vector<Finding> findings = {};  ///< Errors first, then in file order.
 };
 
-/// Decodes every event and constant, and follows every reference. It fails only on bad options.
+/// Decodes every event and constant, and follows every reference. It fails only on bad options,
+/// and if a pipe cannot be copied for a second pass.
 JFR_API Result<Validation> validate(Recording& recording, const ValidateOptions& options = {});
 /// Makes the Validation for a file that could not be opened.
 JFR_API Validation unreadable(std::string path, const Error& cause);
