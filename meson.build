@@ -45,7 +45,11 @@ endif
 subdir('libjfr/include/jfr')
 subdir('libjfr')
 if jdk_include != ''
+  subdir('java')
   subdir('tools/agent')
+endif
+if get_option('native').allowed() and get_option('b_sanitize') == 'none'
+  subdir('tools/preload')
 endif
 if get_option('tools').allowed()
   subdir('tools')

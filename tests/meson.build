@@ -41,7 +41,8 @@ everything = custom_target(
 )
 
 installed = [jfr_read_shared, manuals]
-foreach name : ['native_static', 'native_shared', 'jvm_static', 'jvm_shared', 'agent']
+foreach name : ['native_static', 'native_shared', 'jvm_static', 'jvm_shared', 'agent', 'preload',
+                'context_jar']
   installed += get_variable('jfr_' + name, [])
 endforeach
 

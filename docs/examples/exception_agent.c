@@ -16,11 +16,8 @@ static void JNICALL on_exception(jvmtiEnv* jvmti, JNIEnv* jni, jthread thread, j
   const jlong number = __atomic_add_fetch(&last_number, 1, __ATOMIC_RELAXED);
   if (jfr_jvm_request_stack_trace(jvmti, NULL, NULL, number) != JVMTI_ERROR_NONE) return;
 
-  /* An agent with many events keeps each thread's handle, from ThreadStart to ThreadEnd. */
-  jfr_thread* self = jfr_thread_attach(recorder);
   const jfr_value values[] = {jfr_int(number), jfr_int(catcher != NULL)};
-  jfr_emit(self, thrown, JFR_NOW, values, 2);
-  jfr_thread_detach(self);
+  jfr_emit(jfr_jvm_thread(recorder), thrown, JFR_NOW, values, 2);
 }
 
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM* vm, char* options,

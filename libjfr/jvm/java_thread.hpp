@@ -46,6 +46,10 @@ struct JavaThread : std::enable_shared_from_this<JavaThread> {
   /// The thread itself changes `mount`, and only while `mounted` is false.
   std::atomic<bool> mounted = false;
   Mount::Share mount;
+  /// While a virtual thread is mounted, the carrier's own context, and the one that the virtual
+  /// thread came with. Only the thread itself uses them.
+  std::int64_t own_context = 0;
+  std::int64_t context_at_mount = 0;
 
   // The walker thread's own.
   std::unique_ptr<threads::ThreadIdentity> identity;

@@ -6,7 +6,6 @@
 #include <string>
 #include <utility>
 
-#include "jvm/thread_directory.hpp"
 #include "recorder/failure.hpp"
 
 namespace jfr::detail::jvm {
@@ -84,7 +83,7 @@ void JavaThreads::add(JNIEnv* jni, jthread object, const VmThreads::NativeThread
       const Status attached = base::without_exceptions(
           [&] { return config::assign(recorder_.attach(info, data), thread->handle); });
       if (!attached) return static_cast<void>(threads_.erase(entry));
-      thread_directory.insert(*thread);
+      directory_.insert(*thread);
     }
     if (identity && info.java_id != 0) keys_by_java_id_[thread->java_id = info.java_id] = key;
   }
@@ -116,7 +115,7 @@ void JavaThreads::add_running(JNIEnv* jni, const VmThreads& vm_threads,
 JavaThreadData JavaThreads::take(std::int32_t key) noexcept {
   auto entry = threads_.extract(key);
   if (!entry) return nullptr;
-  thread_directory.erase(key);
+  directory_.erase(key);
   keys_by_java_id_.erase(entry.mapped()->java_id);
   return std::move(entry.mapped());
 }
@@ -141,7 +140,12 @@ void JavaThreads::remove_current(JNIEnv* jni, jthread thread) {
 void JavaThreads::remove_all() noexcept {
   const std::lock_guard lock(mutex_);
   closed_ = true;
-  while (!threads_.empty()) leave_recording(*take(threads_.begin()->first));
+  while (!threads_.empty()) {
+    const JavaThreadData thread = take(threads_.begin()->first);
+    thread->jni = nullptr;
+    // The thread may have just got its handle from jfr_jvm_thread.
+    recorder_.detach_at_close(thread->handle);
+  }
 }
 
 void JavaThreads::set_own(bool own) {
@@ -155,7 +159,7 @@ void JavaThreads::set_own(bool own) {
 // Through the directory, since the recorder holds a lock here that add() takes after ours.
 JavaThreadData* JavaThreads::share_current() noexcept {
   JavaThreadData* data = nullptr;
-  thread_directory.visit(os::current_thread_id(), [&](JavaThread& thread) {
+  directory_.visit(os::current_thread_id(), [&](JavaThread& thread) {
     data = new (std::nothrow) JavaThreadData(thread.weak_from_this().lock());
   });
   return data;

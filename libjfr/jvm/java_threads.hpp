@@ -11,6 +11,7 @@
 #include <unordered_set>
 
 #include "jvm/java_thread.hpp"
+#include "jvm/thread_directory.hpp"
 #include "jvm/virtual_threads.hpp"
 #include "jvm/vm_threads.hpp"
 #include "recorder/recorder_state.hpp"
@@ -21,22 +22,22 @@ namespace jfr::detail::jvm {
 /// start to their end. All members are thread-safe, and no lock is held across a call to the JVM.
 class JavaThreads {
  public:
-  JavaThreads(jvmtiEnv* jvmti, recorder::RecorderState& recorder)
-      : jvmti_(jvmti), recorder_(recorder) {}
+  JavaThreads(jvmtiEnv* jvmti, recorder::RecorderState& recorder, ThreadDirectory& directory)
+      : jvmti_(jvmti), recorder_(recorder), directory_(directory) {}
 
   /// `thread` is null for the main thread before the JVM is live.
   void add_current(JNIEnv* jni, jthread thread);
   void remove_current(JNIEnv* jni, jthread thread);
   /// Adds those that started before we heard of threads. Until then, the ends are remembered.
   void add_running(JNIEnv* jni, const VmThreads& vm_threads, const VirtualThreads& virtual_threads);
-  /// It takes no more afterwards.
+  /// For when the recorder has stopped. It takes no more afterwards.
   void remove_all() noexcept;
 
   /// While this is so, the calling thread is one of ours and is left out.
   void set_own(bool own);
 
   /// For a handle that the host makes for the calling thread.
-  static JavaThreadData* share_current() noexcept;
+  JavaThreadData* share_current() noexcept;
   /// Its key in the directory, or 0 if it is left out. The object is known to be a Thread.
   std::int32_t key_of(JNIEnv* jni, jthread thread);
   /// Null if the JVM does not tell.
@@ -50,6 +51,7 @@ class JavaThreads {
 
   jvmtiEnv* jvmti_;
   recorder::RecorderState& recorder_;
+  ThreadDirectory& directory_;
   std::atomic<jfieldID> java_id_ = nullptr;
 
   std::mutex mutex_;

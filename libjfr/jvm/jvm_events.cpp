@@ -1,6 +1,7 @@
 // The JVMTI events that a session needs.
 #include <string>
 
+#include "jvm/java_context.hpp"
 #include "jvm/session.hpp"
 #include "recorder/failure.hpp"
 
@@ -10,9 +11,41 @@ namespace {
 // The event may be a late one for a session that has ended.
 template <class Work>
 void in_session(jvmtiEnv* jvmti, Work work) noexcept {
-  const std::shared_ptr<JvmSession> session = JvmSession::current();
+  const SessionSlot* const slot = slot_of(jvmti);
+  const std::shared_ptr<JvmSession> session = slot != nullptr ? JvmSession::in(*slot) : nullptr;
   if (session && session->jvmti() == jvmti)
     static_cast<void>(base::without_exceptions([&] { return work(*session), Status(); }));
+}
+
+void stop_recording(JvmSession& session) { static_cast<void>(session.recorder().stop()); }
+
+// HotSpot calls environments in the order in which they were made, also one that is made while it
+// does so. This makes the last one, and returns false if it cannot.
+bool stop_after_other_callbacks(const JvmSession& session) {
+  void* made = nullptr;
+  if (session.vm()->GetEnv(&made, JVMTI_VERSION_1_1) != JNI_OK) return false;
+  auto* const last = static_cast<jvmtiEnv*>(made);
+  jvmtiEventCallbacks on{};
+  on.VMDeath = [](jvmtiEnv* own, JNIEnv*) {
+    void* first = nullptr;
+    own->GetEnvironmentLocalStorage(&first);
+    in_session(static_cast<jvmtiEnv*>(first), stop_recording);
+  };
+  return last->SetEnvironmentLocalStorage(session.jvmti()) == JVMTI_ERROR_NONE &&
+         last->SetEventCallbacks(&on, sizeof on) == JVMTI_ERROR_NONE &&
+         last->SetEventNotificationMode(JVMTI_ENABLE, JVMTI_EVENT_VM_DEATH, nullptr) ==
+             JVMTI_ERROR_NONE;
+}
+
+void on_vm_death(JvmSession& session, JNIEnv* jni) {
+  if (!session.outlasts_other_callbacks() || !stop_after_other_callbacks(session))
+    return stop_recording(session);
+  // The JVM has reported this thread's end already, and those callbacks run on it.
+  const LocalFrame frame(jni);
+  jthread current = nullptr;
+  if (session.jvmti()->GetCurrentThread(&current) == JVMTI_ERROR_NONE && current != nullptr &&
+      !session.virtual_threads().is_virtual(jni, current))
+    session.threads().add_current(jni, current);
 }
 
 jvmtiEventCallbacks session_callbacks() {
@@ -23,8 +56,8 @@ jvmtiEventCallbacks session_callbacks() {
   on.VMInit = [](jvmtiEnv* jvmti, JNIEnv* jni, jthread) {
     in_session(jvmti, [&](JvmSession& session) { session.come_alive(jni); });
   };
-  on.VMDeath = [](jvmtiEnv* jvmti, JNIEnv*) {
-    in_session(jvmti, [](JvmSession& session) { static_cast<void>(session.recorder().stop()); });
+  on.VMDeath = [](jvmtiEnv* jvmti, JNIEnv* jni) {
+    in_session(jvmti, [&](JvmSession& session) { on_vm_death(session, jni); });
   };
   on.ThreadStart = [](jvmtiEnv* jvmti, JNIEnv* jni, jthread thread) {
     in_session(jvmti, [&](JvmSession& session) { session.threads().add_current(jni, thread); });
@@ -33,9 +66,11 @@ jvmtiEventCallbacks session_callbacks() {
     in_session(jvmti, [&](JvmSession& session) { session.threads().remove_current(jni, thread); });
     GlobalRef::free_retired(jni);
   };
-  on.ClassPrepare = [](jvmtiEnv* jvmti, JNIEnv*, jthread, jclass type) {
+  on.ClassPrepare = [](jvmtiEnv* jvmti, JNIEnv* jni, jthread, jclass type) {
     in_session(jvmti, [&](JvmSession& session) {
-      session.source().async_call_trace().make_ids(jvmti, type);
+      bind_if_context_class(jvmti, jni, type);
+      if (session.source().method() == StackSource::Method::async_call_trace)
+        session.source().async_call_trace().make_ids(jvmti, type);
     });
   };
   on.DynamicCodeGenerated = [](jvmtiEnv* jvmti, const char* name, const void* code, jint size) {
@@ -100,9 +135,10 @@ void listen_to_stubs(jvmtiEnv* jvmti) {
   jvmti->GenerateEvents(JVMTI_EVENT_DYNAMIC_CODE_GENERATED);
 }
 
-void listen_to_classes(jvmtiEnv* jvmti) {
-  for (const jvmtiEvent event : {JVMTI_EVENT_CLASS_LOAD, JVMTI_EVENT_CLASS_PREPARE})
-    jvmti->SetEventNotificationMode(JVMTI_ENABLE, event, nullptr);
+void listen_to_classes(jvmtiEnv* jvmti, StackSource::Method method) {
+  jvmti->SetEventNotificationMode(JVMTI_ENABLE, JVMTI_EVENT_CLASS_PREPARE, nullptr);
+  if (method == StackSource::Method::async_call_trace)
+    jvmti->SetEventNotificationMode(JVMTI_ENABLE, JVMTI_EVENT_CLASS_LOAD, nullptr);
 }
 
 }  // namespace jfr::detail::jvm

@@ -1,7 +1,6 @@
 #include "jvm/jvm_options.hpp"
 
 #include <algorithm>
-#include <array>
 #include <optional>
 #include <string>
 #include <utility>
@@ -36,10 +35,16 @@ Status choose_output(std::optional<bool> dump_on_exit, JvmOptions& options,
   return {};
 }
 
+// The agent itself handles these two.
+bool is_event_source(const config::Option& option) {
+  return option.is("alloc") || option.is("lock");
+}
+
 // Whether the user has said which stacks to record. Other options leave the agent's default on.
 bool chooses_sampling(const config::Option& option) {
-  return option.is("settings") || option.is("cpu") || option.is("wall") ||
-         (option.is("extension") && config::lower_case(option.value) == "true") ||
+  const std::string value = config::lower_case(option.value);
+  return (is_event_source(option) && value != "off") || option.is("settings") || option.is("cpu") || option.is("wall") ||
+         (option.is("extension") && value == "true") ||
          config::lower_case(option.key).find("stacktracerequest") != std::string::npos;
 }
 
@@ -49,9 +54,8 @@ bool is_period_of_other_event(const config::Option& option) {
   return key.ends_with("#period") && !key.ends_with("executionsample#period");
 }
 
-Result<JvmOptions> parse_split_options(const std::vector<config::Option>& all, JvmOptions options) {
-  static constexpr auto kKeys = std::to_array<std::string_view>(
-      {"delay", "duration", "dumponexit", "extension", "exact", "ownwalker", "frames"});
+Result<JvmOptions> parse_split_options(const std::vector<config::Option>& all, JvmOptions options, std::vector<std::string_view> keys) {
+  keys.insert(keys.end(), {"delay", "duration", "dumponexit", "extension", "exact", "ownwalker", "frames"});
   std::vector<config::Option> rest;
   std::optional<bool> dump_on_exit;
   for (const config::Option& option : all) {
@@ -76,7 +80,7 @@ Result<JvmOptions> parse_split_options(const std::vector<config::Option>& all, J
   }
   Status parsed = choose_output(dump_on_exit, options, rest);
   if (parsed) {
-    parsed = config::assign(config::parse_recorder_options(rest, kKeys, options.recorder),
+    parsed = config::assign(config::parse_recorder_options(rest, keys, options.recorder),
                             options.recorder);
   }
   if (!parsed) return parsed.error();
@@ -88,7 +92,9 @@ Result<JvmOptions> parse_split_options(const std::vector<config::Option>& all, J
 Result<JvmOptions> parse_jvm_options(std::string_view text) {
   const Result<std::vector<config::Option>> all = config::split_options(text);
   if (!all) return all.error();
-  return parse_split_options(*all, {});
+  JvmOptions defaults;
+  defaults.is_for_other_agent = true;
+  return parse_split_options(*all, std::move(defaults), {});
 }
 
 Result<JvmOptions> parse_agent_options(const std::vector<config::Option>& given,
@@ -102,10 +108,10 @@ Result<JvmOptions> parse_agent_options(const std::vector<config::Option>& given,
   for (const config::Option& option : given) {
     if (is_period_of_other_event(option))
       say(option.key + " has no effect: only jdk.ExecutionSample has a period");
-    else
+    else if (!is_event_source(option))
       options.push_back(option);
   }
-  return parse_split_options(options, std::move(defaults));
+  return parse_split_options(options, std::move(defaults), {"alloc", "lock"});
 }
 
 }  // namespace jfr::detail::jvm

@@ -15,6 +15,8 @@ struct JvmOptions {
   config::RecorderOptions recorder;
   std::int64_t delay = 0;
   std::int64_t duration = 0;  ///< 0 is until the JVM ends.
+  /// It is opened by jfr_jvm_open, for an agent that may have callbacks of its own.
+  bool is_for_other_agent = false;
   bool extension = false;
   bool exact = true;
   bool own_walker = true;
@@ -23,7 +25,8 @@ struct JvmOptions {
 
 Result<JvmOptions> parse_jvm_options(std::string_view text);
 /// Parses the options of libjfr-agent.so, whose messages go to `say`. Unlike the library, the agent
-/// samples the CPU by default, and takes another name if its output is locked.
+/// samples the CPU by default, and takes another name if its output is locked. The options alloc
+/// and lock are left to the caller.
 Result<JvmOptions> parse_agent_options(const std::vector<config::Option>& given,
                                        const config::Say& say);
 

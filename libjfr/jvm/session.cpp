@@ -1,37 +1,49 @@
 #include "jvm/session.hpp"
 
+#include <array>
 #include <mutex>
 #include <set>
 #include <string>
 #include <utility>
 
 #include "jvm/extension.hpp"
-#include "jvm/thread_directory.hpp"
+#include "jvm/java_context.hpp"
 #include "recorder/failure.hpp"
 
 namespace jfr::detail::jvm {
 namespace {
 
-enum class Openness : std::uint8_t { closed, opening, open };
-std::atomic<Openness> openness = Openness::closed;
-std::atomic<bool> walks_in_requests = false;
 std::atomic<const char*> fallback_text = nullptr;
 
-struct CurrentSession {
+struct AllSessions {
   std::mutex mutex;
-  std::shared_ptr<JvmSession> session;
+  std::array<std::shared_ptr<JvmSession>, session_slots.size()> by_slot;
   std::set<std::string> fallbacks;  ///< Callers may keep pointers to these.
 };
 
 // Never destroyed, since the JVM's threads outlive static destructors.
-CurrentSession& current_session() {
-  static auto* const current = new CurrentSession;
-  return *current;
+AllSessions& all_sessions() {
+  static auto* const all = new AllSessions;
+  return *all;
 }
 
-std::shared_ptr<JvmSession> replace_current(std::shared_ptr<JvmSession> next) {
-  const std::lock_guard lock(current_session().mutex);
-  return std::exchange(current_session().session, std::move(next));
+std::shared_ptr<JvmSession>& entry_of(const SessionSlot& slot) {
+  return all_sessions().by_slot.at(static_cast<std::size_t>(&slot - session_slots.data()));
+}
+
+std::shared_ptr<JvmSession> replace_session(const SessionSlot& slot,
+                                            std::shared_ptr<JvmSession> next) {
+  const std::lock_guard lock(all_sessions().mutex);
+  return std::exchange(entry_of(slot), std::move(next));
+}
+
+SessionSlot* take_free_slot() {
+  for (SessionSlot& slot : session_slots) {
+    if (auto state = SessionSlot::State::free;
+        slot.state.compare_exchange_strong(state, SessionSlot::State::opening))
+      return &slot;
+  }
+  return nullptr;
 }
 
 bool is_live(jvmtiEnv* jvmti) {
@@ -52,37 +64,37 @@ JvmSession::Environment::~Environment() {
   if (attached) vm->DetachCurrentThread();
 }
 
-JvmSession::JvmSession(JavaVM* vm, jvmtiEnv* jvmti,
+JvmSession::JvmSession(SessionSlot& slot, JavaVM* vm, jvmtiEnv* jvmti,
                        std::shared_ptr<recorder::RecorderState> recorder, const JvmOptions& options)
-    : environment_(vm, jvmti),
+    : slot_(slot),
+      environment_(vm, jvmti),
       recorder_(std::move(recorder)),
       source_(vm, jvmti, options),
-      threads_(jvmti, *recorder_),
+      threads_(jvmti, *recorder_, slot.threads),
       other_threads_(*recorder_),
-      namer_(jvmti, source_, threads_, virtual_threads_) {}
+      namer_(jvmti, source_, threads_, virtual_threads_),
+ outlasts_other_callbacks_(options.is_for_other_agent && source_.is_hotspot()) {}
 
-std::shared_ptr<JvmSession> JvmSession::current() {
-  if (openness == Openness::closed) return nullptr;
-  const std::lock_guard lock(current_session().mutex);
-  return current_session().session;
+std::shared_ptr<JvmSession> JvmSession::in(const SessionSlot& slot) {
+  if (slot.state == SessionSlot::State::free) return nullptr;
+  const std::lock_guard lock(all_sessions().mutex);
+  return entry_of(slot);
 }
 
-bool JvmSession::is_open() noexcept { return openness == Openness::open; }
-bool JvmSession::is_exact() noexcept { return is_open() && walks_in_requests; }
 const char* JvmSession::fallback() noexcept { return fallback_text; }
 
 void JvmSession::announce_method() {
-  walks_in_requests = source_.method() != StackSource::Method::deferred;
+  slot_.walks_in_requests = source_.method() != StackSource::Method::deferred;
   const std::string text = source_.fallback();
-  const std::lock_guard lock(current_session().mutex);
-  fallback_text = text.empty() ? nullptr : current_session().fallbacks.insert(text).first->c_str();
+  const std::lock_guard lock(all_sessions().mutex);
+  fallback_text = text.empty() ? nullptr : all_sessions().fallbacks.insert(text).first->c_str();
 }
 
 Result<std::shared_ptr<recorder::RecorderState>> JvmSession::open(JavaVM* vm, JvmOptions options) {
-  current_session();  // so that it cannot fail later
-  if (Openness closed = Openness::closed;
-      !openness.compare_exchange_strong(closed, Openness::opening))
-    return Error{ErrorCode::invalid_argument, "this JVM is being recorded already"};
+  all_sessions();  // so that it cannot fail later
+  SessionSlot* const slot = take_free_slot();
+  if (slot == nullptr)
+    return Error{ErrorCode::invalid_argument, "this JVM has four recordings already"};
   std::shared_ptr<recorder::RecorderState> recorder;
   std::shared_ptr<JvmSession> session;
   bool ends_with_recorder = false;
@@ -94,19 +106,22 @@ Result<std::shared_ptr<recorder::RecorderState>> JvmSession::open(JavaVM* vm, Jv
     void* jvmti = nullptr;
     if (vm->GetEnv(&jvmti, JVMTI_VERSION_1_1) != JNI_OK)
       return Error{ErrorCode::no_resources, "the JVM has no JVMTI"};
-    session = std::make_shared<JvmSession>(vm, static_cast<jvmtiEnv*>(jvmti), recorder, options);
+    session = std::make_shared<JvmSession>(*slot, vm, static_cast<jvmtiEnv*>(jvmti), recorder, options);
     Status set = recorder->set_walker(
-        session->walker(), [raw = session.get()](void* data) { return raw->may_interrupt(data); });
+        session->walker(), [raw = session.get()](void* data) { return raw->may_interrupt(data); },
+ {is_mounted, capture_running_thread});
     if (!set) return set;
     recorder->keep_execution_samples_to_java();
     recorder->allow_samples_of_own_threads();
     ends_with_recorder = true;
-    replace_current(session);
+    replace_session(*slot, session);
+    slot->jvmti = session->jvmti();
+    slot->recorder = recorder.get();
     return session->start(options);
   });
   if (started) return recorder;
   if (recorder) static_cast<void>(recorder->stop());
-  if (!ends_with_recorder) openness = Openness::closed;
+  if (!ends_with_recorder) slot->state = SessionSlot::State::free;
   return started.error();
 }
 
@@ -123,8 +138,8 @@ Status JvmSession::start(const JvmOptions& options) {
   if (Status published = recorder_->publish(); !published) return published;
 
   // Nothing from here on can fail. The JVM may have died meanwhile.
-  Openness opening = Openness::opening;
-  openness.compare_exchange_strong(opening, Openness::open);
+  if (auto state = SessionSlot::State::opening; slot_.jvmti == jvmti())
+    slot_.state.compare_exchange_strong(state, SessionSlot::State::open);
   if (options.extension) offer_extension(jvmti());
   if (timetable_) timetable_->begin();
   return {};
@@ -139,15 +154,17 @@ void JvmSession::come_alive(JNIEnv* jni) {
   if (source_.method() == StackSource::Method::own) listen_to_stubs(jvmti());
   source_.come_alive(jni, is_platform_thread ? current : virtual_threads_.carrier_of(current));
   announce_method();
-  if (source_.method() == StackSource::Method::async_call_trace) {
-    listen_to_classes(jvmti());
+  listen_to_classes(jvmti(), source_.method());
+  if (source_.method() == StackSource::Method::async_call_trace)
     source_.async_call_trace().make_all_ids(jvmti(), jni);
-  }
+  bind_loaded_context_classes(jvmti(), jni);
   if (is_platform_thread) threads_.add_current(jni, current);
   threads_.add_running(jni, vm_threads(), virtual_threads_);
   // If that thread cannot start, Java threads are still sampled.
-  if (OwnWalker* const walker = source_.own_walker())
-    static_cast<void>(other_threads_.start(walker->libraries(), source_.wants_native_frames()));
+  if (OwnWalker* const walker = source_.own_walker()) {
+    static_cast<void>(other_threads_.start([walker] { walker->libraries().refresh(); },
+                                           source_.wants_native_frames()));
+  }
   live_ = true;
 }
 
@@ -157,7 +174,7 @@ bool JvmSession::may_interrupt(void* thread_data) const {
   const JavaThread* const wanted = java_thread_of(thread_data);
   if (wanted == nullptr || source_.method() == StackSource::Method::deferred) return false;
   bool harmless = false;
-  thread_directory.visit(wanted->key, [&](const JavaThread& thread) {
+  slot_.threads.visit(wanted->key, [&](const JavaThread& thread) {
     const VmThreads::State state = vm_threads().state_of(thread.jni);
     harmless = state != VmThreads::State::in_native && state != VmThreads::State::unknown;
   });
@@ -192,7 +209,7 @@ void JvmSession::resolve(JavaThread* thread, jfr_capture& capture, jfr_walk* wal
 jfr_walker JvmSession::walker() {
   jfr_walker walker{};
   walker.context = this;
-  walker.attach = [](void*) -> void* { return JavaThreads::share_current(); };
+  walker.attach = [](void* self) -> void* { return session_of(self).threads_.share_current(); };
   walker.release = [](void*, void* data) { delete static_cast<JavaThreadData*>(data); };
   walker.capture = [](void* self, void* data, const jfr_origin* origin, jfr_capture* capture) {
     session_of(self).source_.capture_java_stack(java_thread_of(data), *origin, *capture);
@@ -220,8 +237,10 @@ void JvmSession::end() noexcept {
       recorder_->options().say("the recording has no samples: " + cause);
     return Status();
   }));
-  const std::shared_ptr<JvmSession> self = replace_current(nullptr);
-  openness = Openness::closed;
+  slot_.jvmti = nullptr;
+  slot_.recorder = nullptr;
+  const std::shared_ptr<JvmSession> self = replace_session(slot_, nullptr);
+  slot_.state = SessionSlot::State::free;
 }
 
 }  // namespace jfr::detail::jvm

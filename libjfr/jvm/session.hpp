@@ -7,12 +7,13 @@
 
 #include "jvm/java_threads.hpp"
 #include "jvm/jvm_options.hpp"
-#include "jvm/other_threads.hpp"
+#include "jvm/session_slots.hpp"
 #include "jvm/stack_namer.hpp"
 #include "jvm/stack_source.hpp"
 #include "jvm/timetable.hpp"
 #include "jvm/virtual_threads.hpp"
 #include "recorder/recorder_state.hpp"
+#include "recorder/thread_finder.hpp"
 
 namespace jfr::detail::jvm {
 
@@ -21,16 +22,13 @@ namespace jfr::detail::jvm {
 class JvmSession {
  public:
   static Result<std::shared_ptr<recorder::RecorderState>> open(JavaVM* vm, JvmOptions options);
-  /// Null if there is none.
-  static std::shared_ptr<JvmSession> current();
-  /// Signal-safe, as is the next.
-  static bool is_open() noexcept;
-  static bool is_exact() noexcept;
+  /// Null if the slot is free.
+  static std::shared_ptr<JvmSession> in(const SessionSlot& slot);
   /// What the newest recording uses in place of our own walker, and why; or null.
   static const char* fallback() noexcept;
 
   /// It owns the environment.
-  JvmSession(JavaVM* vm, jvmtiEnv* jvmti, std::shared_ptr<recorder::RecorderState> recorder,
+  JvmSession(SessionSlot& slot, JavaVM* vm, jvmtiEnv* jvmti, std::shared_ptr<recorder::RecorderState> recorder,
              const JvmOptions& options);
   JvmSession(const JvmSession&) = delete;
   JvmSession& operator=(const JvmSession&) = delete;
@@ -48,6 +46,8 @@ class JvmSession {
 
   /// At VM init, or at once in a JVM that runs.
   void come_alive(JNIEnv* jni);
+  /// Whether the recording should go on until the VMDeath callbacks of other agents have run.
+  bool outlasts_other_callbacks() const { return outlasts_other_callbacks_; }
 
  private:
   /// It goes last, with the references that the other members retire. The JVM takes those calls
@@ -72,14 +72,16 @@ class JvmSession {
   void announce_method();
   void end() noexcept;
 
+  SessionSlot& slot_;
   Environment environment_;
   std::shared_ptr<recorder::RecorderState> recorder_;
   StackSource source_;
   VirtualThreads virtual_threads_;
   JavaThreads threads_;
-  OtherThreads other_threads_;
+  recorder::ThreadFinder other_threads_;
   StackNamer namer_;
   std::shared_ptr<Timetable> timetable_;
+  bool outlasts_other_callbacks_;
   std::atomic<bool> live_ = false;
   JNIEnv* walker_jni_ = nullptr;  // the walker thread's own
 };
@@ -88,7 +90,7 @@ class JvmSession {
 Status listen_to_jvm(jvmtiEnv* jvmti, StackSource::Method method);
 /// Has the JVM report its stubs, those that it has and those that it will make.
 void listen_to_stubs(jvmtiEnv* jvmti);
-/// The events that AsyncGetCallTrace needs.
-void listen_to_classes(jvmtiEnv* jvmti);
+/// The events that libjfr.Context needs, and those that AsyncGetCallTrace needs if that is used.
+void listen_to_classes(jvmtiEnv* jvmti, StackSource::Method method);
 
 }  // namespace jfr::detail::jvm

@@ -56,6 +56,15 @@ jfr_origin origin_about(Mount& mount) noexcept {
   return {.ucontext = nullptr, .caller_pc = &about_a_mount, .caller_fp = &mount};
 }
 
+bool is_mounted(void* thread_data) noexcept {
+  const JavaThread* const thread = java_thread_of(thread_data);
+  return thread != nullptr && thread->mounted;
+}
+
+void capture_running_thread(void* thread_data, jfr_capture* capture) noexcept {
+  if (is_mounted(thread_data)) capture->note = share(*java_thread_of(thread_data)->mount);
+}
+
 StackSource::StackSource(JavaVM* vm, jvmtiEnv* jvmti, const JvmOptions& options)
     : StackSource(static_cast<void*>(options.exact ? library_of(vm) : nullptr), jvmti, options) {}
 
@@ -67,7 +76,9 @@ StackSource::StackSource(void* library, jvmtiEnv* jvmti, const JvmOptions& optio
       async_call_trace_(library) {
   // Zero and other JVMs may export AsyncGetCallTrace too, but abort in it or mean something else.
   const std::string name = system_property(jvmti, "java.vm.name");
-  if (!options.exact || !(name.ends_with("Server VM") || name.ends_with("Client VM"))) {
+  const bool has_compilers = name.ends_with("Server VM") || name.ends_with("Client VM");
+  is_hotspot_ = has_compilers || name.ends_with("Zero VM");
+  if (!options.exact || !has_compilers) {
     method_ = Method::deferred;
     reason_ = options.exact ? "this JVM is \"" + name + '"' : "the option exact is false";
   } else if (!options.own_walker) {

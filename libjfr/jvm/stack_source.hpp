@@ -34,6 +34,10 @@ inline Mount::Share take_mount(std::uint64_t note) noexcept {
 /// For a request that is about this virtual thread, whichever thread's queue it is put in.
 jfr_origin origin_about(Mount& mount) noexcept;
 
+// These two are the recorder's threads::VirtualThreadHooks.
+bool is_mounted(void* thread_data) noexcept;
+void capture_running_thread(void* thread_data, jfr_capture* capture) noexcept;
+
 class StackSource {
  public:
   enum class Method : std::uint8_t {
@@ -50,6 +54,7 @@ class StackSource {
   /// The recorder has no request left.
   void end() noexcept;
 
+  bool is_hotspot() const noexcept { return is_hotspot_; }
   Method method() const noexcept { return method_; }
   /// What is used in place of our own walker and why, or nothing. For the thread that has called
   /// the constructor or come_alive().
@@ -83,6 +88,7 @@ class StackSource {
   std::atomic<OwnWalker*> ready_ = nullptr;
   std::atomic<Method> method_ = Method::own;
   std::string reason_;
+  bool is_hotspot_ = false;
 };
 
 }  // namespace jfr::detail::jvm

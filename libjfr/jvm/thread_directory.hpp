@@ -61,7 +61,4 @@ class ThreadDirectory {
   std::atomic<std::size_t> stacks_used_;
 };
 
-/// It is static, since a request may come at any time.
-inline constinit ThreadDirectory thread_directory = {};
-
 }  // namespace jfr::detail::jvm

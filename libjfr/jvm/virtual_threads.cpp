@@ -3,9 +3,11 @@
 #include <bit>
 #include <cstdarg>
 #include <new>
+#include <optional>
+#include <utility>
 
 #include "jvm/extension.hpp"
-#include "jvm/thread_directory.hpp"
+#include "jvm/session_slots.hpp"
 #include "os/system.hpp"
 
 namespace jfr::detail::jvm {
@@ -14,10 +16,36 @@ namespace {
 // The place of can_support_virtual_threads among the bits of jvmtiCapabilities.
 constexpr unsigned kVirtualThreadsBit = 44;
 
+// A virtual thread that is not mounted keeps its context in JVMTI's thread-local storage. Until one
+// has a context, mounting need not look there.
+std::atomic<bool> has_stored_contexts = false;
+
+void load_context(jvmtiEnv* jvmti, JavaThread& carrier) {
+  void* stored = nullptr;
+  if (has_stored_contexts) jvmti->GetThreadLocalStorage(nullptr, &stored);
+  carrier.context_at_mount = std::bit_cast<std::int64_t>(stored);
+  carrier.own_context = carrier.handle->context->exchange(carrier.context_at_mount);
+}
+
+// Gives the carrier its context back, and returns that of the virtual thread if it has changed.
+std::optional<std::int64_t> unload_context(JavaThread& carrier) {
+  const std::int64_t context = carrier.handle->context->exchange(carrier.own_context);
+  return context == std::exchange(carrier.context_at_mount, 0) ? std::nullopt
+                                                               : std::optional(context);
+}
+
+template <class Use>
+void with_carrier(jvmtiEnv* jvmti, Use use) {
+  if (SessionSlot* const slot = slot_of(jvmti)) slot->threads.visit(os::current_thread_id(), use);
+}
+
 // NOLINTBEGIN(modernize-avoid-variadic-functions): JVMTI's extension events are variadic
 
-void JNICALL on_mount(jvmtiEnv* /*jvmti*/, ...) {
-  thread_directory.visit(os::current_thread_id(), note_mounted);
+void JNICALL on_mount(jvmtiEnv* jvmti, ...) {
+  with_carrier(jvmti, [&](JavaThread& carrier) {
+    if (!carrier.mounted) load_context(jvmti, carrier);
+    note_mounted(carrier);
+  });
 }
 
 void JNICALL on_unmount(jvmtiEnv* jvmti, ...) {
@@ -26,13 +54,18 @@ void JNICALL on_unmount(jvmtiEnv* jvmti, ...) {
   auto* const jni = va_arg(arguments, JNIEnv*);
   jthread thread = va_arg(arguments, jthread);
   va_end(arguments);
-  thread_directory.visit(os::current_thread_id(), [&](JavaThread& carrier) {
+  std::optional<std::int64_t> context;
+  with_carrier(jvmti, [&](JavaThread& carrier) {
     if (!carrier.mounted.exchange(false)) return;
+    context = unload_context(carrier);
     // A Mount that no request has seen serves the next virtual thread too.
     if (carrier.mount->owners == 1 && carrier.mount->thread.get() == nullptr) return;
     carrier.mount->thread.set(jni, thread);
     carrier.mount.reset();
   });
+  if (!context) return;
+  has_stored_contexts = true;
+  jvmti->SetThreadLocalStorage(thread, std::bit_cast<void*>(*context));
 }
 
 // NOLINTEND(modernize-avoid-variadic-functions)

@@ -8,6 +8,7 @@
 #include "os/system.hpp"
 #include "recorder/failure.hpp"
 #include "recorder/recorder_state.hpp"
+#include "recorder/thread_finder.hpp"
 #include "unwind/symbols.hpp"
 
 namespace jfr::detail::native {
@@ -16,9 +17,18 @@ namespace {
 /// It installs no fault guard, so the program keeps SIGSEGV to itself. The stack is read directly
 /// and rules are cached, so only code that is met for the first time costs system calls.
 struct NativeWalker {
+  explicit NativeWalker(recorder::RecorderState& recorder) : finder(recorder) {}
+
   unwind::Libraries libraries;
   unwind::Symbols symbols;
+  recorder::ThreadFinder finder;
+  bool finds_threads = false;
 };
+
+void destroy_native_walker(void* context) {
+  const std::unique_ptr<NativeWalker> walker(static_cast<NativeWalker*>(context));
+  walker->finder.stop();
+}
 
 bool show(const unwind::Symbols::Place& place, jfr_walk* walk) {
   jfr_frame frame{};
@@ -62,9 +72,10 @@ jfr_walker callbacks_of(NativeWalker* native) {
   };
   walker.release = [](void*, void* thread) { delete static_cast<NativeThread*>(thread); };
   walker.capture = [](void* context, void* thread, const jfr_origin* origin, jfr_capture* capture) {
-    if (thread == nullptr) return;
+    // Where the stack of a thread that never attached lies is unknown, so every read is checked.
     capture_native_stack(static_cast<NativeWalker*>(context)->libraries,
-                         *static_cast<NativeThread*>(thread), *origin, *capture);
+                         thread != nullptr ? *static_cast<NativeThread*>(thread) : NativeThread(),
+                         *origin, *capture);
   };
   walker.resolve = [](void* context, void*, jfr_capture* capture, jfr_walk* walk) {
     capture->flags &= ~std::uint32_t{JFR_STACK_BIASED};
@@ -73,7 +84,7 @@ jfr_walker callbacks_of(NativeWalker* native) {
     });
     if (!named) capture->flags |= JFR_STACK_TRUNCATED;
   };
-  walker.destroy = [](void* context) { delete static_cast<NativeWalker*>(context); };
+  walker.destroy = destroy_native_walker;
   return walker;
 }
 
@@ -84,11 +95,31 @@ jfr_status jfr_native_install(jfr_recorder* recorder) {
   using namespace jfr::detail;
   return recorder::for_c([&]() -> jfr::Status {
     if (recorder == nullptr) return recorder::null_argument();
-    auto walker = std::make_unique<native::NativeWalker>();
+    auto walker = std::make_unique<native::NativeWalker>(*recorder->state);
     jfr::Status set = recorder->state->set_walker(native::callbacks_of(walker.get()));
     if (set)
       static_cast<void>(
           walker.release());  // NOLINT(bugprone-unused-return-value): destroy frees it
     return set;
+  });
+}
+
+jfr_status jfr_native_sample_all_threads(jfr_recorder* recorder) {
+  using namespace jfr::detail;
+  return recorder::for_c([&]() -> jfr::Status {
+    if (recorder == nullptr) return recorder::null_argument();
+    recorder::RecorderState& state = *recorder->state;
+    const jfr::Status started = state.with_walker([&](const jfr_walker& walker) -> jfr::Status {
+      if (walker.destroy != native::destroy_native_walker)
+        return jfr::Error{jfr::ErrorCode::invalid_argument, "call jfr_native_install first"};
+      auto& native = *static_cast<native::NativeWalker*>(walker.context);
+      if (native.finds_threads) return {};
+      state.allow_samples_of_own_threads();
+      jfr::Status finding = native.finder.start([&native] { native.libraries.refresh(); }, true);
+      native.finds_threads = static_cast<bool>(finding);
+      return finding;
+    });
+    // A change of settings lets the recorder's own threads take the signal.
+    return started ? state.configure("") : started;
   });
 }

@@ -17,10 +17,19 @@ class FastClock {
  public:
   /// The first start in a process takes 5 ms, to measure the counter's rate.
   static FastClock start();
+  /// A clock that asks `read` for the nanoseconds since `epoch_nanos`.
+  static FastClock given(std::int64_t (*read)(void*), void* context, std::int64_t epoch_nanos) {
+    FastClock clock;
+    clock.read_ = read;
+    clock.context_ = context;
+    clock.epoch_nanos_ = epoch_nanos;
+    return clock;
+  }
 
   /// Signal-safe.
   std::int64_t now() const noexcept {
     if (has_counter()) return now_by_counter();
+    if (read_ != nullptr) return read_(context_);
     return monotonic_nanos() - static_cast<std::int64_t>(origin_);
   }
   bool has_counter() const noexcept { return scale_ != 0; }
@@ -39,6 +48,8 @@ class FastClock {
   std::uint64_t origin_ = 0;
   std::int64_t scale_ = 0;  // nanoseconds for each count, as a fixed-point number
   std::int64_t epoch_nanos_ = 0;
+  std::int64_t (*read_)(void*) = nullptr;
+  void* context_ = nullptr;
 };
 
 }  // namespace jfr::detail::os

@@ -47,6 +47,9 @@ Rank SamplePlan::rank_of(Sampler sampler) const {
   const Family family = family_of(sampler);
   const auto own = static_cast<Rank>(family);
   if (family == Family::none) return kNoRank;
+  // Requests have always had userData, so they come before the CPU samples that have it too.
+  if (detail_.user_data && !options_.kind)
+    return family == Family::request ? 0 : sampler == Sampler::cpu_time ? 1 : kNoRank;
   if (options_.kind && options_.kind != ProfileKind::other) {
     // A counter such as cycles is the nearest thing to a CPU profile that its recording has.
     const bool stands_in = family == Family::counter && options_.kind == ProfileKind::cpu;
@@ -70,6 +73,8 @@ TypePlan SamplePlan::plan_samples(const model::Layout& layout, const SampleType&
                                   bool async_profiler) const {
   TypePlan plan{.layout = &layout, .type = &type, .sampler = type.sampler};
   plan.selected = selection_.types().accepts(layout.declared);
+  if (detail_.user_data && type.sampler == Sampler::cpu_time)
+    plan.selected &= layout.position_of("userData") < layout.slots.size();
   if (type.sampler == Sampler::execution) {
     plan.by_state = async_profiler;
     if (adds_native_samples_ && !async_profiler) plan.sampler = Sampler::other;

@@ -63,12 +63,18 @@ std::string_view row_title(const TopOptions& options) {
 Result<TopRows> read_rows(Recording& recording, const ProfileOptions& profile,
                           const TopOptions& options, const RowsUse& use) {
   const auto is_by = [&](TopBy by) { return options.field.empty() && options.by == by; };
-  ProfileOptions chosen = profile;
-  if (is_by(TopBy::user_data)) {
-    chosen.kind = profile.kind.value_or(ProfileKind::request);
-    if (chosen.kind != ProfileKind::request)
-      return Error{ErrorCode::invalid_argument, "only the request profile has userData"};
+  // In a profile of samples, userData is a field like any other.
+  const bool by_context = is_by(TopBy::user_data) &&
+                          (profile.kind == ProfileKind::cpu || profile.kind == ProfileKind::wall);
+  if (by_context) {
+    TopOptions by_field = options;
+    by_field.field = "userData";
+    return read_rows(recording, profile, by_field, use);
   }
+  if (is_by(TopBy::user_data) &&
+      profile.kind.value_or(ProfileKind::request) != ProfileKind::request)
+    return Error{ErrorCode::invalid_argument,
+                 "only the profiles request, cpu and wall have userData"};
   // The JSON of one profile is for programs, which get every sample.
   const bool hides_idle = (use.compared || !options.json) && profile.filter.events.empty();
   const ProfileDetail detail{
@@ -80,8 +86,8 @@ Result<TopRows> read_rows(Recording& recording, const ProfileOptions& profile,
       .field = options.field,
       .idle = hides_idle ? ProfileDetail::Idle::leave_out : ProfileDetail::Idle::keep,
       .compared = use.compared};
-  Result<SummedProfile> read = use.now != nullptr ? sum_base(recording, *use.now, chosen, detail)
-                                                  : sum_samples(recording, chosen, detail);
+  Result<SummedProfile> read = use.now != nullptr ? sum_base(recording, *use.now, profile, detail)
+                                                  : sum_samples(recording, profile, detail);
   if (!read) return read.error();
 
   TopRows top{{.totals = read->totals,

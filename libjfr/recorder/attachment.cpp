@@ -16,7 +16,7 @@
 namespace jfr::detail::recorder {
 namespace {
 
-// The ring size for a thread that only takes requests and never emits.
+// The ring size for a thread whose events all take its queue.
 constexpr std::size_t kUnusedBufferSize = 64;
 // A thread that attaches itself waits while detached threads hold more memory than this.
 constexpr std::size_t kLargestBacklog = std::size_t{16} << 20;
@@ -142,6 +142,8 @@ Result<jfr_thread*> RecorderState::attach_locked(const jfr_thread_info& info, vo
     thread->walker_data = walker_data;
     thread->has_walker_data = true;
     thread->cpu_samples_only = cpu_samples_only;
+    thread->lacks_rings = buffer_size == kUnusedBufferSize;
+    threads_.inherit(*thread);
     {
       const std::lock_guard lock(os::handle_mutex());
       handles().emplace(thread.get(), thread);
@@ -191,13 +193,23 @@ void RecorderState::detach(jfr_thread* thread) noexcept {
   if (auto entry = handles().extract(thread)) handle = std::move(entry.mapped());
 }
 
+void RecorderState::detach_at_close(jfr_thread* thread) noexcept {
+  const std::lock_guard lock(os::handle_mutex());
+  // Without memory for the list, the handle is never freed.
+  static_cast<void>(base::without_exceptions([&] {
+    kept_until_close_.push_back(handles().at(thread));
+    handles().erase(thread);
+    return Status();
+  }));
+}
+
 void RecorderState::free_threads() noexcept {
   for (const std::shared_ptr<jfr_thread>& thread : threads_.take_all()) empty_out(*thread, shared_);
 }
 
-bool wait_for_flusher(const jfr_thread& thread) noexcept {
+bool wait_for_room(const jfr_thread& thread, bool in_queue) noexcept {
   const std::shared_ptr<RecorderState> recorder = RecorderState::of(thread);
-  return recorder && recorder->wait_for_flusher();
+  return recorder && recorder->wait_for_room(in_queue);
 }
 
 }  // namespace jfr::detail::recorder

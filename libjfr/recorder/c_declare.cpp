@@ -97,6 +97,11 @@ Result<Type> type_from_c(const char* name, const char* options, std::span<const 
   return type;
 }
 
+Status find_event_type(const jfr_recorder& recorder, std::string_view name, jfr_type& type) {
+  return config::assign(
+      recorder.state->event_type([&](Journal& journal) { return journal.event_type(name); }), type);
+}
+
 }  // namespace
 }  // namespace jfr::detail::recorder
 
@@ -104,7 +109,6 @@ using jfr::Result;
 using jfr::Status;
 using jfr::Type;
 using jfr::TypeKind;
-using jfr::detail::config::assign;
 using namespace jfr::detail::recorder;
 
 jfr_status jfr_declare(jfr_recorder* recorder, const char* name, const char* options,
@@ -115,11 +119,10 @@ jfr_status jfr_declare(jfr_recorder* recorder, const char* name, const char* opt
       return null_argument();
     const Result<Type> described = type_from_c(name, options, {fields, count});
     if (!described) return described.error();
-    return recorder->state->with_journal([&](Journal& journal) {
-      Status declared = journal.declare({*described});
-      if (!declared || type == nullptr || described->kind != TypeKind::event) return declared;
-      return assign(journal.event_type(name), *type);
-    });
+    Status declared = recorder->state->with_journal(
+        [&](Journal& journal) { return journal.declare({*described}); });
+    if (!declared || type == nullptr || described->kind != TypeKind::event) return declared;
+    return find_event_type(*recorder, name, *type);
   });
 }
 
@@ -127,7 +130,6 @@ jfr_status jfr_find_type(jfr_recorder* recorder, const char* name, jfr_type* typ
   return for_c([&]() -> Status {
     if (recorder == nullptr || name == nullptr || type == nullptr) return null_argument();
     *type = 0;
-    return recorder->state->with_journal(
-        [&](Journal& journal) { return assign(journal.event_type(name), *type); });
+    return find_event_type(*recorder, name, *type);
   });
 }

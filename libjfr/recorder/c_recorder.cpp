@@ -9,10 +9,10 @@
 namespace jfr::detail::recorder {
 
 Status open_recorder(std::string_view text, Writer::ChunkCallback callback,
-                     jfr_recorder*& recorder) {
+                     jfr_recorder*& recorder, config::RecorderOptions defaults) {
   const Result<std::vector<config::Option>> split = config::split_options(text);
   if (!split) return split.error();
-  Result<config::RecorderOptions> options = config::parse_recorder_options(*split);
+  Result<config::RecorderOptions> options = config::parse_recorder_options(*split, {}, std::move(defaults));
   if (!options) return options.error();
   auto handle = std::make_unique<jfr_recorder>();
   Status status =
@@ -63,6 +63,22 @@ jfr_status jfr_recorder_open_callback(const char* options, jfr_chunk_callback ca
                         "the chunk callback returned " + std::to_string(result)};
     };
     return open_recorder(options == nullptr ? "" : options, deliver, *recorder);
+  });
+}
+
+jfr_status jfr_recorder_open_with_clock(const char* options, const jfr_clock* clock,
+                                        jfr_recorder** recorder) {
+  return for_c([&]() -> Status {
+    if (recorder != nullptr) *recorder = nullptr;
+    if (options == nullptr || clock == nullptr || recorder == nullptr) return null_argument();
+    if (clock->size < sizeof(jfr_clock) || clock->now == nullptr) {
+      return jfr::Error{jfr::ErrorCode::invalid_argument,
+                        "a jfr_clock needs its size and its function"};
+    }
+    jfr::detail::config::RecorderOptions defaults;
+    defaults.clock =
+        jfr::detail::os::FastClock::given(clock->now, clock->context, clock->origin_nanos);
+    return open_recorder(options, {}, *recorder, std::move(defaults));
   });
 }
 
@@ -123,7 +139,10 @@ jfr_thread* jfr_thread_attach(jfr_recorder* recorder) {
 
 jfr_status jfr_thread_describe(jfr_thread* thread, const jfr_thread_info* info) {
   if (info == nullptr) return for_c([] { return Status(null_argument()); });
-  return on_recorder_of(thread, [&](auto& threads) { threads.describe(*thread, *info); });
+  return on_recorder_of(thread, [&](auto& threads) {
+ threads.describe(*thread, *info);
+ thread->described = true;
+ });
 }
 
 jfr_status jfr_thread_exclude(jfr_thread* thread, bool excluded) {

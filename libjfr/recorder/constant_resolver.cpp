@@ -52,15 +52,36 @@ write::Key intern_thread_as_valid_utf8(write::ChunkWriter& writer, ThreadInfo th
 
 }  // namespace
 
+ConstantResolver::Extras ConstantResolver::take_names(format::Cursor& in) {
+  Extras names;
+  if (in.varint() == wire::kCarriedThread) names.thread = take_thread(in);
+  if (in.varint() != wire::kCarriedStack) return names;
+  const Result<const model::Layout*> type = writer_.layout_of(Encoding<jdk::StackTrace>::kType);
+  if (type)
+    names.stack = take_stack(**type, in);
+  else
+    in.fail(format::Fault::count);
+  return names;
+}
+
 std::optional<base::Bytes> ConstantResolver::resolve(
     const model::Layout& event, format::Cursor cursor,
-    const std::shared_ptr<const threads::ThreadIdentity>& emitter) {
+    const std::shared_ptr<const threads::ThreadIdentity>& emitter, const Extras& extras) {
+  extras_ = extras;
   if (emitter != emitter_) {
     emitter_ = emitter;
     emitter_key_ = 0;
   }
   out_.clear();
-  copy_fields(std::span(event.slots).subspan(1), cursor, 0);
+  for (const model::Slot& slot : std::span(event.slots).subspan(1)) {
+    const std::size_t start = out_.size();
+    const bool is_left_out = extras.pads && &slot == &event.slots.back() && cursor.remaining() == 0;
+    if (!is_left_out) copy_fields({&slot, 1}, cursor, 0);
+    if (is_left_out || (extras.drops_stack && slot.pooled && slot.name == model::kStackTrace)) {
+      out_.truncate(start);
+      out_.encode_varint(0);
+    }
+  }
   if (!cursor.ok() || cursor.remaining() != 0) return std::nullopt;
   return out_.bytes();
 }
@@ -121,7 +142,13 @@ write::Key ConstantResolver::take_constant(const model::Layout& type, format::Cu
   if (key == wire::kCarriedStack && type.role == model::Role::stack_trace)
     return take_stack(type, in);
   if (key == wire::kCarriedThread && type.role == model::Role::thread) return take_thread(in);
-  if (key == wire::kEmittingThread && type.role == model::Role::thread) return emitter_key(in);
+  if (key == wire::kEmittingThread && type.role == model::Role::thread)
+    return extras_.thread != 0 ? extras_.thread : emitter_key(in);
+  if (key == wire::kEmittersStack && type.role == model::Role::stack_trace) return extras_.stack;
+  if (key == wire::kCarriedClass && type.role == model::Role::java_class) {
+    std::string scratch;
+    return key_or_fail(write::intern_class(writer_, take_text(in, scratch).value_or("")), in);
+  }
   // A key from a Writer is not valid in a recorder.
   if (key != 0) in.fail(format::Fault::count);
   return 0;

@@ -21,10 +21,24 @@ class ConstantResolver {
  public:
   explicit ConstantResolver(write::ChunkWriter& writer) : writer_(writer) {}
 
+  /// What an event is completed with.
+  struct Extras {
+    /// The keys of the emitting thread and of its stack, if the walker thread has named them.
+    write::Key thread = 0;
+    write::Key stack = 0;
+    /// The event's field stackTrace becomes null.
+    bool drops_stack = false;
+    /// The event's last field, which is a number, is 0 if it was left out.
+    bool pads = false;
+  };
+
+  /// Takes the thread and the stack from a record of threads::kNamedEventType.
+  Extras take_names(format::Cursor& in);
   /// Returns the fields after startTime, valid until the next call, or nothing if they are
   /// malformed.
   std::optional<base::Bytes> resolve(const model::Layout& event, format::Cursor cursor,
-                                     const std::shared_ptr<const threads::ThreadIdentity>& emitter);
+                                     const std::shared_ptr<const threads::ThreadIdentity>& emitter,
+                                     const Extras& extras);
 
   /// Estimates the bytes that all constants take, including those in the writer's pools.
   std::size_t memory() const { return writer_.pools().memory() + memory_; }
@@ -43,6 +57,7 @@ class ConstantResolver {
   write::Key intern_from(std::size_t start, const model::Layout& type, format::Cursor& in);
 
   write::ChunkWriter& writer_;
+  Extras extras_;
   base::Buffer out_;
   base::Buffer frames_;
 

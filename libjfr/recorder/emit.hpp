@@ -12,6 +12,9 @@ inline bool is_enabled(const threads::SharedState& shared, jfr_type type) noexce
   return type != 0 && shared.enabled[threads::id_of(type)].load(std::memory_order_acquire) == type;
 }
 
+/// As wire::commit_event, for an emit that was called from `origin`. Signal-safe.
+jfr_status commit_from(jfr_thread& thread, std::uint8_t* end, const jfr_origin& origin) noexcept;
+
 /// While this object exists, a stopping recorder waits and does not free the state that
 /// jfr_thread::shared points at. Signal-safe.
 class EmitScope {

@@ -5,6 +5,8 @@
 #include <cstring>
 #include <limits>
 
+#include "sampling/walk.hpp"
+
 namespace jfr::detail::recorder {
 namespace {
 
@@ -33,6 +35,23 @@ bool is_java(const jfr_frame& frame) {
 
 bool is_biased(std::uint32_t flags) { return (flags & JFR_STACK_BIASED) != 0; }
 
+const sampling::FullRequest& in_full(const jfr_request& request) {
+  return static_cast<const sampling::FullRequest&>(request);
+}
+
+// Passes an emitted event on to the flusher, with the thread and the stack that it stands for.
+void write_named_event(const jfr_request& request, Ref<jdk::StackTrace> stack) {
+  const base::Bytes record = in_full(request).record;
+  const ThreadInfo thread = threads::to_cpp(*request.thread);
+  const std::size_t size = wire::max_size(carry(thread)) + wire::max_size(stack) + record.size();
+  jfr_status refusal = JFR_OK;
+  if (std::uint8_t* out =
+          wire::begin_event_blocking(request.output, threads::kNamedEventType, 0, size, refusal)) {
+    out = wire::put(wire::put(out, carry(thread)), stack);
+    wire::commit_event(request.output, std::ranges::copy(record, out).out);
+  }
+}
+
 }  // namespace
 
 Status EventConsumers::declare_types(Journal& journal) {
@@ -43,6 +62,7 @@ Status EventConsumers::declare_types(Journal& journal) {
   };
   declare(request_);
   declare(requests_lost_);
+  if (status) status = journal.declare_cpu_sample();
   declare(cpu_sample_);
   declare(cpu_samples_lost_);
   declare(execution_sample_);
@@ -91,13 +111,19 @@ void EventConsumers::write_request(const jfr_request& request, Ref<jdk::StackTra
 
 void EventConsumers::write_sample(const jfr_request& request, Ref<jdk::StackTrace> stack,
                                   bool biased) const {
-  emit_blocking(request.output, cpu_sample_,
-                {.start_time = request.time,
-                 .stack_trace = stack,
-                 .event_thread = carry(threads::to_cpp(*request.thread)),
-                 .failed = stack.key == 0,
-                 .sampling_period = static_cast<std::uint64_t>(request.user_data),
-                 .biased = biased});
+  const ThreadInfo thread = threads::to_cpp(*request.thread);
+  const jdk::CPUTimeSample sample{
+      .stack_trace = stack,
+      .event_thread = carry(thread),
+      .failed = stack.key == 0,
+      .sampling_period = static_cast<std::uint64_t>(in_full(request).period),
+      .biased = biased};
+  // The struct lacks userData, which is the last field.
+  const std::size_t size = wire::max_size(sample) + wire::max_size(request.user_data);
+  jfr_status refusal = JFR_OK;
+  if (std::uint8_t* const out =
+          wire::begin_event_blocking(request.output, cpu_sample_.id, request.time, size, refusal))
+    wire::commit_event(request.output, wire::put(wire::put(out, sample), request.user_data));
 }
 
 void EventConsumers::write_execution_sample(const jfr_request& request,
@@ -155,6 +181,17 @@ jfr_consumer EventConsumers::for_cpu_time() {
           {.lost_samples = portion, .event_thread = carry(threads::to_cpp(*request->thread))});
     });
   };
+  return consumer;
+}
+
+jfr_consumer EventConsumers::for_events() {
+  jfr_consumer consumer = collecting();
+  consumer.end = [](void* self, const jfr_request* request, std::uint32_t flags) {
+    // An event has no field that could say that its stack is from a later point, so it gets none.
+    write_named_event(*request, is_biased(flags) ? Ref<jdk::StackTrace>()
+                                                 : of(self).finish_stack(of(self).stack_, flags));
+  };
+  consumer.failure = [](void*, const jfr_request* request) { write_named_event(*request, {}); };
   return consumer;
 }
 

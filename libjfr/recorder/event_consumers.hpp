@@ -1,4 +1,5 @@
-// The consumers that turn stack-trace requests and CPU-time samples into events.
+// The consumers that turn stack-trace requests and CPU-time samples into events, and that give
+// users' events their stacks.
 #pragma once
 
 #include <jfr/recorder.hpp>
@@ -29,6 +30,7 @@ class EventConsumers {
   bool has_had_stacks() const { return has_had_stacks_; }
   jfr_consumer for_requests();
   jfr_consumer for_cpu_time();
+  jfr_consumer for_events();
   void write_process_time(jfr_thread* output, std::int64_t nanos) const;
 
  private:

@@ -28,27 +28,14 @@ constexpr auto kRecordedCauses = std::to_array<std::pair<jfr_loss, std::string_v
     {JFR_LOSS_THREAD_REFUSED, "thread refused"},
 });
 
-WriterOptions writer_options(const os::FastClock& clock) {
+WriterOptions writer_options(const os::FastClock& clock, bool in_local_zone) {
   const std::time_t now = std::time(nullptr);
   std::tm local{};
-  static_cast<void>(::localtime_r(&now, &local));
+  if (in_local_zone) static_cast<void>(::localtime_r(&now, &local));
   return {.clock = {.origin_nanos = clock.epoch_nanos(), .now = [&clock] { return clock.now(); }},
           .max_chunk_size = std::numeric_limits<std::size_t>::max(),
           .utc_offset_seconds = static_cast<std::int32_t>(std::clamp<std::int64_t>(
               local.tm_gmtoff, -model::kMaxUtcOffsetSeconds, model::kMaxUtcOffsetSeconds))};
-}
-
-jfr_type next_type_base() {
-  static std::atomic<jfr_type> recorders = 0;
-  return recorders++ * jfr_type{threads::kMaxRecorderTypes};
-}
-
-// Whether the type has no string to check and no constant to intern, so that its records are final.
-bool is_final_as_emitted(const model::Layout& type) {
-  if (type.kind != model::Kind::structure) return type.kind != model::Kind::string;
-  return std::ranges::all_of(type.slots, [](const model::Slot& slot) {
-    return !slot.pooled && is_final_as_emitted(*slot.type);
-  });
 }
 
 }  // namespace
@@ -66,8 +53,8 @@ Journal::Journal(output::Destination destination, const config::RecorderOptions&
       flush_interval_(takes_flushes_ ? options.flush_interval : 0),
       constants_memory_(options.constants_memory),
       expires_chunks_(options.max_age != 0),
-      type_base_(next_type_base()),
-      writer_(std::move(destination.sink), writer_options(clock)),
+      writer_(std::move(destination.sink), writer_options(clock, !options.clock)),
+      types_(writer_, shared),
       resolver_(writer_) {
   // If the destination takes only whole chunks, a killed process loses its current chunk, so chunks
   // are kept short there.
@@ -82,16 +69,6 @@ Journal::Journal(output::Destination destination, const config::RecorderOptions&
   }
 }
 
-Status Journal::declare(const Schema& schema) { return writer_.declare(schema); }
-
-Result<jfr_type> Journal::event_type(std::string_view name) {
-  return register_type(writer_.layout_of(name));
-}
-
-Result<jfr_type> Journal::event_type(const wire::GeneratedType& type) {
-  return register_type(writer_.layout_of(type));
-}
-
 Result<jfr_type> Journal::register_type(const Result<const model::Layout*>& type) {
   if (!type) return type.error();
   const model::Layout& layout = **type;
@@ -99,17 +76,15 @@ Result<jfr_type> Journal::register_type(const Result<const model::Layout*>& type
     return Error{ErrorCode::invalid_argument, layout.name() + ": it is not an event type"};
   if (layout.id >= threads::kMaxRecorderTypes)
     return Error{ErrorCode::limit, layout.name() + ": a recorder has up to 4096 types"};
-  if (shared_.layouts[layout.id].load() == nullptr) {
-    verbatim_[layout.id] = is_final_as_emitted(layout);
-    shared_.layouts[layout.id] = &layout;
+  if (!types_.is_published(layout)) {
+    types_.publish(layout);
     update_enabled(layout);
   }
-  return type_base_ + static_cast<jfr_type>(layout.id);
+  return types_.handle_of(layout);
 }
 
 void Journal::update_enabled(const model::Layout& type) {
-  const jfr_type handle = type_base_ + static_cast<jfr_type>(type.id);
-  shared_.enabled[type.id] = settings_.enabled(type.declared) ? handle : 0;
+  types_.apply(settings_, type);
   if (!chunk_lacks_settings_) attempt([&] { return record_settings(type), Status(); });
 }
 
@@ -137,6 +112,8 @@ void Journal::record_settings(const model::Layout& type) {
   if (type.name() == config::kRequestEvent || type.name() == config::kCpuTimeEvent)
     record(
         jdk::ActiveSetting{.id = id, .name = "throttle", .value = settings_.throttle(type.name())});
+  for (const auto& [name, value] : settings_.emit_settings(type.name()).written)
+    record(jdk::ActiveSetting{.id = id, .name = name, .value = value});
 }
 
 void Journal::record_losses() {
@@ -189,7 +166,7 @@ std::size_t Journal::take(base::Bytes records,
   // Find the run of records that can be copied unchanged. Each starts with a size of one byte and a
   // type id of one or two.
   for (; end < limit && static_cast<std::int8_t>(end[0]) > 0; end += end[0], ++count) {
-    if (!verbatim_[end[1] < 0x80 ? end[1] : (end[1] & 0x7fU) | unsigned{end[2]} << 7]) break;
+    if (!types_.is_verbatim(end[1] < 0x80 ? end[1] : (end[1] & 0x7fU) | unsigned{end[2]} << 7)) break;
   }
   if (count > 0) {
     unwritten_events_ += count;
@@ -207,10 +184,22 @@ void Journal::take_one(base::Bytes record,
   if (resolver_.memory() > constants_memory_) resolver_.forget();
   format::Cursor cursor(record);
   cursor.varint();
-  const model::Layout& type = *shared_.layouts[cursor.varint()].load(std::memory_order_relaxed);
-  const auto start_time = static_cast<std::int64_t>(cursor.varint());
-  const std::optional<base::Bytes> fields = resolver_.resolve(type, cursor, emitter);
-  if (fields && writer_.write_event(type, start_time, *fields)) return;
+  std::size_t id = cursor.varint();
+  ConstantResolver::Extras extras;
+  if (id == threads::id_of(threads::kNamedEventType)) {
+    cursor.varint();  // its start time
+    extras = resolver_.take_names(cursor);
+    cursor.varint();  // the size of the emitted record
+    id = cursor.varint();
+  }
+  if (cursor.ok()) {
+    const model::Layout& type = *shared_.layouts[id].load(std::memory_order_relaxed);
+    extras.drops_stack = !shared_.rules[id].load(std::memory_order_relaxed)->wants_stack;
+    extras.pads = &type == shared_.cpu_sample;
+    const auto start_time = static_cast<std::int64_t>(cursor.varint());
+    const std::optional<base::Bytes> fields = resolver_.resolve(type, cursor, emitter, extras);
+    if (fields && writer_.write_event(type, start_time, *fields)) return;
+  }
   --unwritten_events_;
   shared_.count_lost(JFR_LOSS_INVALID_VALUE);
 }

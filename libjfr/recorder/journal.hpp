@@ -9,6 +9,7 @@
 #include "os/fast_clock.hpp"
 #include "recorder/config/options.hpp"
 #include "recorder/constant_resolver.hpp"
+#include "recorder/event_types.hpp"
 #include "recorder/output/destination.hpp"
 #include "recorder/threads/shared_state.hpp"
 #include "write/chunk_writer.hpp"
@@ -23,9 +24,13 @@ class Journal {
   Journal(output::Destination destination, const config::RecorderOptions& options,
           const os::FastClock& clock, threads::SharedState& shared);
 
-  Status declare(const Schema& schema);
-  Result<jfr_type> event_type(std::string_view name);
-  Result<jfr_type> event_type(const wire::GeneratedType& type);
+  Status declare_cpu_sample() { return types_.declare_cpu_sample(); }
+  Status declare(const Schema& schema) { return types_.declare(schema); }
+  /// Makes a type ready to be emitted. `type` is its name, or a wire::GeneratedType.
+  template <class Key>
+  Result<jfr_type> event_type(const Key& type) {
+    return register_type(types_.find(type));
+  }
   /// Enables and disables the event types, and records their settings as jdk.ActiveSetting events.
   void apply(config::Settings settings);
 
@@ -76,14 +81,12 @@ class Journal {
   const std::int64_t flush_interval_;
   const std::size_t constants_memory_;
   const bool expires_chunks_;
-  const jfr_type type_base_;
 
   write::ChunkWriter writer_;
+  EventTypes types_;
   ConstantResolver resolver_;
   base::Buffer scratch_;
   config::Settings settings_;
-  /// For each type id, whether its records can be copied to the file exactly as they were emitted.
-  std::array<bool, threads::kMaxRecorderTypes> verbatim_ = {};
 
   std::int64_t chunk_start_ = 0;
   std::int64_t last_flush_ = 0;

@@ -11,8 +11,10 @@ recorder_sources = files(
   'emit.cpp',
   'emit_values.cpp',
   'event_consumers.cpp',
+  'event_types.cpp',
   'failure.cpp',
   'flusher.cpp',
+  'invalid_values.cpp',
   'journal.cpp',
   'no_samples.cpp',
   'output/destination.cpp',
@@ -23,6 +25,8 @@ recorder_sources = files(
   'output/repository.cpp',
   'recorder.cpp',
   'recorder_state.cpp',
+  'thread_finder.cpp',
   'threads/thread_list.cpp',
+  'value_symbols.c',
 )
 subdir('config')

@@ -12,12 +12,8 @@ namespace {
 template <class Key>
 Result<jfr_type> event_type_of(jfr_recorder* recorder, const Key& key) {
   if (recorder == nullptr) return detail::recorder::null_argument();
-  jfr_type type = 0;
-  const Status found = recorder->state->with_journal([&](detail::recorder::Journal& journal) {
-    return detail::config::assign(journal.event_type(key), type);
-  });
-  if (!found) return found.error();
-  return type;
+  return recorder->state->event_type(
+      [&](detail::recorder::Journal& journal) { return journal.event_type(key); });
 }
 
 }  // namespace

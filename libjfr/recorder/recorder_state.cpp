@@ -24,7 +24,7 @@ Error has_ended() { return {ErrorCode::invalid_argument, "the recording has ende
 RecorderState::RecorderState(config::RecorderOptions options)
     : options_(std::move(options)),
       process_(os::process_identity()),
-      clock_(os::FastClock::start()),
+      clock_(options_.clock ? *options_.clock : os::FastClock::start()),
       flusher_(threads_, shared_),
       sampler_(threads_, shared_, options_),
       walker_thread_(threads_, shared_, sampler_, options_) {
@@ -32,6 +32,7 @@ RecorderState::RecorderState(config::RecorderOptions options)
       2 * (options_.stack_depth + options_.skip_frames) + kRoomForHiddenFrames;
   walker_thread_.set_consumer(threads::kRequestConsumer, event_consumers_.for_requests());
   walker_thread_.set_consumer(threads::kCpuTimeConsumer, event_consumers_.for_cpu_time());
+  walker_thread_.set_consumer(threads::kEventConsumer, event_consumers_.for_events());
   walker_thread_.write_process_time = [this](jfr_thread* output, std::int64_t nanos) {
     event_consumers_.write_process_time(output, nanos);
   };
@@ -84,9 +85,11 @@ Status RecorderState::apply(const config::Settings& settings) {
   const std::int64_t cpu_period =
       !held_ && settings.enabled(config::kCpuTimeEvent) ? settings.cpu_period() : 0;
   const std::int64_t wall_period = requests ? settings.wall_period : 0;
-  const std::uint32_t consumers = (requests ? bit_of(threads::kRequestConsumer) : 0) |
+  std::uint32_t consumers = (requests ? bit_of(threads::kRequestConsumer) : 0) |
                                   (cpu_period != 0 ? bit_of(threads::kCpuTimeConsumer) : 0) |
                                   (bit_of(next_consumer_) - bit_of(threads::kFirstOwnConsumer));
+  // A callback that declares a type cannot open the queues, so they take events whenever it can run.
+  if (consumers != 0 || events_need_walker()) consumers |= bit_of(threads::kEventConsumer);
 
   Status status = consumers != 0 ? start_walker_thread() : Status();
   if (status) {
@@ -130,6 +133,10 @@ Status RecorderState::apply_or_undo(const config::Settings& settings) {
   return applied;
 }
 
+bool RecorderState::events_need_walker() const {
+  return has_types_for_walker_ && shared_.walker.capture != nullptr;
+}
+
 Status RecorderState::start_walker_thread() {
   if (walker_output_ == nullptr) {
     jfr_thread_info info{};
@@ -161,7 +168,8 @@ Status RecorderState::hold_back(bool held) {
 }
 
 Status RecorderState::set_walker(const jfr_walker& walker,
-                                 std::function<bool(void*)> may_interrupt) {
+                                 std::function<bool(void*)> may_interrupt,
+ threads::VirtualThreadHooks virtual_threads) {
   if (Status allowed = may_control(); !allowed) return allowed;
   if (walker.capture == nullptr || walker.resolve == nullptr)
     return Error{ErrorCode::invalid_argument, "a walker needs capture and resolve"};
@@ -174,25 +182,34 @@ Status RecorderState::set_walker(const jfr_walker& walker,
   // No thread is attached, so the walker thread cannot be in a callback that waits for our locks.
   walker_thread_.stop();
   shared_.walker = walker;
+  shared_.virtual_threads = virtual_threads;
   sampler_.may_interrupt = std::move(may_interrupt);
+  if (events_need_walker()) threads_.open_to(open_consumers_ |= bit_of(threads::kEventConsumer));
   Status started = base::without_exceptions(
       [&] { return open_consumers_ != 0 ? start_walker_thread() : Status(); });
   if (started) return started;
   shared_.walker = {};
+  shared_.virtual_threads = {};
   threads_.open_to(open_consumers_ = 0);
   return started;
+}
+
+Status RecorderState::with_walker(const std::function<Status(const jfr_walker&)>& task) {
+  if (Status allowed = may_control(); !allowed) return allowed;
+  const std::lock_guard lock(control_);
+  return outcome_ ? has_ended() : task(shared_.walker);
 }
 
 Status RecorderState::add_consumer(const jfr_consumer& consumer, std::uint32_t& id) {
   if (Status allowed = may_control(); !allowed) return allowed;
   const std::lock_guard lock(control_);
   if (outcome_) return has_ended();
-  if (next_consumer_ == threads::kMaxConsumers)
+  if (next_consumer_ == threads::kEventConsumer)
     return Error{ErrorCode::limit, "a recorder takes up to six more consumers"};
   if (Status started = start_walker_thread(); !started) return started;
   id = next_consumer_++;
   walker_thread_.set_consumer(id, consumer);
-  threads_.open_to(open_consumers_ |= bit_of(id));
+  threads_.open_to(open_consumers_ |= bit_of(id) | bit_of(threads::kEventConsumer));
   return {};
 }
 
@@ -201,14 +218,37 @@ Status RecorderState::with_journal(const std::function<Status(Journal&)>& task) 
   return parent ? flusher_.run(task) : parent;
 }
 
+Result<jfr_type> RecorderState::event_type(const std::function<Result<jfr_type>(Journal&)>& find) {
+  jfr_type type = 0;
+  const Status found = with_journal([&](Journal& journal) {
+    Status status = config::assign(find(journal), type);
+    // On a JVM, any event through a Java thread's own handle takes the queue.
+    if (status && (shared_.rules[threads::id_of(type)].load()->has_stack ||
+                   shared_.virtual_threads.is_mounted != nullptr))
+      has_types_for_walker_ = true;
+    return status;
+  });
+  if (!found) return found.error();
+  if (!has_types_for_walker_ || !may_control()) return type;
+  const std::lock_guard lock(control_);
+  if (outcome_ || !events_need_walker() || open_consumers_ != 0) return type;
+  if (const Status started = start_walker_thread(); !started) return started.error();
+  threads_.open_to(open_consumers_ = bit_of(threads::kEventConsumer));
+  return type;
+}
+
 Status RecorderState::flush() {
   // The walker thread may itself be waiting for the flusher, or be the caller, or not be running.
   if (in_parent() && !flusher_.is_current()) static_cast<void>(walker_thread_.finish_round());
   return with_journal(&Journal::flush);
 }
 
-bool RecorderState::wait_for_flusher() noexcept {
-  return static_cast<bool>(base::without_exceptions([&] { return flusher_.finish_round(); }));
+bool RecorderState::wait_for_room(bool in_queue) noexcept {
+  return static_cast<bool>(base::without_exceptions([&] {
+    // The walker thread may itself be waiting for the flusher.
+    return in_queue && !flusher_.is_current() ? walker_thread_.finish_round()
+                                              : flusher_.finish_round();
+  }));
 }
 
 // Throttled requests were asked for, and a few skipped samples are normal on a busy machine.

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include <jfr/walker.h>
 
@@ -30,19 +31,25 @@ class RecorderState : public std::enable_shared_from_this<RecorderState> {
   explicit RecorderState(config::RecorderOptions options);
 
   JFR_INTERNAL_API Status publish();
-  Status configure(std::string_view options);
+  JFR_INTERNAL_API Status configure(std::string_view options);
   /// While `held` is true, the recorder takes no requests and no samples, whatever the settings
   /// say.
   JFR_INTERNAL_API Status hold_back(bool held);
   JFR_INTERNAL_API Status set_walker(const jfr_walker& walker,
-                                     std::function<bool(void*)> may_interrupt = {});
+                                     std::function<bool(void*)> may_interrupt = {},
+ threads::VirtualThreadHooks virtual_threads = {});
+  /// Runs `task` while the walker cannot be set or destroyed.
+  JFR_INTERNAL_API Status with_walker(const std::function<Status(const jfr_walker&)>& task);
   Status add_consumer(const jfr_consumer& consumer, std::uint32_t& id);
   /// Runs a task on the flusher thread.
   Status with_journal(const std::function<Status(Journal&)>& task);
+  /// Makes the type that `find` gives ready to be emitted, and starts the walker thread if its
+  /// events may need that.
+  Result<jfr_type> event_type(const std::function<Result<jfr_type>(Journal&)>& find);
   Status flush();
-  /// Waits for one round of the flusher thread. It returns false if that thread has ended or is the
-  /// caller.
-  bool wait_for_flusher() noexcept;
+  /// Waits for one round of the thread that empties the queues, or else the rings. It returns false
+  /// if that thread has ended, or may be waiting for the caller.
+  bool wait_for_room(bool in_queue) noexcept;
   /// Ends the recording. If `cause` is an error, this call and all later ones return it.
   JFR_INTERNAL_API Status stop(Status cause = {}) noexcept;
   /// Fails if the caller may not configure or stop the recorder: in a forked child, which lacks the
@@ -51,12 +58,15 @@ class RecorderState : public std::enable_shared_from_this<RecorderState> {
 
   /// Attaches the calling thread. It waits if detached threads hold too much memory.
   Result<jfr_thread*> attach();
-  /// Attaches any thread, for requests only. A thread whose os_id is 0 is never sent a signal. If
+  /// Attaches any thread, without rings. A thread whose os_id is 0 is never sent a signal. If
   /// this fails, `walker_data` is released.
   JFR_INTERNAL_API Result<jfr_thread*> attach(const jfr_thread_info& info, void* walker_data);
   /// Attaches a thread that knows nothing of the recorder, so that its CPU time is sampled.
   JFR_INTERNAL_API Result<jfr_thread*> attach_for_cpu_samples(const jfr_thread_info& info);
   JFR_INTERNAL_API static void detach(jfr_thread* thread) noexcept;
+  /// The same once the recorder has stopped, for a handle that its thread may still be using. It is
+  /// freed with the recorder.
+  JFR_INTERNAL_API void detach_at_close(jfr_thread* thread) noexcept;
   /// Returns the thread's recorder, or null if that has stopped or this process is a forked child.
   static std::shared_ptr<RecorderState> of(const jfr_thread& thread);
 
@@ -84,6 +94,7 @@ class RecorderState : public std::enable_shared_from_this<RecorderState> {
   Status apply(const config::Settings& settings);
   Status apply_or_undo(const config::Settings& settings);
   Status start_walker_thread();
+  bool events_need_walker() const;
   void close_other_consumers(std::uint32_t consumers) noexcept;
   Result<jfr_thread*> attach_locked(const jfr_thread_info& info, void* walker_data,
                                     std::size_t buffer_size, bool cpu_samples_only = false);
@@ -116,6 +127,7 @@ class RecorderState : public std::enable_shared_from_this<RecorderState> {
   std::uint32_t next_consumer_ = threads::kFirstOwnConsumer;
   jfr_thread* walker_output_ = nullptr;
   std::atomic<bool> samples_own_threads_ = false;
+  std::atomic<bool> has_types_for_walker_ = false;
   bool held_ = false;
   bool published_ = false;
   std::optional<Status> outcome_;
@@ -129,11 +141,12 @@ class RecorderState : public std::enable_shared_from_this<RecorderState> {
   std::size_t attaches_before_next_search_ = 0;  // for threads that have ended
   /// ThreadList::Backlog::freed as it was when an attach last gave up waiting.
   std::atomic<std::uint64_t> freed_when_stuck_ = UINT64_MAX;
+
+  std::vector<std::shared_ptr<jfr_thread>> kept_until_close_;  // guarded by os::handle_mutex()
 };
 
-/// Waits for one round of the flusher of the thread's recorder, and returns false if it cannot. It
-/// is not signal-safe.
-bool wait_for_flusher(const jfr_thread& thread) noexcept;
+/// Calls RecorderState::wait_for_room() of the thread's recorder. It is not signal-safe.
+bool wait_for_room(const jfr_thread& thread, bool in_queue) noexcept;
 
 }  // namespace jfr::detail::recorder
 

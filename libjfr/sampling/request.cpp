@@ -7,19 +7,28 @@
 namespace jfr::detail::sampling {
 namespace {
 
+// Has `take` fill in a capture, and writes the head of the entry.
+template <class Take>
+std::size_t fill_entry(std::uint8_t* entry, QueuedRequest& request, std::uint32_t capacity,
+                       Take take) noexcept {
+  jfr_capture capture{};
+  capture.frames = reinterpret_cast<jfr_raw_frame*>(entry + request.frames_offset());
+  capture.capacity = capacity;
+  take(capture);
+  request.flags = static_cast<std::uint16_t>(capture.flags);
+  request.frames = std::min(capture.count, capacity);
+  request.note = capture.note;
+  new (entry) QueuedRequest(request);
+  return request.entry_size();
+}
+
 void enqueue_request(jfr_thread& thread, threads::SharedState& shared, QueuedRequest request,
                      const jfr_origin& origin) noexcept {
   const auto write = [&](std::uint8_t* entry) {
-    jfr_capture capture{};
-    capture.frames = reinterpret_cast<jfr_raw_frame*>(entry + sizeof request);
-    capture.capacity = shared.capture_capacity;
-    if (shared.walker.capture != nullptr && request.kind != RequestKind::unsampled_time)
-      shared.walker.capture(shared.walker.context, thread.walker_data, &origin, &capture);
-    request.flags = static_cast<std::uint16_t>(capture.flags);
-    request.frames = std::min(capture.count, shared.capture_capacity);
-    request.note = capture.note;
-    new (entry) QueuedRequest(request);
-    return queued_size(request.frames);
+    return fill_entry(entry, request, shared.capture_capacity, [&](jfr_capture& capture) {
+      if (shared.walker.capture != nullptr && request.kind != RequestKind::unsampled_time)
+        shared.walker.capture(shared.walker.context, thread.walker_data, &origin, &capture);
+    });
   };
   const threads::Enqueued result =
       thread.queue.enqueue(request.consumer, queued_size(shared.capture_capacity), write);
@@ -47,7 +56,7 @@ void enqueue_request(jfr_thread& thread, threads::SharedState& shared, QueuedReq
 
 [[gnu::noinline]] jfr_status submit_request(jfr_thread& thread, std::uint32_t consumer,
                                             const jfr_origin& origin, std::int64_t user_data,
-                                            RequestKind kind) noexcept {
+                                            RequestKind kind, std::int64_t period) noexcept {
   if (!thread.queue.enter(consumer)) return JFR_NOT_AVAILABLE;
   const int saved = errno;
   threads::SharedState& shared = *thread.shared.load(std::memory_order_relaxed);
@@ -59,12 +68,31 @@ void enqueue_request(jfr_thread& thread, threads::SharedState& shared, QueuedReq
                     {.kind = kind,
                      .consumer = static_cast<std::uint8_t>(consumer),
                      .time = now,
-                     .user_data = user_data},
+                     .user_data = user_data,
+ .amount = period},
                     origin);
   }
   errno = saved;
   thread.queue.leave();
   return JFR_OK;
+}
+
+std::size_t capture_for_event(const jfr_thread& thread, const threads::SharedState& shared,
+                              std::uint8_t* entry, std::size_t size,
+                              const jfr_origin* origin) noexcept {
+  const int saved = errno;
+  QueuedRequest request{.kind = RequestKind::event,
+                        .consumer = threads::kEventConsumer,
+                        .amount = static_cast<std::int64_t>(size)};
+  const std::size_t used =
+      fill_entry(entry, request, shared.capture_capacity, [&](jfr_capture& capture) {
+        if (origin != nullptr)
+          shared.walker.capture(shared.walker.context, thread.walker_data, origin, &capture);
+        else
+          shared.virtual_threads.capture_thread(thread.walker_data, &capture);
+      });
+  errno = saved;
+  return used;
 }
 
 }  // namespace jfr::detail::sampling
@@ -79,7 +107,7 @@ using jfr::detail::sampling::request_from_caller;
 
 [[gnu::noinline]] jfr_status jfr_request_for(jfr_thread* thread, std::uint32_t consumer,
                                              void* ucontext, std::int64_t user_data) {
-  if (consumer < threads::kFirstOwnConsumer || consumer >= threads::kMaxConsumers)
+  if (consumer < threads::kFirstOwnConsumer || consumer >= threads::kEventConsumer)
     return JFR_NOT_AVAILABLE;
   return request_from_caller(thread, consumer, ucontext, user_data);
 }

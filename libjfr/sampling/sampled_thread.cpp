@@ -95,9 +95,13 @@ void SampledThread::on_signal(os::SignalCause cause, void* ucontext) noexcept {
     return;
   }
   const jfr_origin origin{.ucontext = ucontext, .caller_pc = nullptr, .caller_fp = nullptr};
-  if (periods > 0)
-    submit_request(thread, threads::kCpuTimeConsumer, origin, periods * account.period());
-  if (wall) submit_request(thread, threads::kRequestConsumer, origin, 0, RequestKind::wall_sample);
+  const std::int64_t context = thread.context->load(std::memory_order_relaxed);
+  if (periods > 0) {
+    submit_request(thread, threads::kCpuTimeConsumer, origin, context, RequestKind::plain,
+                   periods * account.period());
+  }
+  if (wall)
+    submit_request(thread, threads::kRequestConsumer, origin, context, RequestKind::wall_sample);
   const std::int64_t cost = os::thread_cpu_nanos() - cpu_now;
   cpu_budget_.spend(cpu_now, cost);
   wall_budget_.spend(wall_now, cost);

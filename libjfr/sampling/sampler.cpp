@@ -171,8 +171,8 @@ void Sampler::settle(SampledThread& thread) {
     ++periods;
   }
   if (periods > 0) {
-    submit_request(handle, threads::kCpuTimeConsumer, {}, periods * cpu_period_,
-                   RequestKind::unsampled_time);
+    submit_request(handle, threads::kCpuTimeConsumer, {}, *handle.context,
+                   RequestKind::unsampled_time, periods * cpu_period_);
   }
 }
 
@@ -196,7 +196,7 @@ void Sampler::sample_now(jfr_thread& thread) {
                             found->second.handles.back() != &thread))
     return;
   if (!interrupt) {
-    submit_request(thread, threads::kRequestConsumer, {}, 0, RequestKind::wall_sample);
+    submit_request(thread, threads::kRequestConsumer, {}, *thread.context, RequestKind::wall_sample);
     return;
   }
   if (!os::thread_exists(thread.os_id)) return;

@@ -8,10 +8,22 @@
 
 #include "recorder/threads/thread_state.hpp"
 
+namespace jfr::detail::sampling {
+
+/// Every jfr_request that a consumer gets with a stack or a failure is one of these.
+struct FullRequest : jfr_request {
+  std::int64_t period = 0;  ///< Of a CPU-time sample.
+  base::Bytes record = {};  ///< Of an emitted event.
+  /// Whether the walker may not attribute it to another thread.
+  bool keeps_thread = false;
+};
+
+}  // namespace jfr::detail::sampling
+
 /// Passes one request's frames from the walker to its consumer. It drops hidden frames, and applies
 /// the options skipframes and stackdepth.
 struct jfr_walk {
-  jfr_walk(const jfr_consumer& consumer, const jfr_request& request, std::uint32_t skip,
+  jfr_walk(const jfr_consumer& consumer, const jfr::detail::sampling::FullRequest& request, std::uint32_t skip,
            std::uint32_t depth)
       : consumer_(consumer), request_(request), to_skip_(skip), depth_(depth) {}
 
@@ -25,7 +37,7 @@ struct jfr_walk {
 
  private:
   const jfr_consumer& consumer_;
-  jfr_request request_;
+  jfr::detail::sampling::FullRequest request_;
   std::optional<jfr::detail::threads::ThreadIdentity> thread_;
   std::uint32_t to_skip_;
   std::uint32_t depth_;

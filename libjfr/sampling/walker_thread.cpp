@@ -120,11 +120,17 @@ void WalkerThread::drain(const threads::ThreadList::Visit& visit) {
 
 std::size_t WalkerThread::process(const threads::ThreadList::Visit& visit, std::uint8_t* entry) {
   const QueuedRequest queued = *reinterpret_cast<QueuedRequest*>(entry);
-  jfr_walk walk(consumers_[queued.consumer],
-                {queued.time, queued.user_data, &visit.identity->info(), output_},
+  FullRequest request{{queued.time, queued.user_data, &visit.identity->info(), output_}};
+  if (queued.kind == RequestKind::event) {
+    request.record = {entry + sizeof queued, static_cast<std::size_t>(queued.amount)};
+    request.keeps_thread = visit.thread->described;
+  } else {
+    request.period = queued.amount;
+  }
+  jfr_walk walk(consumers_[queued.consumer], request,
                 queued.kind == RequestKind::unsampled_time ? 0 : options_.skip_frames,
                 options_.stack_depth);
-  jfr_capture capture{.frames = reinterpret_cast<jfr_raw_frame*>(entry + sizeof queued),
+  jfr_capture capture{.frames = reinterpret_cast<jfr_raw_frame*>(entry + queued.frames_offset()),
                       .capacity = shared_.capture_capacity,
                       .count = queued.frames,
                       .flags = queued.flags,
@@ -137,7 +143,7 @@ std::size_t WalkerThread::process(const threads::ThreadList::Visit& visit, std::
   }
   // Nobody asked about that thread in particular, so its having no stack is no failure.
   if (queued.kind != RequestKind::wall_sample || !walk.stack_is_empty()) walk.finish(capture.flags);
-  return queued_size(queued.frames);
+  return queued.entry_size();
 }
 
 void WalkerThread::sample_wall_clock() {

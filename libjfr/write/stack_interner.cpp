@@ -43,7 +43,7 @@ class Interner {
   Status status_;
 };
 
-Ref<jdk::Class> intern_class(Interner& intern, const FrameInfo& frame) {
+jdk::Class class_of(Interner& intern, const FrameInfo& frame) {
   // The JDK stores class names with slashes. The name of a native library is left as it is.
   std::string name(frame.class_name);
   const bool library = frame.kind == FrameKind::native &&
@@ -56,20 +56,28 @@ Ref<jdk::Class> intern_class(Interner& intern, const FrameInfo& frame) {
   }
   type.name = intern(jdk::Symbol{name});
   if (const std::size_t slash = name.rfind('/'); slash != std::string::npos && !library) {
-    const std::string_view package = std::string_view(name).substr(0, slash);
+    // An array is in the package of its elements.
+    const std::size_t start = name.starts_with('[') ? std::min(name.find('L') + 1, slash) : 0;
+    const std::string_view package = std::string_view(name).substr(start, slash - start);
     type.package = intern(jdk::Package{.name = intern(jdk::Symbol{package})});
   }
-  return intern(type);
+  return type;
 }
 
 }  // namespace
 
 Result<Ref<jdk::Method>> intern_method(ChunkWriter& writer, const FrameInfo& frame) {
   Interner intern(writer);
-  return intern.finish(jdk::Method{.type = intern_class(intern, frame),
+  return intern.finish(jdk::Method{.type = intern(class_of(intern, frame)),
                                    .name = intern(jdk::Symbol{frame.method}),
                                    .descriptor = intern(jdk::Symbol{frame.descriptor}),
                                    .modifiers = frame.modifiers});
+}
+
+Result<Ref<jdk::Class>> intern_class(ChunkWriter& writer, std::string_view name) {
+  if (name.starts_with('L') && name.ends_with(';')) name = name.substr(1, name.size() - 2);
+  Interner intern(writer);
+  return intern.finish(class_of(intern, {.class_name = name}));
 }
 
 Result<Ref<jdk::FrameType>> intern_frame_type(ChunkWriter& writer, FrameKind kind) {

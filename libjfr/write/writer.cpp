@@ -2,6 +2,7 @@
 #include <chrono>
 #include <utility>
 
+#include <jfr/carry.hpp>
 #include <jfr/writer.hpp>
 
 #include "base/whole_file.hpp"
@@ -124,7 +125,8 @@ Status Writer::close() {
 
 std::uint8_t* Writer::scratch(std::size_t size) {
   state_->scratch.clear();
-  return state_->scratch.room(size);
+  // An event with jfr::kCurrentStack is refused later, like any that has a recorder's constants.
+  return state_->scratch.room(size % wire::kWalkMark);
 }
 
 Status Writer::write_encoded(const wire::GeneratedType& type, std::int64_t start_time,

@@ -14,8 +14,8 @@ std::string compiled_classes(const Jdk& newest) {
   static const Scratch folder;
   static const std::string path = [&] {
     const std::string javac =
-        newest.tool("javac") + " -J-XX:TieredStopAtLevel=1 -proc:none -nowarn -cp . -d . ";
-    output_of(folder, "cp " + shell_word(source_path("tests/jvm")) + "/*.java . && " + javac +
+        newest.tool("javac") + " -J-XX:TieredStopAtLevel=1 -proc:none -nowarn -d . -cp .:" + shell_word(kContextJar) + " ";
+    output_of(folder, "cp " + shell_word(source_path("tests/jvm")) + "/*.java " + shell_word(source_path("docs/examples/Spans.java")) + " . && " + javac +
                           "--release 8 $(ls *.java | grep -v 'Virtual\\|Attach.java') && " + javac +
                           "-source 8 -target 8 Attach.java && " + javac +
                           "--release 21 Virtual.java");
@@ -57,8 +57,10 @@ std::string OnJvm::agent_and_probe(const std::string& options) {
 
 std::string OnJvm::java(const std::string& arguments) const {
   return "timeout -s QUIT -k 5 ${LIMIT:-120} " + jdk.tool("java") + " -cp " +
-         shell_word(compiled_classes(reader)) + " " + arguments;
+         shell_word(classes() + ":" + kContextJar) + " " + arguments;
 }
+
+std::string OnJvm::classes() const { return compiled_classes(reader); }
 
 std::vector<Json> OnJvm::events(const std::string& type, int stack_depth,
                                 const std::string& file) const {

@@ -10,6 +10,7 @@
 namespace test {
 
 inline constexpr const char* kAgent = JFR_BUILD_DIR "/tools/agent/libjfr-agent.so";
+inline constexpr const char* kContextJar = JFR_BUILD_DIR "/java/libjfr-context.jar";
 
 /// Its parameter is the JDK's version.
 class OnJvm : public testing::TestWithParam<int> {
@@ -20,6 +21,8 @@ class OnJvm : public testing::TestWithParam<int> {
   static std::string agent(const std::string& options);
   /// The same with the extension, and then probe.c.
   static std::string agent_and_probe(const std::string& options);
+  /// The folder of the compiled programs.
+  std::string classes() const;
   /// A command that starts the JVM on the compiled programs.
   std::string java(const std::string& arguments) const;
 

@@ -32,6 +32,7 @@ sources = files(
   'storm_test.cpp',
   'survival_test.cpp',
   'unwind_test.cpp',
+  'values_test.cpp',
 )
 needs = [jfr_dep, runtime_gtest, runtime_json]
 helpers = []
@@ -58,7 +59,7 @@ programs += shared_module('second-guard', 'second_guard.cpp', dependencies: jfr_
                           link_args: ['-Wl,--exclude-libs,ALL', '-Wl,-z,nodelete'])
 
 if get_option('native').allowed()
-  sources += files('cpu_time_test.cpp', 'native_test.cpp')
+  sources += files('cpu_time_test.cpp', 'native_test.cpp', 'own_stack_test.cpp')
   needs += jfr_native_dep
   helpers += static_library('no-frame-pointers', 'no_frame_pointers.c', build_by_default: false,
                             c_args: ['-O2', '-fomit-frame-pointer', '-fno-sanitize=all'])
@@ -70,7 +71,8 @@ if get_option('native').allowed()
 endif
 if jdk_include != ''
   walkers += jfr_jvm_static
-  captures += ['capture_java_stack', 'request_in_queue_of']
+  captures += ['capture_java_stack', 'capture_running_thread', 'jvm10is_mounted', 'jfr_jvm_thread',
+               'request_in_queue_of']
 endif
 
 # One switches stacks, and the other reads the machine code that users get.

@@ -37,7 +37,7 @@ TEST(Install, ExamplesBuildAgainstItWithPkgConfig) {
     ./record filename=b.jfr && count shop.Order b.jfr
     ./events filename=c.jfr && count db.Query c.jfr
     ./top "$source/testdata/cases/ok-two-chunks.jfr"
-    rm -f "$LD_LIBRARY_PATH"/libjfr-agent.so # its exports have a test of their own
+    rm -f "$LD_LIBRARY_PATH"/libjfr-{agent,preload}.so # these are not linked with
     nm -DC --defined-only "$LD_LIBRARY_PATH"/libjfr*.so | grep ' [A-Za-z] ' | grep -cv ' jfr::\| jfr_\| JFR_' || true
   )sh"),
             "2\n1\n4000\n6 work\n0\n");
@@ -92,11 +92,15 @@ static void JNICALL ask(jvmtiEnv* env, JNIEnv* jni, jthread self) {
 }
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM* vm, char* options, void* reserved) {
   jvmtiEnv* env;
-  jfr_recorder *first, *second;
+  jfr_recorder *first, *other;
   (*vm)->GetEnv(vm, (void**)&env, JVMTI_VERSION_1_2);
   (*env)->SetEventCallbacks(env, &(jvmtiEventCallbacks){.VMInit = ask}, sizeof(jvmtiEventCallbacks));
   jfr_jvm_open(vm, "settings=profile", &first);
-  if (jfr_jvm_open(vm, NULL, &second) != JFR_OK) puts(jfr_last_error());
+  for (int i = 2; i <= 5; ++i) {
+    char name[20];
+    sprintf(name, "filename=%d.jfr", i);
+    if (jfr_jvm_open(vm, name, &other) != JFR_OK) printf("%d: %s\n", i, jfr_last_error());
+  }
   printf("%d ", jfr_jvm_request_stack_trace(env, NULL, NULL, 0));
   return (*env)->SetEventNotificationMode(env, JVMTI_ENABLE, JVMTI_EVENT_VM_INIT, NULL);
 }
@@ -105,12 +109,30 @@ END
     "$jdk/bin/java" -agentpath:"$PWD"/own.so -version
     count jdk.StackTraceRequest libjfr-*.jfr
   )sh"),
-            "this JVM is being recorded already\n10 0 98 0 0 1\n");
+            "5: this JVM has four recordings already\n10 0 98 0 0 1\n");
+}
+
+TEST(Install, RecordFindsItsLibrariesAndCtypesFindsTheValues) {
+  EXPECT_EQ(run_script(Scratch(), std::string(kInstall) + R"sh(
+    cat >values.py <<'END'
+import ctypes
+class Value(ctypes.Structure):
+    _fields_ = [("kind", ctypes.c_int), ("data", ctypes.c_char_p), ("integer", ctypes.c_int64)]
+jfr = ctypes.CDLL("libjfr.so")
+for name in "value_of null int real text text_n list stack current_stack interrupted_stack class thread_value".split():
+    getattr(jfr, "jfr_" + name).restype = Value
+print(jfr.jfr_int(ctypes.c_int64(-5)).integer, jfr.jfr_class(b"[B").data)
+END
+    jfrdump record -o r.jfr -- python3 values.py
+    jfrdump validate r.jfr
+    unzip -Z1 "$(pkg-config --variable=prefix jfr)"/share/java/libjfr-context.jar '*.class'
+  )sh"),
+            "-5 b'[B'\nr.jfr: valid\nlibjfr/Context.class\n");
 }
 
 // The checkout may have changes that are not committed, or be an unpacked archive.
 constexpr const char* kRepository = R"sh(
-  mkdir origin && cp -r "$source"/{meson*,libjfr,schemas,tools,tests,docs,web} origin
+  mkdir origin && cp -r "$source"/{meson*,java,libjfr,schemas,tools,tests,docs,web} origin
   git -C origin init -q && git -C origin add .
   git -C origin -c user.name=test -c user.email=test@localhost commit -qm all
   quick=(-Doptimization=0 -Dunity=on -Dunity_size=1000)

@@ -1,5 +1,7 @@
 // libjfr-agent.so: the JVM's entry points. See docs/agent.md.
 #include <atomic>
+#include <chrono>
+#include <memory>
 #include <mutex>
 #include <string>
 #include <string_view>
@@ -12,6 +14,7 @@
 #include "jvm/c_jvm.hpp"
 #include "jvm/jvm_options.hpp"
 #include "recorder/config/log.hpp"
+#include "source_options.hpp"
 
 namespace {
 
@@ -22,8 +25,24 @@ using jfr::detail::base::without_exceptions;
 
 constexpr const char* kSpeaker = "libjfr-agent";
 
-// The JVM may end during an attach, so a call takes the recorder out for as long as it uses it.
-std::atomic<jfr_recorder*> idle_recorder = nullptr;
+struct Recording {
+  agent::SharedRecorder recorder;
+  agent::EventSources sources;
+};
+
+// The JVM may end during an attach, so a call takes the recording out for as long as it uses it.
+std::atomic<Recording*> idle_recording = nullptr;
+
+std::unique_ptr<Recording> take_recording() {
+  return std::unique_ptr<Recording>(idle_recording.exchange(nullptr));
+}
+
+// Its recorder is freed once no callback uses it any more.
+jfr_status end_recording(std::unique_ptr<Recording> recording) {
+  if (!recording) return JFR_OK;
+  agent::stop_listening();
+  return jfr_recorder_stop(recording->recorder.get());
+}
 
 // The log of the newest recording.
 class RecordingLog {
@@ -106,21 +125,42 @@ void say_fallback_at_vm_init(JavaVM* vm) {
   jvmti->SetEventNotificationMode(JVMTI_ENABLE, JVMTI_EVENT_VM_INIT, nullptr);
 }
 
-Status start(JavaVM* vm, jvm::JvmOptions options, const Call& call) {
-  jfr_recorder* opened = nullptr;
-  Status status =
-      without_exceptions([&] { return jvm::open_jvm_recorder(vm, std::move(options), opened); });
-  if (!status) return status;
-  idle_recorder = opened;
-  RecordingLog::instance().set(call.say);
-  return {};
+struct StartOptions {
+  jvm::JvmOptions jvm;
+  agent::EventSources sources;
+
+  Status parse(const Call& call) {
+    const auto all = agent::apply_source_options(call.options, sources);
+    return all ? config::assign(jvm::parse_agent_options(*all, call.say), jvm) : all.error();
+  }
+};
+
+Status start(JavaVM* vm, StartOptions options, const Call& call) {
+  if (idle_recording != nullptr)
+    return jfr::Error{jfr::ErrorCode::invalid_argument, "this agent is recording already"};
+  using std::chrono::nanoseconds;
+  const nanoseconds delay(options.jvm.delay);
+  const nanoseconds duration(options.jvm.duration);
+  return without_exceptions([&] {
+    auto recording = std::make_unique<Recording>(Recording{nullptr, options.sources});
+    jfr_recorder* opened = nullptr;
+    Status status = jvm::open_jvm_recorder(vm, std::move(options.jvm), opened);
+    if (!status) return status;
+    recording->recorder.reset(opened, jfr_recorder_close);
+    recording->sources.begin = std::chrono::steady_clock::now() + delay;
+    if (duration.count() != 0) recording->sources.end = recording->sources.begin + duration;
+    RecordingLog::instance().set(call.say);
+    call.succeeds(agent::listen(vm, recording->recorder, recording->sources));
+    idle_recording = recording.release();
+    return status;
+  });
 }
 
 bool start_with_jvm(JavaVM* vm, const char* text) {
   Call call;
   Status status = call.parse(text);
-  jvm::JvmOptions options;
-  if (status) status = config::assign(jvm::parse_agent_options(call.options, call.say), options);
+  StartOptions options;
+  if (status) status = options.parse(call);
   if (!call.succeeds(status)) {
     // The JVM is about to exit, and does not say why.
     if (call.logs_elsewhere) config::say_on_standard_error(kSpeaker)(status.error().message);
@@ -134,33 +174,48 @@ bool start_with_jvm(JavaVM* vm, const char* text) {
 }
 
 bool stop_or_flush(const Call& call, bool stop) {
-  jfr_recorder* const recorder = idle_recorder.exchange(nullptr);
-  if (recorder == nullptr) {
+  std::unique_ptr<Recording> recording = take_recording();
+  if (!recording) {
     call.say("no recording is running");
     return false;
   }
-  const jfr_status status = stop ? jfr_recorder_close(recorder) : jfr_recorder_flush(recorder);
-  if (!stop) idle_recorder = recorder;
+  if (stop) return call.succeeds(end_recording(std::move(recording)));
+  const jfr_status status = jfr_recorder_flush(recording->recorder.get());
+  idle_recording = recording.release();
   return call.succeeds(status);
 }
 
-bool configure_or_start(JavaVM* vm, Call& call) {
-  const std::string changes = config::join_options(call.options);
-  jfr_recorder* const recorder = idle_recorder.exchange(nullptr);
-  if (recorder == nullptr || jfr_recorder_configure(recorder, "") != JFR_OK) {
-    call.succeeds(jfr_recorder_close(recorder));  // its duration is over
-    jvm::JvmOptions options;
-    Status status = config::assign(jvm::parse_agent_options(call.options, call.say), options);
-    if (status) status = start(vm, std::move(options), call);
-    if (!call.succeeds(status)) return false;
-    say_fallback();
-    return true;
+bool configure(JavaVM* vm, Recording& recording, const Call& call) {
+  agent::EventSources sources = recording.sources;
+  auto changes = agent::apply_source_options(call.options, sources);
+  if (!changes) return call.succeeds(changes.error());
+  const auto is_source = [](const config::Option& each) {
+    return each.is("alloc") || each.is("lock");
+  };
+  const bool changes_sources = std::erase_if(*changes, is_source) > 0;
+  if (!call.succeeds(jfr_recorder_configure(recording.recorder.get(),
+                                            config::join_options(*changes).c_str()))) {
+    call.say("a recording is running; to start another, give the option stop first");
+    return false;
   }
-  const jfr_status status = jfr_recorder_configure(recorder, changes.c_str());
-  idle_recorder = recorder;
-  if (call.succeeds(status)) return true;
-  call.say("a recording is running; to start another, give the option stop first");
-  return false;
+  recording.sources = sources;
+  return !changes_sources || call.succeeds(agent::listen(vm, recording.recorder, sources));
+}
+
+bool configure_or_start(JavaVM* vm, const Call& call) {
+  std::unique_ptr<Recording> recording = take_recording();
+  if (recording && jfr_recorder_configure(recording->recorder.get(), "") == JFR_OK) {
+    const bool changed = for_jvm([&] { return configure(vm, *recording, call); }) == JNI_OK;
+    idle_recording = recording.release();
+    return changed;
+  }
+  call.succeeds(end_recording(std::move(recording)));  // its duration is over
+  StartOptions options;
+  Status status = options.parse(call);
+  if (status) status = start(vm, std::move(options), call);
+  if (!call.succeeds(status)) return false;
+  say_fallback();
+  return true;
 }
 
 bool attach(JavaVM* vm, const char* text) {
@@ -192,7 +247,7 @@ JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM* vm, char* options, void* /*reserve
 // The recording has ended with the JVM. Trouble with the output has been told already.
 JNIEXPORT void JNICALL Agent_OnUnload(JavaVM* /*vm*/) {
   for_jvm([] {
-    const jfr_status status = jfr_recorder_close(idle_recorder.exchange(nullptr));
+    const jfr_status status = end_recording(take_recording());
     if (status != JFR_OK && status != JFR_IO) RecordingLog::instance().get()(jfr_last_error());
     return true;
   });

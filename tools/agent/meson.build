@@ -1,6 +1,6 @@
 # The C++ library is linked in, since the JVM may have loaded an older one.
 jfr_agent = shared_module(
-  'jfr-agent', 'agent.cpp',
+  'jfr-agent', 'agent.cpp', 'event_sources.cpp', 'source_options.cpp',
   include_directories: library_includes,
   dependencies: jfr_jvm_dep,
   link_args: cpp.get_supported_link_arguments(

@@ -101,6 +101,15 @@ void supply_command(const std::vector<Command>& commands, std::vector<std::strin
   }
 }
 
+void take_command_to_run(const std::vector<Command>& commands, std::vector<std::string>& arguments) {
+  const auto dashes = std::ranges::find(arguments, "--");
+  if (dashes == arguments.end()) return;
+  const auto command = std::ranges::find(commands, arguments[0], &Command::name);
+  if (command == commands.end() || command->command_to_run == nullptr) return;
+  command->command_to_run->assign(dashes + 1, arguments.end());
+  arguments.erase(dashes, arguments.end());
+}
+
 // The parser's message. If a flag is unknown, the message is about that instead, since the other
 // complaints usually follow from it.
 std::string explain(const CLI::ParseError& error, const CLI::App& app) {
@@ -153,6 +162,7 @@ int run(const Command& program, const std::vector<Command>& commands,
       app.require_subcommand(1);
       supply_command(commands, arguments);
     }
+    take_command_to_run(commands, arguments);
     std::ranges::reverse(arguments);
     app.parse(arguments);
   } catch (const CLI::Success& request) {

@@ -46,6 +46,8 @@ struct Command {
   /// Runs the command once the options are filled in, and returns the exit code. It owns the
   /// options' targets.
   std::function<int()> run = {};
+  /// If this is set, it receives the arguments after "--", just as they are.
+  std::vector<std::string>* command_to_run = nullptr;
 };
 
 /// Parses "1000", or a size with a binary suffix in either case: "64k", "12M", "8GiB".

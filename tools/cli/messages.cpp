@@ -20,7 +20,7 @@ const char* program_in_messages = "";
 bool progress_shown = false;
 
 void clear_progress() {
-  if (std::exchange(progress_shown, false)) static_cast<void>(std::fprintf(stderr, "\r%40s\r", ""));
+  if (std::exchange(progress_shown, false)) static_cast<void>(std::fprintf(stderr, "\r%60s\r", ""));
 }
 
 void say(const char* message) {
@@ -63,6 +63,13 @@ void show_progress(std::uint64_t bytes_read) {
   next = now + std::chrono::milliseconds(200);
   progress_shown = true;
   fmt::print(stderr, "\r{}: {} MB read", program_name(), bytes_read / 1'000'000);
+}
+
+void show_status(std::string_view text) {
+  if (::isatty(STDERR_FILENO) == 0) return;
+  clear_progress();
+  progress_shown = true;
+  fmt::print(stderr, "{}: {}", program_name(), text);
 }
 
 int finish(const jfr::Status& status) {

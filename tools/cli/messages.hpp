@@ -26,6 +26,8 @@ void tell(std::string_view message);
 /// Shows a progress line on the terminal once the work has taken a second, unless the command's
 /// output goes there too. The next message, or the end of the program, removes it.
 void show_progress(std::uint64_t bytes_read);
+/// Shows such a line at once, if standard error is a terminal.
+void show_status(std::string_view text);
 
 /// Prints the error, if there is one, and gives the exit code for it.
 int finish(const jfr::Status& status);

@@ -10,6 +10,7 @@ cli::Command print_command();
 cli::Command metadata_command();
 cli::Command inspect_command();
 cli::Command tail_command();
+cli::Command record_command();
 cli::Command view_command();
 cli::Command top_command();
 cli::Command flame_command();

@@ -10,6 +10,12 @@ jfrdump = executable(
   'merge.cpp',
   'metadata.cpp',
   'print.cpp',
+  'record.cpp',
+  'record/attach.cpp',
+  'record/command.cpp',
+  'record/jvm_process.cpp',
+  'record/running_jvm.cpp',
+  'record/surroundings.cpp',
   'repair.cpp',
   'scrub.cpp',
   'summary.cpp',
@@ -17,5 +23,10 @@ jfrdump = executable(
   'top.cpp',
   'validate.cpp',
   'view.cpp',
-  kwargs: tool_options,
+  # `record` finds the agent from its own place, so that an installation can be moved.
+  cpp_args: [
+    '-DJFR_BINDIR="@0@"'.format(get_option('prefix') / get_option('bindir')),
+    '-DJFR_LIBDIR="@0@"'.format(get_option('prefix') / get_option('libdir')),
+  ],
+  kwargs: tool_options + {'include_directories': [tool_includes, library_includes]},
 )

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string_view>
 
 #include <jfr/encoding.hpp>
 #include <jfr/jdk.hpp>
@@ -17,6 +18,10 @@ struct StackInfo {
   bool truncated = false;
 };
 
+struct ClassInfo {
+  std::string_view name = {};  ///< In any of the forms that jfr_class takes.
+};
+
 namespace wire {
 
 /// Reserved constant-pool keys, which say what kind of value follows them in the thread's buffer.
@@ -25,6 +30,15 @@ inline constexpr std::uint64_t kCarriedValue = ~std::uint64_t{0};
 inline constexpr std::uint64_t kCarriedStack = kCarriedValue - 1;
 inline constexpr std::uint64_t kCarriedThread = kCarriedValue - 2;
 inline constexpr std::uint64_t kEmittingThread = kCarriedValue - 3;
+inline constexpr std::uint64_t kEmittersStack = kCarriedValue - 4;
+inline constexpr std::uint64_t kCarriedClass = kCarriedValue - 5;
+
+/// jfr::kCurrentStack adds this to its event's size. No real event is as large, so the recorder can
+/// tell from the size alone that it has to walk the stack, and other events pay nothing for it.
+inline constexpr std::size_t kWalkMark = (SIZE_MAX >> 2) + 1;
+inline constexpr Carrier kWalkCarrier = {
+    [](const void* /*value*/) noexcept { return kWalkMark; },
+    [](std::uint8_t* out, const void* /*value*/) noexcept { return out; }};
 
 template <class T>
 inline constexpr Carrier kCarrier = {
@@ -82,6 +96,16 @@ struct Encoding<ThreadInfo> {
   }
 };
 
+template <>
+struct Encoding<ClassInfo> {
+  static std::size_t max_size(const ClassInfo& type) noexcept {
+    return wire::max_size(Text(type.name));
+  }
+  static std::uint8_t* put(std::uint8_t* out, const ClassInfo& type) noexcept {
+    return wire::put(out, Text(type.name));
+  }
+};
+
 /// Makes the value of a pooled field. Like a string_view the result only points at `value`, which
 /// must stay alive until the emit returns.
 template <class T>
@@ -95,7 +119,13 @@ inline Ref<jdk::StackTrace> carry(const StackInfo& stack) noexcept {
 inline Ref<jdk::Thread> carry(const ThreadInfo& thread) noexcept {
   return {wire::kCarriedThread, &thread, &wire::kCarrier<ThreadInfo>};
 }
+inline Ref<jdk::Class> carry(const ClassInfo& type) noexcept {
+  return {wire::kCarriedClass, &type, &wire::kCarrier<ClassInfo>};
+}
 
+/// Use this as a field's value for the stack of the emit, as jfr_current_stack() is in C.
+inline constexpr Ref<jdk::StackTrace> kCurrentStack = {wire::kEmittersStack, nullptr,
+                                                       &wire::kWalkCarrier};
 /// Use this as a field's value to refer to the thread that emits the event.
 inline constexpr Ref<jdk::Thread> kThisThread = {wire::kEmittingThread};
 

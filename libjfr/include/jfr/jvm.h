@@ -11,15 +11,21 @@
 extern "C" {
 #endif
 
-/* Starts a recording of this JVM, of which there is one at a time, on a JVMTI environment of its
- * own. Call it in Agent_OnLoad or Agent_OnAttach, before you get your own environment, so that it
- * hears of each thread before you do. If it fails, it leaves nothing behind.
+/* Starts a recording of this JVM, on a JVMTI environment of its own. Up to four may run at once.
+ * Call it in Agent_OnLoad or Agent_OnAttach, before you get your own environment, so that it hears
+ * of each thread before you do. If it fails, it leaves nothing behind.
  *
- * The recording ends at VM death, after its `duration`, or when you stop it. The handle is yours
- * until you close it. Thread-safe. */
+ * The recording ends after the VMDeath callbacks of all agents, after its `duration`, or when you
+ * stop it. The handle is yours until you close it. Thread-safe. */
 JFR_API jfr_status jfr_jvm_open(JavaVM* vm, const char* options, jfr_recorder** recorder);
 
-/* Whether the running recording takes stacks inside the request. If not, all of them are `biased`.
+/* Returns the calling Java thread's handle, to emit through and to set the context of. It is null
+ * on any other thread, in a ThreadEnd callback, and once the recording has ended. Events through it
+ * may have up to 16 KiB. Do not detach it, and do not keep it, since a virtual thread moves between
+ * carriers. Signal-safe. */
+JFR_API jfr_thread* jfr_jvm_thread(const jfr_recorder* recorder);
+
+/* Whether the running recordings take stacks inside the request. If not, stacks are `biased`.
  * Signal-safe. */
 JFR_API bool jfr_jvm_is_exact(void);
 
@@ -28,7 +34,8 @@ JFR_API bool jfr_jvm_is_exact(void);
  * after a start in Agent_OnLoad, ask again then. The text is never freed. Signal-safe. */
 JFR_API const char* jfr_jvm_fallback(void);
 
-/* OpenJDK's draft com.sun.hotspot.functions.RequestStackTrace. `env` is not used.
+/* OpenJDK's draft com.sun.hotspot.functions.RequestStackTrace. `env` is not used. The request goes
+ * to every running recording.
  *
  *   thread   ucontext
  *   null     null or the handler's    The calling thread. Signal-safe.
@@ -42,8 +49,8 @@ JFR_API const char* jfr_jvm_fallback(void);
 JFR_API jvmtiError JNICALL jfr_jvm_request_stack_trace(jvmtiEnv* env, jthread thread,
                                                        void* ucontext, jlong user_data);
 
-/* As jfr_thread_exclude, for a platform thread; null is the caller. For Java threads.
- * Thread-safe. */
+/* As jfr_thread_exclude in every running recording, for a platform thread; null is the caller. For
+ * Java threads. Thread-safe. */
 JFR_API jfr_status jfr_jvm_exclude(jthread thread, bool excluded);
 
 #ifdef __cplusplus

@@ -13,6 +13,11 @@ extern "C" {
  * function is flagged as truncated. Thread-safe. */
 JFR_API jfr_status jfr_native_install(jfr_recorder* recorder);
 
+/* Has `cpu` sample every thread of the process, also those that never attach. New threads are found
+ * within 50 ms, or a second if there are thousands. Call it after jfr_native_install.
+ * Thread-safe. */
+JFR_API jfr_status jfr_native_sample_all_threads(jfr_recorder* recorder);
+
 #ifdef __cplusplus
 }
 #endif

@@ -32,7 +32,7 @@ typedef enum jfr_status {
   JFR_NO_RESOURCES = 9,    /* The system refused memory, a thread, a timer or a signal. */
   JFR_DROPPED = 32,        /* There was no room for the event. */
   JFR_INVALID_THREAD = 33, /* The thread's handle is null. */
-  JFR_NOT_AVAILABLE = 34   /* No recording, a disabled event, or an excluded thread. */
+  JFR_NOT_AVAILABLE = 34   /* No recording, an excluded thread, or the settings leave it out. */
 } jfr_status;
 
 /* Returns the message of the calling thread's last failed call. Every function that is not
@@ -54,6 +54,19 @@ typedef int (*jfr_chunk_callback)(void* context, const uint8_t* chunk, size_t si
 /* As jfr_recorder_open, with a callback in place of a filename or a repository. Thread-safe. */
 JFR_API jfr_status jfr_recorder_open_callback(const char* options, jfr_chunk_callback callback,
                                               void* context, jfr_recorder** recorder);
+
+/* A clock of your own, so that a test gets the same times in every run. */
+typedef struct jfr_clock {
+  size_t size; /* sizeof(jfr_clock) */
+  /* Returns the nanoseconds since `origin_nanos`. Any thread or signal handler may call it at any
+   * time, until the recorder is closed and its threads are detached. */
+  int64_t (*now)(void* context);
+  void* context;
+  int64_t origin_nanos; /* Since 1970-01-01T00:00:00Z. */
+} jfr_clock;
+/* As jfr_recorder_open, with all times from that clock, and in the time zone UTC. Thread-safe. */
+JFR_API jfr_status jfr_recorder_open_with_clock(const char* options, const jfr_clock* clock,
+                                                jfr_recorder** recorder);
 
 /* Changes the options `settings`, `cpu`, `wall` or `EVENT#SETTING` while recording. If any of them
  * is refused, nothing changes. Thread-safe. */
@@ -78,7 +91,7 @@ typedef enum jfr_loss {
   JFR_LOSS_NESTED = 2,        /* The emit interrupted three other emits on its thread. */
   JFR_LOSS_INVALID_VALUE = 3, /* The values do not fit the type. */
   JFR_LOSS_WRITE_FAILED = 4,
-  JFR_LOSS_THROTTLED = 5,  /* A request exceeded the throttle. */
+  JFR_LOSS_THROTTLED = 5,  /* A request or an event exceeded its throttle. */
   JFR_LOSS_QUEUE_FULL = 6, /* A request found its thread's queue full. */
   JFR_LOSS_QUEUE_BUSY = 7, /* A request met another on the same queue. */
   /* A sample of `cpu` or `wall` was due, but its thread got no signal or walks were too slow. */
@@ -116,6 +129,11 @@ JFR_API jfr_status jfr_thread_describe(jfr_thread* thread, const jfr_thread_info
  */
 JFR_API void jfr_thread_detach(jfr_thread* thread);
 
+/* Sets the number, such as a span's id, that the thread's `cpu` and `wall` samples have as their
+ * userData from now on. It starts as 0. On a JVM it stays with a virtual thread that sets it. Null
+ * is ignored. Signal-safe. */
+JFR_API void jfr_thread_set_context(jfr_thread* thread, int64_t context);
+
 /* Returns the current time in the recording's ticks, which are nanoseconds. Signal-safe. */
 JFR_API int64_t jfr_now(const jfr_thread* thread);
 
@@ -140,6 +158,10 @@ JFR_API jfr_status jfr_declare(jfr_recorder* recorder, const char* name, const c
 
 /* Finds a built-in or declared event type. Thread-safe. */
 JFR_API jfr_status jfr_find_type(jfr_recorder* recorder, const char* name, jfr_type* type);
+
+/* Whether the recording runs and the type is enabled, so that an event's values are worth making.
+ * `thread` is the caller's handle, or null. Signal-safe. */
+JFR_API bool jfr_is_enabled(jfr_thread* thread, jfr_type type);
 
 /* ---- Events ---- */
 
@@ -171,7 +193,9 @@ typedef enum jfr_value_kind {
   JFR_VALUE_LIST = 4,
   JFR_VALUE_STACK = 5,
   JFR_VALUE_TRUNCATED_STACK = 6,
-  JFR_VALUE_THREAD = 7
+  JFR_VALUE_THREAD = 7,
+  JFR_VALUE_CURRENT_STACK = 8,
+  JFR_VALUE_CLASS = 9
 } jfr_value_kind;
 
 /* One field's value, made by the functions below. It points at your data, which an emit copies.
@@ -186,41 +210,58 @@ typedef struct jfr_value {
   } as;
 } jfr_value;
 
-/* The functions that make values are all signal-safe. */
+/* The functions that make values are all signal-safe. The library also exports each of them, for
+ * languages that cannot include this header. */
+#ifndef JFR_VALUE_FUNCTION
+#define JFR_VALUE_FUNCTION static inline
+#endif
 
-static inline jfr_value jfr_value_of(jfr_value_kind kind, const void* data, size_t count) {
+JFR_VALUE_FUNCTION jfr_value jfr_value_of(jfr_value_kind kind, const void* data, size_t count) {
   jfr_value value = {kind, data, {0}};
   value.as.count = count;
   return value;
 }
 /* A null string or constant. */
-static inline jfr_value jfr_null(void) { return jfr_value_of(JFR_VALUE_NULL, NULL, 0); }
+JFR_VALUE_FUNCTION jfr_value jfr_null(void) { return jfr_value_of(JFR_VALUE_NULL, NULL, 0); }
 /* An integer. Boolean and char fields take one too. */
-static inline jfr_value jfr_int(int64_t integer) {
+JFR_VALUE_FUNCTION jfr_value jfr_int(int64_t integer) {
   const jfr_value value = {JFR_VALUE_INTEGER, NULL, {integer}};
   return value;
 }
-static inline jfr_value jfr_real(double real) {
+JFR_VALUE_FUNCTION jfr_value jfr_real(double real) {
   jfr_value value = {JFR_VALUE_REAL, NULL, {0}};
   value.as.real = real;
   return value;
 }
 /* UTF-8 text. Malformed bytes become U+FFFD. */
-static inline jfr_value jfr_text_n(const char* text, size_t size) {
+JFR_VALUE_FUNCTION jfr_value jfr_text_n(const char* text, size_t size) {
   return jfr_value_of(JFR_VALUE_TEXT, text, size);
 }
-static inline jfr_value jfr_text(const char* text) { return jfr_text_n(text, SIZE_MAX); }
+JFR_VALUE_FUNCTION jfr_value jfr_text(const char* text) { return jfr_text_n(text, SIZE_MAX); }
 /* An array's elements, or a structure's fields in order. */
-static inline jfr_value jfr_list(const jfr_value* values, size_t count) {
+JFR_VALUE_FUNCTION jfr_value jfr_list(const jfr_value* values, size_t count) {
   return jfr_value_of(JFR_VALUE_LIST, values, count);
 }
 /* A stack trace, with the innermost frame first. */
-static inline jfr_value jfr_stack(const jfr_frame* frames, size_t count, bool truncated) {
+JFR_VALUE_FUNCTION jfr_value jfr_stack(const jfr_frame* frames, size_t count, bool truncated) {
   if (truncated) return jfr_value_of(JFR_VALUE_TRUNCATED_STACK, frames, count);
   return jfr_value_of(JFR_VALUE_STACK, frames, count);
 }
+/* The stack of the function that emits the event. The emit takes raw frames from the recorder's
+ * walker, and they are named later. Without a walker the stack is null. */
+JFR_VALUE_FUNCTION jfr_value jfr_current_stack(void) {
+  return jfr_value_of(JFR_VALUE_CURRENT_STACK, NULL, 0);
+}
+/* The same for the code that a signal has interrupted. `ucontext` is the handler's ucontext_t. */
+JFR_VALUE_FUNCTION jfr_value jfr_interrupted_stack(void* ucontext) {
+  return jfr_value_of(JFR_VALUE_CURRENT_STACK, ucontext, 0);
+}
+/* A class, as "java.lang.String", "java/lang/String", "Ljava/lang/String;" or "[B". */
+JFR_VALUE_FUNCTION jfr_value jfr_class(const char* name) {
+  return jfr_value_of(JFR_VALUE_CLASS, name, 0);
+}
 /* A thread. Null stands for the thread that emits the event. */
-static inline jfr_value jfr_thread_value(const jfr_thread_info* info) {
+JFR_VALUE_FUNCTION jfr_value jfr_thread_value(const jfr_thread_info* info) {
   return jfr_value_of(JFR_VALUE_THREAD, info, 0);
 }
 
@@ -228,13 +269,19 @@ static inline jfr_value jfr_thread_value(const jfr_thread_info* info) {
 #define JFR_NOW INT64_MIN
 
 /* Emits an event, with a value for each field after startTime. JFR_DROPPED, JFR_LIMIT (too large)
- * and JFR_INVALID_VALUE are counted as losses. Signal-safe, also inside another emit. */
+ * and JFR_INVALID_VALUE are counted as losses. JFR_NOT_AVAILABLE is also the result for an event
+ * under its threshold or over its throttle. Signal-safe, also inside another emit. */
 JFR_API jfr_status jfr_emit(jfr_thread* thread, jfr_type type, int64_t start_time,
                             const jfr_value* values, size_t count);
 /* As jfr_emit, but it waits for room in the buffer, and sets jfr_last_error if it fails. It is not
  * signal-safe. */
 JFR_API jfr_status jfr_emit_blocking(jfr_thread* thread, jfr_type type, int64_t start_time,
                                      const jfr_value* values, size_t count);
+
+/* Tests values as an emit does, and records nothing. After JFR_INVALID_VALUE, jfr_last_error names
+ * the field and the cause. `thread` is the caller's handle. Thread-safe. */
+JFR_API jfr_status jfr_check_values(jfr_thread* thread, jfr_type type, const jfr_value* values,
+                                    size_t count);
 
 /* ---- Stack-trace requests ---- */
 

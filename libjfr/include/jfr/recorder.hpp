@@ -23,7 +23,9 @@ JFR_API std::uint8_t* begin_event(jfr_thread* thread, jfr_type type, std::int64_
 JFR_API std::uint8_t* begin_event_blocking(jfr_thread* thread, jfr_type type,
                                            std::int64_t start_time, std::size_t max_size,
                                            jfr_status& refusal) noexcept;
-JFR_API void commit_event(jfr_thread* thread, std::uint8_t* end) noexcept;
+/// A stack of the event starts at the caller of this function, or else at `ucontext`.
+JFR_API jfr_status commit_event(jfr_thread* thread, std::uint8_t* end,
+                                void* ucontext = nullptr) noexcept;
 JFR_API Result<jfr_type> declare_event(jfr_recorder* recorder, const GeneratedType& type);
 
 }  // namespace wire
@@ -43,26 +45,28 @@ Result<EventType<Event>> declare(jfr_recorder* recorder) {
   return EventType<Event>{*type};
 }
 
-/// As jfr_emit. Pooled fields take jfr::carry() or jfr::kThisThread. Signal-safe.
+/// As jfr_emit. Pooled fields take jfr::carry(), jfr::kThisThread or jfr::kCurrentStack. With a
+/// handler's `ucontext`, the last is the stack of the interrupted code. Signal-safe. The emit
+/// functions are always inlined, so that the stack starts at their caller.
 template <class Event>
-[[gnu::flatten]] jfr_status emit(jfr_thread* thread, EventType<Event> type,
-                                 const Event& event) noexcept {
+[[gnu::always_inline, gnu::flatten]] inline jfr_status emit(jfr_thread* thread,
+                                                            EventType<Event> type,
+                                                            const Event& event,
+                                                            void* ucontext = nullptr) noexcept {
   jfr_status status = JFR_OK;
-  if (auto* out =
-          wire::begin_event(thread, type.id, event.start_time, wire::max_size(event), status))
-    wire::commit_event(thread, wire::put(out, event));
-  return status;
+  auto* out = wire::begin_event(thread, type.id, event.start_time, wire::max_size(event), status);
+  return out == nullptr ? status : wire::commit_event(thread, wire::put(out, event), ucontext);
 }
 
 /// As jfr_emit_blocking. Not for signal handlers.
 template <class Event>
-[[gnu::flatten]] jfr_status emit_blocking(jfr_thread* thread, EventType<Event> type,
-                                          const Event& event) noexcept {
+[[gnu::always_inline, gnu::flatten]] inline jfr_status emit_blocking(jfr_thread* thread,
+                                                                     EventType<Event> type,
+                                                                     const Event& event) noexcept {
   jfr_status status = JFR_OK;
-  if (auto* out = wire::begin_event_blocking(thread, type.id, event.start_time,
-                                             wire::max_size(event), status))
-    wire::commit_event(thread, wire::put(out, event));
-  return status;
+  auto* out =
+      wire::begin_event_blocking(thread, type.id, event.start_time, wire::max_size(event), status);
+  return out == nullptr ? status : wire::commit_event(thread, wire::put(out, event));
 }
 
 /// An attached thread. The destructor detaches it.
@@ -73,16 +77,17 @@ class Producer {
 
   /// Signal-safe.
   template <class Event>
-  jfr_status emit(EventType<Event> type, const Event& event) const noexcept {
-    return jfr::emit(handle(), type, event);
+  [[gnu::always_inline]] jfr_status emit(EventType<Event> type, const Event& event,
+                                         void* ucontext = nullptr) const noexcept {
+    return jfr::emit(handle(), type, event, ucontext);
   }
   /// Not for signal handlers.
   template <class Event>
-  jfr_status emit_blocking(EventType<Event> type, const Event& event) const noexcept {
+  [[gnu::always_inline]] jfr_status emit_blocking(EventType<Event> type, const Event& event) const noexcept {
     return jfr::emit_blocking(handle(), type, event);
   }
   /// Emits an event of a type that was declared at run time. Signal-safe.
-  jfr_status emit(jfr_type type, std::initializer_list<jfr_value> values,
+  [[gnu::always_inline]] jfr_status emit(jfr_type type, std::initializer_list<jfr_value> values,
                   std::int64_t start_time = kNow) const noexcept {
     return jfr_emit(handle(), type, start_time, values.begin(), values.size());
   }
@@ -91,6 +96,15 @@ class Producer {
   [[gnu::always_inline]] jfr_status request_stack_trace(void* ucontext,
                                                         std::int64_t user_data) const noexcept {
     return jfr_request_stack_trace(handle(), ucontext, user_data);
+  }
+  /// Signal-safe.
+  template <class Event>
+  bool is_enabled(EventType<Event> type) const noexcept {
+    return jfr_is_enabled(handle(), type.id);
+  }
+  /// Signal-safe.
+  void set_context(std::int64_t context) const noexcept {
+    jfr_thread_set_context(handle(), context);
   }
   /// Signal-safe.
   std::int64_t now() const noexcept { return jfr_now(handle()); }

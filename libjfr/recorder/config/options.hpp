@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -12,6 +13,7 @@
 
 #include "base/internal_api.hpp"
 #include "os/cpu_timer.hpp"
+#include "os/fast_clock.hpp"
 #include "os/system.hpp"
 #include "recorder/config/log.hpp"
 #include "recorder/config/option_text.hpp"
@@ -48,6 +50,8 @@ struct RecorderOptions {
   bool signal_is_given = false;  ///< Otherwise the sampler takes another if that one is in use.
   os::CpuTimerKind cpu_timer = os::CpuTimerKind::automatic;
   Settings settings;
+  /// The user's clock, in place of the system's.
+  std::optional<os::FastClock> clock;
   /// Tells the user of trouble, in one line. Any thread may call it, but no signal handler.
   Say say = [](std::string_view) {};
 };

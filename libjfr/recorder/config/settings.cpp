@@ -23,6 +23,17 @@ bool has_throttle(std::string_view event) {
   return event == kRequestEvent || event == kCpuTimeEvent;
 }
 
+// The recorder writes the other built-in events itself, and those have settings of their own.
+bool is_emitted_by_users(std::string_view event) {
+  const Type* const builtin = model::find_type(builtin_schema(), event);
+  return builtin == nullptr ||
+         std::ranges::count(builtin->settings, "stackTrace", &Setting::name) > 0;
+}
+
+bool is_emit_setting(const Option& setting) {
+  return setting.is("threshold") || setting.is("throttle") || setting.is("stackTrace");
+}
+
 // Parses a rate such as "100/s" or "100/10s".
 std::optional<Rate> parse_rate(std::string_view text) {
   const std::size_t slash = text.find('/');
@@ -133,6 +144,9 @@ Status Settings::load_text(std::string_view text, const std::string& name) {
     if (event_name.empty()) return refuse("an <event> has no name");
     for (const pugi::xml_node& node : event.children()) {
       const Option setting{name_attribute(node), std::string(trimmed(node.text().get()))};
+      // As in a JVM, a value that cannot be parsed leaves one of these settings as it was.
+      if (is_named(node, "setting") && is_emit_setting(setting) && is_emitted_by_users(event_name))
+        static_cast<void>(store_emit_setting(event_name, setting));
       const bool ours =
           setting.is("enabled") || (setting.is("throttle") && has_throttle(event_name));
       if (!is_named(node, "setting") || !ours) continue;
@@ -181,6 +195,12 @@ Status Settings::set(const Option& option) {
     return option.invalid("unknown event; the built-in ones are " + builtin_events() +
                           ", and a + goes before one of your own");
   }
+  if (is_emitted_by_users(event) && !setting.is("enabled")) {
+    return is_emit_setting(setting)
+               ? store_emit_setting(event, setting)
+               : option.invalid(
+                     "unknown setting; it has enabled, threshold, throttle and stackTrace");
+  }
   if (event == kExecutionEvent && !setting.is("enabled")) {
     return setting.is("period") ? set_execution_period(option)
                                 : option.invalid("unknown setting; it has enabled and period");
@@ -198,6 +218,30 @@ Status Settings::store(const std::string& event, const Option& setting) {
   Status checked = check_throttle(event, named);
   if (checked) events_[event].throttle = setting.value;
   return checked;
+}
+
+Status Settings::store_emit_setting(const std::string& event, const Option& setting) {
+  const Option named{event + "#" + setting.key, setting.value};
+  EmitSettings& emits = events_[event].emits;
+  Status stored;
+  const char* name = "throttle";
+  if (setting.is("stackTrace")) {
+    name = "stackTrace";
+    stored = assign(named.flag(), emits.stack_trace);
+  } else if (setting.is("threshold")) {
+    name = "threshold";
+    stored = assign(lower_case(setting.value) == "infinity" ? INT64_MAX : named.nanos(),
+                    emits.threshold);
+  } else if (stored = check_throttle(event, named); stored) {
+    emits.rate = parse_rate(setting.value);
+  }
+  if (stored) emits.written[name] = setting.value;
+  return stored;
+}
+
+EmitSettings Settings::emit_settings(std::string_view event) const {
+  const auto found = events_.find(event);
+  return found == events_.end() ? EmitSettings() : found->second.emits;
 }
 
 bool Settings::enabled(const Type& event) const {

@@ -21,6 +21,15 @@ inline constexpr std::string_view kCpuTimeEvent = "jdk.CPUTimeSample";
 inline constexpr std::string_view kExecutionEvent = "jdk.ExecutionSample";
 inline constexpr std::int64_t kShortestPeriod = 100'000;
 
+/// The settings of an event type that users emit, besides "enabled".
+struct EmitSettings {
+  std::int64_t threshold = 0;  ///< In nanoseconds.
+  std::optional<Rate> rate;
+  bool stack_trace = true;
+  /// Those that were given, by name and as they were written.
+  std::map<std::string, std::string> written;
+};
+
 class Settings {
  public:
   /// Makes the period of jdk.ExecutionSample in a .jfc file turn CPU sampling on, as in a JVM.
@@ -40,6 +49,8 @@ class Settings {
   /// Returns the event's throttle as it was written, or "off".
   std::string throttle(std::string_view event) const;
 
+  EmitSettings emit_settings(std::string_view event) const;
+
   /// Returns the rate limit on requests, or nothing if they are not throttled.
   std::optional<Rate> request_rate() const;
   /// The CPU time between a thread's samples.
@@ -52,9 +63,11 @@ class Settings {
   struct Event {
     std::optional<bool> enabled;
     std::string throttle = "off";
+    EmitSettings emits = {};
   };
 
   Status store(const std::string& event, const Option& setting);
+  Status store_emit_setting(const std::string& event, const Option& setting);
   Status set_execution_period(const Option& option);
   void sample_cpu_every(std::int64_t nanos, const std::string& text);
 

@@ -27,7 +27,8 @@ class Throttle {
     interval_ = interval;
   }
 
-  /// Signal-safe.
+  /// Signal-safe, as is the next.
+  bool is_off() const noexcept { return interval_.load(std::memory_order_relaxed) == kOff; }
   bool admit(std::int64_t now) noexcept {
     const std::int64_t interval = interval_.load(std::memory_order_relaxed);
     if (interval <= 0) return interval == kOff;

@@ -12,7 +12,7 @@
 
 namespace jfr::detail::threads {
 
-inline constexpr std::uint32_t kMaxConsumers = 8;
+inline constexpr std::uint32_t kMaxConsumers = 9;
 
 enum class Enqueued : std::uint8_t { yes, yes_and_filling, full, busy };
 
@@ -51,27 +51,33 @@ class RequestQueue {
   /// Counts requests that were not even tried. Call it between enter() and leave().
   void add_lost(std::uint32_t consumer, std::uint64_t count) { lost_[consumer].fetch_add(count); }
 
-  /// `write` gets room for `max_size` bytes and returns how many it used.
+  /// Takes the enqueuing lock, and finds room for `max_size` bytes at next(). After `full` and
+  /// `busy` nothing is held. Otherwise call finish().
+  Enqueued reserve(std::size_t max_size) {
+    if (!try_lock(kEnqueuing)) return Enqueued::busy;
+    if (ring_->has_known_room(max_size)) return Enqueued::yes;
+    if (ring_->make_room(max_size))
+      return ring_->filling() ? Enqueued::yes_and_filling : Enqueued::yes;
+    overflowed_.store(true);
+    unlock(kEnqueuing);
+    return Enqueued::full;
+  }
+  std::uint8_t* next() const { return ring_->next(); }
+  /// Publishes an entry of that size, or none if it is 0.
+  void finish(std::size_t size) {
+    if (size != 0) ring_->publish(size);
+    unlock(kEnqueuing);
+  }
+
+  /// `write` gets room for `max_size` bytes and returns how many it used. A request that finds no
+  /// room is counted as lost.
   template <class Write>
   Enqueued enqueue(std::uint32_t consumer, std::size_t max_size, Write write) {
-    if (!try_lock(kEnqueuing)) {
+    const Enqueued result = reserve(max_size);
+    if (result == Enqueued::full || result == Enqueued::busy)
       lost_[consumer].fetch_add(1);
-      return Enqueued::busy;
-    }
-    Enqueued result = Enqueued::yes;
-    if (!ring_->has_known_room(max_size)) {
-      if (!ring_->make_room(max_size))
-        result = Enqueued::full;
-      else if (ring_->filling())
-        result = Enqueued::yes_and_filling;
-    }
-    if (result == Enqueued::full) {
-      overflowed_.store(true);
-      lost_[consumer].fetch_add(1);
-    } else {
-      ring_->publish(write(ring_->next()));
-    }
-    unlock(kEnqueuing);
+    else
+      finish(write(next()));
     return result;
   }
 

@@ -22,9 +22,20 @@ std::size_t ThreadList::producers() const {
 }
 
 void ThreadList::set_gate(jfr_thread& thread) const {
-  const std::uint32_t wanted =
-      thread.cpu_samples_only ? consumers_ & 1U << kCpuTimeConsumer : consumers_;
-  thread.queue.open_to(thread.excluded || thread.leaving ? 0 : wanted);
+  std::uint32_t wanted = thread.leaving ? 0 : consumers_;
+  if (thread.cpu_samples_only) wanted &= 1U << kCpuTimeConsumer;
+  if (thread.excluded) wanted &= 1U << kEventConsumer;
+  thread.queue.open_to(wanted);
+}
+
+void ThreadList::inherit(jfr_thread& thread) const {
+  const std::lock_guard lock(mutex_);
+  for (const auto& earlier : threads_) {
+    if (earlier->os_id != thread.os_id || thread.os_id == 0 || earlier->leaving) continue;
+    thread.context = earlier->context;
+    if (earlier->lacks_rings && !earlier->cpu_samples_only && !thread.lacks_rings)
+      thread.identity = earlier->identity;
+  }
 }
 
 void ThreadList::add(std::shared_ptr<jfr_thread> thread) {

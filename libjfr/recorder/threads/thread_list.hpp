@@ -36,6 +36,8 @@ class ThreadList {
   std::size_t producers() const;
   /// A thread that is already `leaving` when it is added is the walker thread's own handle.
   void add(std::shared_ptr<jfr_thread> thread);
+  /// Gives a new handle the context of an earlier one for the same thread, and its Java names.
+  void inherit(jfr_thread& thread) const;
   /// Removes a thread that has detached.
   void remove(const jfr_thread& thread);
   JFR_INTERNAL_API void describe(jfr_thread& thread, const jfr_thread_info& info);

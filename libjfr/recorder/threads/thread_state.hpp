@@ -68,6 +68,17 @@ inline FrameInfo to_cpp(const jfr_frame& frame) noexcept {
 /// handler uses the next lane, so each ring has one producer at a time.
 inline constexpr std::uint32_t kLanes = 3;
 
+/// An emit between its begin and its commit, if the commit has more to do than to publish it.
+struct PendingEvent {
+  std::uint8_t* record = nullptr;  ///< Null if there is none.
+  const std::uint8_t* fields = nullptr;
+  SharedState* shared = nullptr;
+  EmitRules* rules = nullptr;
+  bool in_queue = false;
+  bool walks = false;
+  bool wakes_walker = false;
+};
+
 struct ThreadSizes {
   std::size_t buffer = 0;
   std::size_t queue = 0;
@@ -92,8 +103,16 @@ struct jfr_thread {
   std::atomic<std::uint32_t> depth = 0;
   jfr::detail::os::FastClock clock;
   std::array<std::unique_ptr<jfr::detail::threads::Ring<>>, jfr::detail::threads::kLanes> lanes;
+  std::array<jfr::detail::threads::PendingEvent, jfr::detail::threads::kLanes> pending = {};
 
   jfr::detail::threads::RequestQueue<> queue;
+  /// What jfr_thread_set_context has set. All handles of one thread share it.
+  std::shared_ptr<std::atomic<std::int64_t>> context =
+      std::make_shared<std::atomic<std::int64_t>>(0);
+  /// The user has chosen the names that its events show.
+  std::atomic<bool> described = false;
+  /// The library has attached it. Its rings are too small to use, so its events take the queue.
+  bool lacks_rings = false;
   void* walker_data = nullptr;
   bool has_walker_data = false;
   std::int32_t os_id = 0;

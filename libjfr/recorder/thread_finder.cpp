@@ -1,14 +1,16 @@
-#include "jvm/other_threads.hpp"
+#include "recorder/thread_finder.hpp"
 
 #include <algorithm>
 #include <string>
+#include <unordered_set>
+#include <utility>
+#include <vector>
 
 #include "base/exceptions.hpp"
-#include "jvm/thread_directory.hpp"
 #include "os/cpu_timer.hpp"
 #include "os/thread_listing.hpp"
 
-namespace jfr::detail::jvm {
+namespace jfr::detail::recorder {
 namespace {
 
 constexpr std::int64_t kShortestPause = 50'000'000;
@@ -18,11 +20,11 @@ constexpr std::int64_t kPausePerWork = 100;
 
 }  // namespace
 
-Status OtherThreads::start(unwind::Libraries& libraries, bool sample) {
-  const auto round = [this, &libraries, sample] {
+Status ThreadFinder::start(std::function<void()> in_each_round, bool sample) {
+  const auto round = [this, in_each_round = std::move(in_each_round), sample] {
     // Without memory, it tries again in the next round.
     static_cast<void>(base::without_exceptions([&] {
-      libraries.refresh();
+      in_each_round();
       ++round_;
       pause_ = kShortestPause;
       const int signal = sample ? recorder_.cpu_signal() : 0;
@@ -35,18 +37,24 @@ Status OtherThreads::start(unwind::Libraries& libraries, bool sample) {
   return thread_.start("jfr-watcher", {round, [this] { return pause_; }});
 }
 
-void OtherThreads::stop() noexcept {
+void ThreadFinder::stop() noexcept {
   thread_.stop();
   forget_before(UINT64_MAX);
 }
 
-void OtherThreads::look_for_threads() {
+void ThreadFinder::look_for_threads() {
   const std::int64_t started = os::thread_cpu_nanos();
   const std::vector<std::int32_t> ids = os::list_threads();
+  std::vector<threads::ThreadList::Visit> visits;
+  recorder_.threads().all(visits);
+  std::unordered_set<std::int32_t> attached;
+  for (const threads::ThreadList::Visit& visit : visits) {
+    if (!visit.thread->cpu_samples_only) attached.insert(visit.thread->os_id);
+  }
   pause_ =
       std::clamp(kPausePerWork * (os::thread_cpu_nanos() - started), kShortestPause, kLongestPause);
   for (const std::int32_t id : ids) {
-    if (thread_directory.visit(id, [](const JavaThread&) {})) continue;
+    if (attached.contains(id)) continue;
     Known& known = known_.try_emplace(id, Known{.first_round = round_}).first->second;
     known.last_round = round_;
     // A thread names itself soon after its start, so its name is read twice.
@@ -57,17 +65,17 @@ void OtherThreads::look_for_threads() {
     info.os_id = id;
     if (known.handle != nullptr)
       recorder_.threads().describe(*known.handle, info);
-    else if (const Result<jfr_thread*> attached = recorder_.attach_for_cpu_samples(info))
-      known.handle = *attached;
+    else if (const Result<jfr_thread*> handle = recorder_.attach_for_cpu_samples(info))
+      known.handle = *handle;
   }
 }
 
-void OtherThreads::forget_before(std::uint64_t round) noexcept {
+void ThreadFinder::forget_before(std::uint64_t round) noexcept {
   std::erase_if(known_, [&](const auto& entry) {
     if (entry.second.last_round >= round) return false;
-    if (entry.second.handle != nullptr) recorder::RecorderState::detach(entry.second.handle);
+    if (entry.second.handle != nullptr) RecorderState::detach(entry.second.handle);
     return true;
   });
 }
 
-}  // namespace jfr::detail::jvm
+}  // namespace jfr::detail::recorder
