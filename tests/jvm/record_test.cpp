@@ -51,7 +51,7 @@ TEST_P(Record, AttachesUntilTheDurationOrAnInterruptAndLeavesTheJvmClean) {
   EXPECT_THAT(read_file(scratch.path("bad.err")), HasSubstr("cpu=fast"));
   EXPECT_THAT(read_file(scratch.path("twice.err")), HasSubstr("another jfrdump is recording it"));
   EXPECT_EQ(read_file(scratch.path("jvm.out")), "started\n");
-  EXPECT_THAT(read_file(scratch.path("r.html")), HasSubstr("Tagged.work"));
+  EXPECT_THAT(read_file(scratch.path("r.html")), HasSubstr(R"("Tagged",".work")"));
   EXPECT_FALSE(events("jdk.CPUTimeSample", 1).empty());
   // libjfr.Context was in use before the agent came.
   EXPECT_EQ(contexts_in("r.jfr"), "userData\n2\n");

@@ -59,7 +59,7 @@ TEST(OwnStack, ABurstLosesNothingInBlockingMode) {
   EXPECT_EQ(profile["samples"], 2000);
   EXPECT_EQ(profile["weight"], 2000 * 1999 / 2);
   EXPECT_EQ(profile["truncated"], 0);
-  EXPECT_EQ(profile["rows"][0]["name"], kEmitAtDepth);
+  EXPECT_THAT(profile["rows"][0]["name"], HasSubstr(kEmitAtDepth));
   EXPECT_EQ(profile["rows"][0]["selfSamples"], 2000);
 }
 

@@ -42,6 +42,12 @@ bool StackWalk::walk_from_native(unwind::NativeFrame frame) noexcept {
   if (is_full()) return true;
   if (next != Next::caller && anchor.sp != 0 && start_.native_frames) add({});
 
+  // From JDK 24 on, a virtual thread that has waited for a monitor reports that from the end of its
+  // thaw. Its frames are in place by then, and the anchor is at the innermost.
+  if (start_.mounted && anchor.sp != 0 && anchor.sp < continuation_entry_ &&
+      jvm_.continuations.is_thawing(frame.registers.pc) &&
+      attempt([&] { return walk_callers(anchor, false) && (state_.at_virtual_root || is_full()); }))
+    return true;
   // While a virtual thread is being mounted or unmounted, its frames are in flux, and the time is
   // the carrier's.
   if (continuation_entry_ != 0 &&
