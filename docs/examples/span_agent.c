@@ -1,5 +1,5 @@
-/* A tracing agent on jfr-jvm, for Spans.java. The CPU samples inside a span have its id, and the end
- * of a span is an event with its stack.
+/* A tracing agent on jfr-jvm, for Spans.java. The CPU samples inside a span have its id, and the
+ * end of a span is an event with its stack.
  *
  *   java -agentpath:span_agent.so=filename=app.jfr,cpu=5ms Spans
  *   jfrdump flame --where userData==2 app.jfr */

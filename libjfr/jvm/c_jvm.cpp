@@ -57,7 +57,8 @@ bool is_alive(const JvmSession& session, jthread thread) {
          (state & JVMTI_THREAD_STATE_ALIVE) != 0;
 }
 
-jvmtiError request_by_handle(SessionSlot& slot, jthread thread, const jfr_origin& origin, jlong user_data) {
+jvmtiError request_by_handle(SessionSlot& slot, jthread thread, const jfr_origin& origin,
+                             jlong user_data) {
   const std::shared_ptr<JvmSession> session = JvmSession::in(slot);
   if (!session) return JVMTI_ERROR_NOT_AVAILABLE;
   if (!is_alive(*session, thread)) return JVMTI_ERROR_INVALID_THREAD;

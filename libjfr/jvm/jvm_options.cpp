@@ -43,8 +43,8 @@ bool is_event_source(const config::Option& option) {
 // Whether the user has said which stacks to record. Other options leave the agent's default on.
 bool chooses_sampling(const config::Option& option) {
   const std::string value = config::lower_case(option.value);
-  return (is_event_source(option) && value != "off") || option.is("settings") || option.is("cpu") || option.is("wall") ||
-         (option.is("extension") && value == "true") ||
+  return (is_event_source(option) && value != "off") || option.is("settings") || option.is("cpu") ||
+         option.is("wall") || (option.is("extension") && value == "true") ||
          config::lower_case(option.key).find("stacktracerequest") != std::string::npos;
 }
 
@@ -54,8 +54,10 @@ bool is_period_of_other_event(const config::Option& option) {
   return key.ends_with("#period") && !key.ends_with("executionsample#period");
 }
 
-Result<JvmOptions> parse_split_options(const std::vector<config::Option>& all, JvmOptions options, std::vector<std::string_view> keys) {
-  keys.insert(keys.end(), {"delay", "duration", "dumponexit", "extension", "exact", "ownwalker", "frames"});
+Result<JvmOptions> parse_split_options(const std::vector<config::Option>& all, JvmOptions options,
+                                       std::vector<std::string_view> keys) {
+  keys.insert(keys.end(),
+              {"delay", "duration", "dumponexit", "extension", "exact", "ownwalker", "frames"});
   std::vector<config::Option> rest;
   std::optional<bool> dump_on_exit;
   for (const config::Option& option : all) {

@@ -73,7 +73,7 @@ JvmSession::JvmSession(SessionSlot& slot, JavaVM* vm, jvmtiEnv* jvmti,
       threads_(jvmti, *recorder_, slot.threads),
       other_threads_(*recorder_),
       namer_(jvmti, source_, threads_, virtual_threads_),
- outlasts_other_callbacks_(options.is_for_other_agent && source_.is_hotspot()) {}
+      outlasts_other_callbacks_(options.is_for_other_agent && source_.is_hotspot()) {}
 
 std::shared_ptr<JvmSession> JvmSession::in(const SessionSlot& slot) {
   if (slot.state == SessionSlot::State::free) return nullptr;
@@ -106,10 +106,11 @@ Result<std::shared_ptr<recorder::RecorderState>> JvmSession::open(JavaVM* vm, Jv
     void* jvmti = nullptr;
     if (vm->GetEnv(&jvmti, JVMTI_VERSION_1_1) != JNI_OK)
       return Error{ErrorCode::no_resources, "the JVM has no JVMTI"};
-    session = std::make_shared<JvmSession>(*slot, vm, static_cast<jvmtiEnv*>(jvmti), recorder, options);
+    session =
+        std::make_shared<JvmSession>(*slot, vm, static_cast<jvmtiEnv*>(jvmti), recorder, options);
     Status set = recorder->set_walker(
         session->walker(), [raw = session.get()](void* data) { return raw->may_interrupt(data); },
- {is_mounted, capture_running_thread});
+        {is_mounted, capture_running_thread});
     if (!set) return set;
     recorder->keep_execution_samples_to_java();
     recorder->allow_samples_of_own_threads();

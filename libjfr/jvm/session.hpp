@@ -28,8 +28,8 @@ class JvmSession {
   static const char* fallback() noexcept;
 
   /// It owns the environment.
-  JvmSession(SessionSlot& slot, JavaVM* vm, jvmtiEnv* jvmti, std::shared_ptr<recorder::RecorderState> recorder,
-             const JvmOptions& options);
+  JvmSession(SessionSlot& slot, JavaVM* vm, jvmtiEnv* jvmti,
+             std::shared_ptr<recorder::RecorderState> recorder, const JvmOptions& options);
   JvmSession(const JvmSession&) = delete;
   JvmSession& operator=(const JvmSession&) = delete;
   JvmSession(JvmSession&&) = delete;

@@ -31,8 +31,10 @@ template <int Slot>
 inline constinit ThreadDirectory directory_of_slot = {};
 
 /// They are static, since a request may come at any time.
-inline constinit std::array<SessionSlot, 4> session_slots = {
-    {{directory_of_slot<0>}, {directory_of_slot<1>}, {directory_of_slot<2>}, {directory_of_slot<3>}}};
+inline constinit std::array<SessionSlot, 4> session_slots = {{{directory_of_slot<0>},
+                                                              {directory_of_slot<1>},
+                                                              {directory_of_slot<2>},
+                                                              {directory_of_slot<3>}}};
 
 /// Null for an environment whose session has ended.
 inline SessionSlot* slot_of(const jvmtiEnv* jvmti) noexcept {

@@ -8,11 +8,12 @@
 
 namespace jfr::detail::recorder {
 
-Status open_recorder(std::string_view text, Writer::ChunkCallback callback,
-                     jfr_recorder*& recorder, config::RecorderOptions defaults) {
+Status open_recorder(std::string_view text, Writer::ChunkCallback callback, jfr_recorder*& recorder,
+                     config::RecorderOptions defaults) {
   const Result<std::vector<config::Option>> split = config::split_options(text);
   if (!split) return split.error();
-  Result<config::RecorderOptions> options = config::parse_recorder_options(*split, {}, std::move(defaults));
+  Result<config::RecorderOptions> options =
+      config::parse_recorder_options(*split, {}, std::move(defaults));
   if (!options) return options.error();
   auto handle = std::make_unique<jfr_recorder>();
   Status status =
@@ -140,9 +141,9 @@ jfr_thread* jfr_thread_attach(jfr_recorder* recorder) {
 jfr_status jfr_thread_describe(jfr_thread* thread, const jfr_thread_info* info) {
   if (info == nullptr) return for_c([] { return Status(null_argument()); });
   return on_recorder_of(thread, [&](auto& threads) {
- threads.describe(*thread, *info);
- thread->described = true;
- });
+    threads.describe(*thread, *info);
+    thread->described = true;
+  });
 }
 
 jfr_status jfr_thread_exclude(jfr_thread* thread, bool excluded) {

@@ -9,7 +9,7 @@ namespace jfr::detail::recorder {
 
 /// `callback` may be empty. `recorder` is set only on success. `defaults` has the values of the
 /// options that `text` lacks.
-Status open_recorder(std::string_view text, Writer::ChunkCallback callback,
-                     jfr_recorder*& recorder, config::RecorderOptions defaults = {});
+Status open_recorder(std::string_view text, Writer::ChunkCallback callback, jfr_recorder*& recorder,
+                     config::RecorderOptions defaults = {});
 
 }  // namespace jfr::detail::recorder

@@ -180,11 +180,13 @@ std::uint8_t* begin_fast(jfr_thread* thread, jfr_type type, std::int64_t start_t
   if (start_time == kNow) start_time = thread->clock.now();
   for (;;) {
     // An emit that this one has interrupted keeps its place for as long as this one waits.
-    const bool waited = thread->depth.load(std::memory_order_relaxed) < (needs_queue ? 1 : threads::kLanes) &&
-                        wait_for_room(*thread, needs_queue);
+    const bool waited =
+        thread->depth.load(std::memory_order_relaxed) < (needs_queue ? 1 : threads::kLanes) &&
+        wait_for_room(*thread, needs_queue);
     refusal = JFR_OK;
-    std::uint8_t* const out = begin(thread, type, start_time, max_size,
-                                    waited ? IfFull::only_report : IfFull::count_loss, refusal, &needs_queue);
+    std::uint8_t* const out =
+        begin(thread, type, start_time, max_size, waited ? IfFull::only_report : IfFull::count_loss,
+              refusal, &needs_queue);
     if (refusal != JFR_DROPPED || !waited) return out;
   }
 }
@@ -208,9 +210,8 @@ bool passes_rules(const jfr_thread& thread, const threads::PendingEvent& event,
                   const std::uint8_t* end) noexcept {
   if (event.rules == nullptr) return true;
   const std::int64_t threshold = event.rules->threshold.load(std::memory_order_relaxed);
-  if (threshold != 0 &&
-      static_cast<std::int64_t>(format::Cursor(base::Bytes(event.fields, end)).varint()) <
-          threshold)
+  if (threshold != 0 && static_cast<std::int64_t>(
+                            format::Cursor(base::Bytes(event.fields, end)).varint()) < threshold)
     return false;
   if (event.rules->throttle.is_off() || event.rules->throttle.admit(thread.clock.now()))
     return true;

@@ -166,7 +166,8 @@ std::size_t Journal::take(base::Bytes records,
   // Find the run of records that can be copied unchanged. Each starts with a size of one byte and a
   // type id of one or two.
   for (; end < limit && static_cast<std::int8_t>(end[0]) > 0; end += end[0], ++count) {
-    if (!types_.is_verbatim(end[1] < 0x80 ? end[1] : (end[1] & 0x7fU) | unsigned{end[2]} << 7)) break;
+    if (!types_.is_verbatim(end[1] < 0x80 ? end[1] : (end[1] & 0x7fU) | unsigned{end[2]} << 7))
+      break;
   }
   if (count > 0) {
     unwritten_events_ += count;

@@ -9,7 +9,8 @@ namespace jfr::detail::recorder {
 std::string RecorderState::why_no_samples() const {
   const bool has_losses =
       std::ranges::any_of(shared_.lost, [](const auto& count) { return count.load() != 0; });
-  if (!published_ || event_consumers_.has_had_stacks() || has_losses || has_types_for_walker_) return {};
+  if (!published_ || event_consumers_.has_had_stacks() || has_losses || has_types_for_walker_)
+    return {};
   const bool cpu = settings_.enabled(config::kCpuTimeEvent) && settings_.cpu_period() != 0;
   const bool requests = settings_.enabled(config::kRequestEvent);
   if (!cpu && !requests) return "its settings turn no sampling on; add cpu=10ms or wall=20ms";

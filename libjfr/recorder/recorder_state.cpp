@@ -86,9 +86,10 @@ Status RecorderState::apply(const config::Settings& settings) {
       !held_ && settings.enabled(config::kCpuTimeEvent) ? settings.cpu_period() : 0;
   const std::int64_t wall_period = requests ? settings.wall_period : 0;
   std::uint32_t consumers = (requests ? bit_of(threads::kRequestConsumer) : 0) |
-                                  (cpu_period != 0 ? bit_of(threads::kCpuTimeConsumer) : 0) |
-                                  (bit_of(next_consumer_) - bit_of(threads::kFirstOwnConsumer));
-  // A callback that declares a type cannot open the queues, so they take events whenever it can run.
+                            (cpu_period != 0 ? bit_of(threads::kCpuTimeConsumer) : 0) |
+                            (bit_of(next_consumer_) - bit_of(threads::kFirstOwnConsumer));
+  // A callback that declares a type cannot open the queues, so they take events whenever it can
+  // run.
   if (consumers != 0 || events_need_walker()) consumers |= bit_of(threads::kEventConsumer);
 
   Status status = consumers != 0 ? start_walker_thread() : Status();
@@ -167,9 +168,8 @@ Status RecorderState::hold_back(bool held) {
   return base::without_exceptions([&] { return apply(settings_); });
 }
 
-Status RecorderState::set_walker(const jfr_walker& walker,
-                                 std::function<bool(void*)> may_interrupt,
- threads::VirtualThreadHooks virtual_threads) {
+Status RecorderState::set_walker(const jfr_walker& walker, std::function<bool(void*)> may_interrupt,
+                                 threads::VirtualThreadHooks virtual_threads) {
   if (Status allowed = may_control(); !allowed) return allowed;
   if (walker.capture == nullptr || walker.resolve == nullptr)
     return Error{ErrorCode::invalid_argument, "a walker needs capture and resolve"};

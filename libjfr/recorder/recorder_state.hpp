@@ -37,7 +37,7 @@ class RecorderState : public std::enable_shared_from_this<RecorderState> {
   JFR_INTERNAL_API Status hold_back(bool held);
   JFR_INTERNAL_API Status set_walker(const jfr_walker& walker,
                                      std::function<bool(void*)> may_interrupt = {},
- threads::VirtualThreadHooks virtual_threads = {});
+                                     threads::VirtualThreadHooks virtual_threads = {});
   /// Runs `task` while the walker cannot be set or destroyed.
   JFR_INTERNAL_API Status with_walker(const std::function<Status(const jfr_walker&)>& task);
   Status add_consumer(const jfr_consumer& consumer, std::uint32_t& id);

@@ -69,7 +69,7 @@ void enqueue_request(jfr_thread& thread, threads::SharedState& shared, QueuedReq
                      .consumer = static_cast<std::uint8_t>(consumer),
                      .time = now,
                      .user_data = user_data,
- .amount = period},
+                     .amount = period},
                     origin);
   }
   errno = saved;

@@ -196,7 +196,8 @@ void Sampler::sample_now(jfr_thread& thread) {
                             found->second.handles.back() != &thread))
     return;
   if (!interrupt) {
-    submit_request(thread, threads::kRequestConsumer, {}, *thread.context, RequestKind::wall_sample);
+    submit_request(thread, threads::kRequestConsumer, {}, *thread.context,
+                   RequestKind::wall_sample);
     return;
   }
   if (!os::thread_exists(thread.os_id)) return;

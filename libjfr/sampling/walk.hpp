@@ -23,8 +23,8 @@ struct FullRequest : jfr_request {
 /// Passes one request's frames from the walker to its consumer. It drops hidden frames, and applies
 /// the options skipframes and stackdepth.
 struct jfr_walk {
-  jfr_walk(const jfr_consumer& consumer, const jfr::detail::sampling::FullRequest& request, std::uint32_t skip,
-           std::uint32_t depth)
+  jfr_walk(const jfr_consumer& consumer, const jfr::detail::sampling::FullRequest& request,
+           std::uint32_t skip, std::uint32_t depth)
       : consumer_(consumer), request_(request), to_skip_(skip), depth_(depth) {}
 
   bool add(const jfr_frame& frame, bool hidden);

@@ -1,5 +1,5 @@
-/* An agent on jfr-jvm that emits test.Mark with its thread and its stack: for Marks.java, and in its
- * VMDeath callback. */
+/* An agent on jfr-jvm that emits test.Mark with its thread and its stack: for Marks.java, and in
+ * its VMDeath callback. */
 #include <stdio.h>
 
 #include <jfr/jvm.h>

@@ -32,7 +32,8 @@ TEST_P(LinkedAgent, TheExampleTagsSamplesBesideASecondAgentOnTheSameLibrary) {
   EXPECT_EQ(spans[1]["eventThread"]["javaName"], "main");
 
   output_of(scratch, "jfrdump flame --where userData==2 r.jfr");
-  EXPECT_THAT(read_file(scratch.path("r.html")), testing::AllOf(HasSubstr("formatNumbers"), Not(HasSubstr("sortNumbers"))));
+  EXPECT_THAT(read_file(scratch.path("r.html")),
+              testing::AllOf(HasSubstr("formatNumbers"), Not(HasSubstr("sortNumbers"))));
   EXPECT_EQ(top("--by userData --frames sortNumbers r.jfr")["rows"].size(), 1U);
   EXPECT_EQ(top("--by userData --frames sortNumbers r.jfr")["rows"][0]["name"], "1");
 
@@ -41,7 +42,8 @@ TEST_P(LinkedAgent, TheExampleTagsSamplesBesideASecondAgentOnTheSameLibrary) {
 }
 
 TEST_P(LinkedAgent, EventsHaveTheirJavaThreadAndStackUntilTheJvmDies) {
-  EXPECT_EQ(output_of(scratch, java(own_agent("emitter", "filename=r.jfr") + "-Xcheck:jni Marks")), "");
+  EXPECT_EQ(output_of(scratch, java(own_agent("emitter", "filename=r.jfr") + "-Xcheck:jni Marks")),
+            "");
   output_of(scratch, "jfrdump scrub --where 'number<1000' r.jfr few.jfr");
   std::map<int, Json> marks;
   for (const Json& mark : events("test.Mark", 64, "few.jfr")) marks[mark["number"]] = mark;
@@ -64,12 +66,17 @@ TEST_P(LinkedAgent, EventsHaveTheirJavaThreadAndStackUntilTheJvmDies) {
 
 TEST_P(LinkedAgent, AContextFromJavaStaysWithItsThread) {
   EXPECT_EQ(output_of(scratch, java("Tagged")), "started\n");
-  output_of(scratch, java(agent("cpu=2ms,wall=10ms") + "-Djdk.virtualThreadScheduler.parallelism=2 Tagged"));
+  output_of(scratch,
+            java(agent("cpu=2ms,wall=10ms") + "-Djdk.virtualThreadScheduler.parallelism=2 Tagged"));
   for (const char* type : {"CPUTimeSample", "StackTraceRequest"}) {
     // Without the biased ones, whose stacks and threads are from a later point than their contexts.
-    EXPECT_EQ(output_of(scratch, fmt::format("jfrdump view {} --frames Tagged.work --where biased==false --by "
-                                             "eventThread,userData --sort userData:asc --format csv r.jfr | cut -d, -f1,2", type)),
-              "eventThread,userData\n\"context-0\",0\n\"context-1\",1\n\"context-2\",2\n");
+    EXPECT_EQ(
+        output_of(scratch,
+                  fmt::format(
+                      "jfrdump view {} --frames Tagged.work --where biased==false --by "
+                      "eventThread,userData --sort userData:asc --format csv r.jfr | cut -d, -f1,2",
+                      type)),
+        "eventThread,userData\n\"context-0\",0\n\"context-1\",1\n\"context-2\",2\n");
   }
 }
 
@@ -89,7 +96,8 @@ TEST_P(LinkedAgent, AllocAndLockGiveTheJdksViewsTheirSites) {
     EXPECT_THAT(run.err, HasSubstr("alloc has no effect: it needs JDK 11"));
     return;
   }
-  EXPECT_THAT(view("allocation-by-site"), ContainsRegex("-\nSites.small\\(\\) .*\nSites.large\\(\\) "));
+  EXPECT_THAT(view("allocation-by-site"),
+              ContainsRegex("-\nSites.small\\(\\) .*\nSites.large\\(\\) "));
   const Json truth = Json::parse(run.out);
   const Json rows = top("r.jfr")["rows"];
   for (std::size_t site = 0; site < 2; ++site)

@@ -14,8 +14,10 @@ std::string compiled_classes(const Jdk& newest) {
   static const Scratch folder;
   static const std::string path = [&] {
     const std::string javac =
-        newest.tool("javac") + " -J-XX:TieredStopAtLevel=1 -proc:none -nowarn -d . -cp .:" + shell_word(kContextJar) + " ";
-    output_of(folder, "cp " + shell_word(source_path("tests/jvm")) + "/*.java " + shell_word(source_path("docs/examples/Spans.java")) + " . && " + javac +
+        newest.tool("javac") +
+        " -J-XX:TieredStopAtLevel=1 -proc:none -nowarn -d . -cp .:" + shell_word(kContextJar) + " ";
+    output_of(folder, "cp " + shell_word(source_path("tests/jvm")) + "/*.java " +
+                          shell_word(source_path("docs/examples/Spans.java")) + " . && " + javac +
                           "--release 8 $(ls *.java | grep -v 'Virtual\\|Attach.java') && " + javac +
                           "-source 8 -target 8 Attach.java && " + javac +
                           "--release 21 Virtual.java");

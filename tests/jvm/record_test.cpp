@@ -24,12 +24,16 @@ class Record : public OnJvm {
  protected:
   std::string beside(const std::string& command, const std::string& script) const {
     scratch.write("command.sh", command);
-    scratch.write("script.sh", kInBackground + std::string("in_background bash command.sh\n") + script);
+    scratch.write("script.sh",
+                  kInBackground + std::string("in_background bash command.sh\n") + script);
     return output_of(scratch, "bash script.sh");
   }
   std::string contexts_in(const std::string& file) const {
-    return output_of(scratch, "jfrdump view CPUTimeSample --frames Tagged.work --by userData --sort userData "
-                              "-n 1 --format csv " + file + " | cut -d, -f1");
+    return output_of(
+        scratch,
+        "jfrdump view CPUTimeSample --frames Tagged.work --by userData --sort userData "
+        "-n 1 --format csv " +
+            file + " | cut -d, -f1");
   }
 };
 INSTANTIATE_TEST_SUITE_P(Jdk, Record, all_jdks(), testing::PrintToStringParamName());
@@ -58,18 +62,25 @@ TEST_P(Record, AttachesUntilTheDurationOrAnInterruptAndLeavesTheJvmClean) {
 }
 
 TEST_P(Record, ReachesAnotherUsersJvmInOtherNamespaces) {
-  if (::geteuid() != 0 || scratch.run("unshare --mount --pid --fork --mount-proc true").exit_code != 0)
+  if (::geteuid() != 0 ||
+      scratch.run("unshare --mount --pid --fork --mount-proc true").exit_code != 0)
     GTEST_SKIP() << "needs root, to make namespaces";
   // The JVM sees neither our /tmp nor the build folder. A JDK of conda's needs the folder above it.
-  const std::string inner = jdk.home.ends_with("/lib/jvm") && jdk.home != "/usr/lib/jvm" ? "/lib/jvm" : "";
-  scratch.write("inside.sh", fmt::format(R"sh(set -e
+  const std::string inner =
+      jdk.home.ends_with("/lib/jvm") && jdk.home != "/usr/lib/jvm" ? "/lib/jvm" : "";
+  scratch.write("inside.sh",
+                fmt::format(R"sh(set -e
     mkdir -p tmp && mount -t tmpfs none tmp && mkdir tmp/jdk
     mount --bind {0} tmp/jdk && cp {1}/*.class {2} tmp && touch tmp/running
     mount -t tmpfs none {3} && mount --rbind tmp /tmp && cd /tmp
     exec setpriv --reuid=65534 --regid=65534 --clear-groups /tmp/jdk{4}/bin/java -cp .:libjfr-context.jar Tagged
-  )sh", shell_word(jdk.home.substr(0, jdk.home.size() - inner.size())), shell_word(classes()), shell_word(kContextJar),
-      shell_word(JFR_BUILD_DIR "/tools"), inner));
-  EXPECT_EQ(beside("timeout -s KILL 120 unshare --mount --pid --fork --kill-child --mount-proc bash inside.sh", R"sh(
+  )sh",
+                            shell_word(jdk.home.substr(0, jdk.home.size() - inner.size())),
+                            shell_word(classes()), shell_word(kContextJar),
+                            shell_word(JFR_BUILD_DIR "/tools"), inner));
+  EXPECT_EQ(beside("timeout -s KILL 120 unshare --mount --pid --fork --kill-child --mount-proc "
+                   "bash inside.sh",
+                   R"sh(
     jfrdump record --duration 700ms --options cpu=2ms -o r.jfr $pid || echo failed
     ls -A /proc/$pid/root/tmp | grep -c libjfr-record || true
     stat -c %u r.jfr
@@ -95,9 +106,12 @@ TEST_P(Record, RunsJavaDirectlyOrBehindAScript) {
   EXPECT_EQ(direct.exit_code, 0);
   EXPECT_EQ(direct.err, "jfrdump: wrote r.jfr\n");
   const std::string script = jdk.tool("java") + program + "; exit 7";
-  EXPECT_EQ(scratch.run("jfrdump record -o script.jfr -- bash -c " + shell_word(script)).exit_code, 7);
+  EXPECT_EQ(scratch.run("jfrdump record -o script.jfr -- bash -c " + shell_word(script)).exit_code,
+            7);
   for (const std::string file : {"r.jfr", "script.jfr"})
-    EXPECT_THAT(output_of(scratch, "jfrdump validate --strict " + file + " && jfrdump top -n 1000 " + file), HasSubstr("Split.burn"));
+    EXPECT_THAT(
+        output_of(scratch, "jfrdump validate --strict " + file + " && jfrdump top -n 1000 " + file),
+        HasSubstr("Split.burn"));
 }
 
 class RecordNative : public testing::Test {
@@ -105,9 +119,12 @@ class RecordNative : public testing::Test {
   // Of the CPU time of the named threads, the percentage whose stacks reach their root.
   double whole_percent(const std::string& threads) const {
     const auto nanos = [&](const std::string& filter) {
-      return Json::parse(output_of(scratch, "jfrdump top --json --threads " + threads + filter + " r.jfr"))["weight"].get<double>();
+      return Json::parse(output_of(
+          scratch, "jfrdump top --json --threads " + threads + filter + " r.jfr"))["weight"]
+          .get<double>();
     };
-    return 100 * nanos(" --where stackTrace.truncated==false --frames '0x*,_start,*clone*'") / nanos("");
+    return 100 * nanos(" --where stackTrace.truncated==false --frames '0x*,_start,*clone*'") /
+           nanos("");
   }
   // The summary line would say so if samples were lost, or fell short of the process's CPU time.
   void expect_all_time_sampled() const {
@@ -119,9 +136,14 @@ class RecordNative : public testing::Test {
 };
 
 TEST_F(RecordNative, SamplesTheThreadsOfXzWhichBlockAllSignals) {
-  output_of(scratch, "seq 600000 > in && jfrdump record --options cpu=4ms -o r.jfr -- xz -T2 --block-size=1MiB <in | xz -d | cmp - in");
+  output_of(scratch,
+            "seq 600000 > in && jfrdump record --options cpu=4ms -o r.jfr -- xz -T2 "
+            "--block-size=1MiB <in | xz -d | cmp - in");
   EXPECT_GE(whole_percent("xz"), 95);
-  EXPECT_GE(std::stoi(output_of(scratch, "jfrdump view CPUTimeSample --threads xz --by eventThread.osThreadId --format csv r.jfr | wc -l")), 3);
+  EXPECT_GE(std::stoi(output_of(scratch,
+                                "jfrdump view CPUTimeSample --threads xz --by "
+                                "eventThread.osThreadId --format csv r.jfr | wc -l")),
+            3);
   expect_all_time_sampled();
 }
 
@@ -146,7 +168,9 @@ TEST_F(RecordNative, PassesOnArgumentsStreamsSignalsAndTheExitStatus) {
   EXPECT_EQ(run.exit_code, 5);
   EXPECT_EQ(run.out, "in\n");
   EXPECT_EQ(run.err, "-o [a,b] --\njfrdump: wrote r.jfr\n");
-  EXPECT_EQ(scratch.run("rm r.jfr; jfrdump record -o r.jfr -- sh -c 'kill $PPID; exec sleep 100'").exit_code, 128 + SIGTERM);
+  EXPECT_EQ(scratch.run("rm r.jfr; jfrdump record -o r.jfr -- sh -c 'kill $PPID; exec sleep 100'")
+                .exit_code,
+            128 + SIGTERM);
   output_of(scratch, "jfrdump validate r.jfr");
   EXPECT_EQ(scratch.run("jfrdump record -o r.jfr -- ./missing").exit_code, 127);
 }
@@ -158,18 +182,24 @@ TEST_F(RecordNative, LeavesTheProgramItsDescriptorsAndItsWayOfEnding) {
 #include <stdio.h>
 static void* say(void* text) { puts(text); return NULL; }
 int main(void) { pthread_t other; pthread_create(&other, NULL, say, "said"); pthread_exit(NULL); })");
-  EXPECT_EQ(output_of(scratch, JFR_CC " -pthread last.c && timeout 60 jfrdump record -o r.jfr -- ./a.out"), "said\n");
+  EXPECT_EQ(output_of(scratch,
+                      JFR_CC " -pthread last.c && timeout 60 jfrdump record -o r.jfr -- ./a.out"),
+            "said\n");
 }
 
 TEST_F(RecordNative, RefusesWhatItCannotRecordAndSendsNoSignal) {
   for (const auto& [arguments, message] :
-       {std::pair("-o r.jfr $$", "it is not a JVM"), {"-o r.jfr 999999999", "no such process"},
-        {"-o r.jfr ls", "either the id of a process, or --"}, {"-o none/r.jfr -- touch ran", "cannot write"},
+       {std::pair("-o r.jfr $$", "it is not a JVM"),
+        {"-o r.jfr 999999999", "no such process"},
+        {"-o r.jfr ls", "either the id of a process, or --"},
+        {"-o none/r.jfr -- touch ran", "cannot write"},
         {"--duration soon -o r.jfr -- touch ran", "--duration"},
         {"--options filename=x -o r.jfr -- touch ran", "is not for record"},
         {"--options cpu=fast -o r.jfr -- touch ran", "cpu=fast"}}) {
-    const Outcome run = scratch.run(fmt::format("trap 'touch ran' QUIT; jfrdump record {}; echo $? *", arguments));
-    EXPECT_THAT(run.out, testing::AllOf(testing::StartsWith("2 "), Not(HasSubstr("ran")), Not(HasSubstr(".jfr"))));
+    const Outcome run =
+        scratch.run(fmt::format("trap 'touch ran' QUIT; jfrdump record {}; echo $? *", arguments));
+    EXPECT_THAT(run.out, testing::AllOf(testing::StartsWith("2 "), Not(HasSubstr("ran")),
+                                        Not(HasSubstr(".jfr"))));
     EXPECT_THAT(run.err, HasSubstr(message));
   }
 }

@@ -147,7 +147,8 @@ TEST(EmitSettings, AThresholdComesBeforeTheThrottle) {
   must(rig.recorder.configure("test.Call#throttle=off,test.Call#threshold=0"));
   EXPECT_EQ(rig.emit(5, jfr_null()), JFR_OK);
   EXPECT_EQ(sum_of(rig.events("test.Call"), "duration"), 10'000'005);
-  EXPECT_EQ(output_of(rig.scratch, "jfr2json --lines --where name==threshold r.jfr | grep -o '\"value\":.*\"'"),
+  EXPECT_EQ(output_of(rig.scratch,
+                      "jfr2json --lines --where name==threshold r.jfr | grep -o '\"value\":.*\"'"),
             "\"value\":\"10 ms\"\n\"value\":\"0\"\n");
 }
 
@@ -157,8 +158,14 @@ TEST(EmitSettings, ComeFromAFileWhoseBadValuesAreIgnored) {
     <event name="test.Call"><setting name="stackTrace">false</setting>
       <setting name="threshold">soon</setting></event>
     <event name="test.Tick"><setting name="throttle">0/s</setting></event></configuration>)"));
-  const jfr_frame frame{.class_name = "A", .method = "b", .descriptor = nullptr, .class_loader = nullptr,
-                        .line = 1, .bytecode_index = 0, .modifiers = 0, .kind = JFR_FRAME_NATIVE};
+  const jfr_frame frame{.class_name = "A",
+                        .method = "b",
+                        .descriptor = nullptr,
+                        .class_loader = nullptr,
+                        .line = 1,
+                        .bytecode_index = 0,
+                        .modifiers = 0,
+                        .kind = JFR_FRAME_NATIVE};
   must(rig.emit(0));
   must(rig.emit(0, jfr_stack(&frame, 1, false)));
   EXPECT_EQ(jfr::emit(rig.self, rig.tick, {}), JFR_NOT_AVAILABLE);

@@ -57,9 +57,9 @@ TEST(SignalSafety, NothingIsCalledOffTheAllowList) {
       "__stack_chk_fail", "_ZSt9terminatev"};
   const CallGraph graph = read_call_graph(JFR_BUILD_DIR "/tests/runtime/libin-handler.so");
   // Calls through pointers lead to the carriers, to the walkers' captures, and to the JVM.
-  for (const char* part :
-       {"emit_generated", "kCarrier", "jfr_emit$", "11begin_eventE", "commit_event", "jfr_now",
-        "jfr_is_enabled", "jfr_thread_set_context", "jfr_recorder_lost", "jfr_request_", "on_sampling_signal"}) {
+  for (const char* part : {"emit_generated", "kCarrier", "jfr_emit$", "11begin_eventE",
+                           "commit_event", "jfr_now", "jfr_is_enabled", "jfr_thread_set_context",
+                           "jfr_recorder_lost", "jfr_request_", "on_sampling_signal"}) {
     EXPECT_THAT(outside_calls(graph, part), testing::IsSubsetOf(allowed)) << part;
   }
   std::istringstream captures(JFR_WALKER_CAPTURES);

@@ -12,7 +12,8 @@ TEST(Values, AClassMayBeWrittenInAnyForm) {
   const auto entered = must(rig.recorder.declare<jfr::jdk::JavaMonitorEnter>());
   const jfr::Producer producer = must(rig.recorder.attach());
   for (const char* name : {"shop.Cart", "shop/Cart", "Lshop/Cart;", "[B", "[[Lshop/Cart;"})
-    must(producer.emit(sample, {jfr_thread_value(nullptr), jfr_null(), jfr_class(name), jfr_int(8)}));
+    must(producer.emit(sample,
+                       {jfr_thread_value(nullptr), jfr_null(), jfr_class(name), jfr_int(8)}));
   must(producer.emit(entered, {.monitor_class = jfr::carry(jfr::ClassInfo{"shop.Till"})}));
   std::vector<std::string> classes;
   for (const Json& event : rig.events("jdk.ObjectAllocationSample"))
@@ -30,7 +31,8 @@ TEST(Values, UsersMayStillDeclareTheNamesOfBuiltInTypes) {
   must(must(rig.recorder.attach()).emit(type, {jfr_int(7)}));
   EXPECT_EQ(rig.events("jdk.ObjectAllocationSample").at(0)["bytes"], 7);
   // The rule that warns of the missing fields is newer than such programs.
-  EXPECT_THAT(output_of(rig.scratch, "jfrdump validate --strict r.jfr"), HasSubstr("view-field-missing"));
+  EXPECT_THAT(output_of(rig.scratch, "jfrdump validate --strict r.jfr"),
+              HasSubstr("view-field-missing"));
 }
 
 TEST(Values, ACpuSampleMayLackItsUserData) {
@@ -61,21 +63,32 @@ TEST(Values, ARefusedOneIsTracedToItsField) {
   std::array last_point = {jfr_int(2), jfr_int(0)};
   const std::array first_point = last_point;
   std::array points = {jfr_list(first_point.data(), 2), jfr_list(last_point.data(), 2)};
-  std::array values = {jfr_null(),   jfr_null(), jfr_text("a"),             jfr_text("b"),
-                       jfr_real(.5), jfr_int(1), jfr_list(points.data(), 2)};
+  std::array values = {jfr_null(),
+                       jfr_null(),
+                       jfr_text("a"),
+                       jfr_text("b"),
+                       jfr_real(.5),
+                       jfr_int(1),
+                       jfr_list(points.data(), 2)};
   const auto cause = [&](std::size_t count = 7) -> std::string {
-    return jfr_check_values(producer.handle(), rich, values.data(), count) == JFR_OK ? "" : jfr_last_error();
+    return jfr_check_values(producer.handle(), rich, values.data(), count) == JFR_OK
+               ? ""
+               : jfr_last_error();
   };
   EXPECT_EQ(cause(), "");
-  EXPECT_EQ(cause(6), "test.Rich: the number of its fields after startTime is 7, and that of the values is 6");
+  EXPECT_EQ(
+      cause(6),
+      "test.Rich: the number of its fields after startTime is 7, and that of the values is 6");
   last_point[0] = jfr_int(3'000'000'000);
   EXPECT_EQ(cause(), "test.Rich.points[1].x: the integer 3000000000 does not fit the type int");
   points[0].as.count = 1;
   EXPECT_THAT(cause(), HasSubstr("test.Rich.points[0]: a list of length 1 does not fit"));
   values[0] = jfr_current_stack();
   EXPECT_EQ(all_losses(rig.recorder), 0U);
-  EXPECT_EQ(jfr_emit_blocking(producer.handle(), rich, JFR_NOW, values.data(), 7), JFR_INVALID_VALUE);
-  EXPECT_STREQ(jfr_last_error(), "test.Rich.eventThread: a stack does not fit the type java.lang.Thread");
+  EXPECT_EQ(jfr_emit_blocking(producer.handle(), rich, JFR_NOW, values.data(), 7),
+            JFR_INVALID_VALUE);
+  EXPECT_STREQ(jfr_last_error(),
+               "test.Rich.eventThread: a stack does not fit the type java.lang.Thread");
 }
 
 std::string record_by_own_clock(const Scratch& scratch) {

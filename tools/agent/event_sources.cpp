@@ -111,9 +111,9 @@ void JNICALL on_monitor_entered(jvmtiEnv* jvmti, JNIEnv* jni, jthread thread, jo
   jint identity = 0;
   jvmti->GetObjectHashCode(monitor, &identity);
   with_class(jvmti, jni->GetObjectClass(monitor), [&](jfr_value monitor_class) {
-    const std::array values = {jfr_int(duration), jfr_thread_value(nullptr),
+    const std::array values = {jfr_int(duration),   jfr_thread_value(nullptr),
                                jfr_current_stack(), monitor_class,
-                               jfr_null(),        jfr_int(identity)};
+                               jfr_null(),          jfr_int(identity)};
     jfr_emit(self, listener->contention, start, values.data(), values.size());
   });
 }

@@ -101,7 +101,8 @@ void supply_command(const std::vector<Command>& commands, std::vector<std::strin
   }
 }
 
-void take_command_to_run(const std::vector<Command>& commands, std::vector<std::string>& arguments) {
+void take_command_to_run(const std::vector<Command>& commands,
+                         std::vector<std::string>& arguments) {
   const auto dashes = std::ranges::find(arguments, "--");
   if (dashes == arguments.end()) return;
   const auto command = std::ranges::find(commands, arguments[0], &Command::name);

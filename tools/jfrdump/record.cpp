@@ -96,7 +96,8 @@ jfr::Status copy_to(const fs::path& path, const jfr::Output& output) {
   std::ifstream file(path, std::ios::binary);
   std::string part(std::size_t{1} << 20, '\0');
   while (file.read(part.data(), std::ssize(part)).gcount() > 0) {
-    if (jfr::Status written = output({part.data(), static_cast<std::size_t>(file.gcount())}); !written)
+    if (jfr::Status written = output({part.data(), static_cast<std::size_t>(file.gcount())});
+        !written)
       return written;
   }
   return file.eof() ? jfr::Status() : base::io_error(path, "read");
@@ -154,7 +155,8 @@ int save_and_clean_up(const RecordArguments& arguments, const fs::path& folder, 
   if (saved) saved = save(file, arguments.output);
   const int exit_code = cli::finish(saved);
   if (saved) fs::remove_all(folder);
-  cli::tell(saved ? "wrote " + arguments.output : "the recording is kept in " + file.parent_path().string());
+  cli::tell(saved ? "wrote " + arguments.output
+                  : "the recording is kept in " + file.parent_path().string());
   return exit_code;
 }
 
@@ -179,7 +181,8 @@ cli::Command record_command() {
       .name = "record",
       .description = "Profiles a running JVM, or runs a Java or native command and profiles that",
       .example = "jfrdump record --duration 30s -o app.html 4242",
-      .options = {{"PID", &arguments->pid, "The id of a JVM's process; or give -- and then a command"},
+      .options = {{"PID", &arguments->pid,
+                   "The id of a JVM's process; or give -- and then a command"},
                   {"-o,--output", &arguments->output,
                    "The recording, or a flame graph if it ends in .html", "FILE", true},
                   {"--duration", &arguments->duration,
@@ -187,7 +190,7 @@ cli::Command record_command() {
                   {"--options", &arguments->options,
                    "The agent's options, as in cpu=1ms,alloc=512k (default: cpu=10ms)", "TEXT"}},
       .run = [arguments] { return run(*arguments); },
- .command_to_run = &arguments->command};
+      .command_to_run = &arguments->command};
 }
 
 }  // namespace jfrdump

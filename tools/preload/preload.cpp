@@ -55,7 +55,8 @@ void leave_descriptor_table() {
   constexpr unsigned kUnshare = 2;
   if (::syscall(kCloseRange, 0U, ~0U, kUnshare) != 0) return;
   // A message for standard error must not go into a file that has got its number.
-  for (int i = 0; i <= STDERR_FILENO; ++i) static_cast<void>(::open("/dev/null", O_RDWR | O_CLOEXEC));
+  for (int i = 0; i <= STDERR_FILENO; ++i)
+    static_cast<void>(::open("/dev/null", O_RDWR | O_CLOEXEC));
 }
 
 Status open_recorder(Control& control) {
@@ -108,7 +109,8 @@ Status parse_options(const std::string& text, Control& control) {
   for (const config::Option& option : given) {
     if (!status) break;
     if (option.is("delay") || option.is("duration"))
-      status = config::assign(option.nanos(), option.is("delay") ? control.delay : control.duration);
+      status =
+          config::assign(option.nanos(), option.is("delay") ? control.delay : control.duration);
     else if (std::ranges::none_of(kOptionsOfJvms, [&](auto key) { return option.is(key); }))
       options.push_back(option);
   }

@@ -83,12 +83,13 @@ class Producer {
   }
   /// Not for signal handlers.
   template <class Event>
-  [[gnu::always_inline]] jfr_status emit_blocking(EventType<Event> type, const Event& event) const noexcept {
+  [[gnu::always_inline]] jfr_status emit_blocking(EventType<Event> type,
+                                                  const Event& event) const noexcept {
     return jfr::emit_blocking(handle(), type, event);
   }
   /// Emits an event of a type that was declared at run time. Signal-safe.
   [[gnu::always_inline]] jfr_status emit(jfr_type type, std::initializer_list<jfr_value> values,
-                  std::int64_t start_time = kNow) const noexcept {
+                                         std::int64_t start_time = kNow) const noexcept {
     return jfr_emit(handle(), type, start_time, values.begin(), values.size());
   }
 

@@ -1,6 +1,6 @@
 // A JVM listens on the socket /tmp/.java_pidN. It starts to if it gets SIGQUIT while the file
-// /tmp/.attach_pidN exists. A request is the version 1, a command and three arguments, each ended by
-// a zero byte. The answer is a line with a status, and then text.
+// /tmp/.attach_pidN exists. A request is the version 1, a command and three arguments, each ended
+// by a zero byte. The answer is a line with a status, and then text.
 #include "attach.hpp"
 
 #include <fcntl.h>
@@ -49,7 +49,8 @@ jfr::Result<base::File> start_listener(const JvmProcess& jvm) {
   constexpr milliseconds kSecondSignal(3000);
   constexpr milliseconds kTimeout(10'000);
   if (!jvm.obstacle_to_signal.empty()) return jvm.error(jvm.obstacle_to_signal);
-  const std::string trigger = jvm.temporary_folder() / (".attach_pid" + std::to_string(jvm.own_pid));
+  const std::string trigger =
+      jvm.temporary_folder() / (".attach_pid" + std::to_string(jvm.own_pid));
   if (!base::File(::open(trigger.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0600)) &&
       errno != EEXIST)
     return jvm.error(base::io_error("its /tmp", "write").message);
@@ -94,7 +95,8 @@ jfr::Result<bool> load_agent(const JvmProcess& jvm, const std::string& library,
   if (options.size() > kMaxArgumentSize)
     return jvm.error("the options are too long for a JVM; put settings into a .jfc file");
   std::string request;
-  for (const std::string& part : {std::string("1"), std::string("load"), library, std::string("true"), options})
+  for (const std::string& part :
+       {std::string("1"), std::string("load"), library, std::string("true"), options})
     request.append(part).push_back('\0');
   const jfr::Result<std::string> answer = send_request(jvm, request);
   if (!answer) return answer.error();
@@ -108,9 +110,9 @@ jfr::Result<bool> load_agent(const JvmProcess& jvm, const std::string& library,
       text.find_first_not_of("-0123456789") == std::string_view::npos)
     return text == "0";
   if (answer->empty()) return jvm.error("it has closed the connection without an answer");
-  return jvm.error("it did not load the agent: " +
-                   std::string(text.empty() ? "a library that the agent needs may be missing there"
-                                            : text));
+  return jvm.error(
+      "it did not load the agent: " +
+      std::string(text.empty() ? "a library that the agent needs may be missing there" : text));
 }
 
 }  // namespace jfrdump::record

@@ -26,7 +26,8 @@ namespace fs = std::filesystem;
 fs::path proc_of(pid_t pid) { return "/proc/" + std::to_string(pid); }
 
 std::vector<std::string> words_of(std::string text) {
-  std::ranges::replace_if(text, [](char each) { return each == '\0' || each == '"' || each == '\''; }, ' ');
+  std::ranges::replace_if(
+      text, [](char each) { return each == '\0' || each == '"' || each == '\''; }, ' ');
   std::istringstream stream(text);
   return {std::istream_iterator<std::string>(stream), {}};
 }
@@ -41,7 +42,8 @@ std::vector<std::string> values_of(const std::string& status, const std::string&
 
 // A file by the name that the process has for it. It is empty unless that is a regular file.
 std::string file_of(const JvmProcess& jvm, const fs::path& name) {
-  const fs::path path = proc_of(jvm.pid) / (name.is_absolute() ? "root" : "cwd") / name.relative_path();
+  const fs::path path =
+      proc_of(jvm.pid) / (name.is_absolute() ? "root" : "cwd") / name.relative_path();
   std::error_code missing;
   return fs::is_regular_file(path, missing) ? text_of_file(path) : "";
 }
@@ -74,7 +76,8 @@ bool options_disable_attaching(const JvmProcess& jvm) {
   std::string text = text_of_file(proc_of(jvm.pid) / "cmdline");
   std::istringstream variables(text_of_file(proc_of(jvm.pid) / "environ"));
   for (std::string variable; std::getline(variables, variable, '\0');) {
-    for (const std::string_view name : {"JAVA_TOOL_OPTIONS=", "JDK_JAVA_OPTIONS=", "_JAVA_OPTIONS="}) {
+    for (const std::string_view name :
+         {"JAVA_TOOL_OPTIONS=", "JDK_JAVA_OPTIONS=", "_JAVA_OPTIONS="}) {
       if (variable.starts_with(name)) text += ' ' + variable.substr(name.size());
     }
   }
@@ -85,7 +88,8 @@ bool options_disable_attaching(const JvmProcess& jvm) {
     if (word.ends_with("+DisableAttachMechanism")) return true;
     for (const std::string_view start : {"@", "-XX:Flags=", "-XX:VMOptionsFile="}) {
       if (word.starts_with(start) && ++files <= kMaxFiles)
-        std::ranges::move(words_of(file_of(jvm, word.substr(start.size()))), std::back_inserter(words));
+        std::ranges::move(words_of(file_of(jvm, word.substr(start.size()))),
+                          std::back_inserter(words));
     }
   }
   return false;
@@ -126,13 +130,15 @@ jfr::Result<JvmProcess> JvmProcess::find(pid_t pid) {
   jvm.user = static_cast<uid_t>(number("Uid", 1));
   jvm.group = static_cast<gid_t>(number("Gid", 1));
   if (::geteuid() != 0 && ::geteuid() != jvm.user)
-    return jvm.error(fmt::format("it belongs to user {}; run this as that user or as root", jvm.user));
+    return jvm.error(
+        fmt::format("it belongs to user {}; run this as that user or as root", jvm.user));
 
   const std::string maps = text_of_file(proc_of(jvm.pid) / "maps");
   if (maps.empty())
     return jvm.error("its memory map cannot be read; in a container, root needs CAP_SYS_PTRACE");
   if (maps.find("/libjvm.so") == std::string::npos)
-    return jvm.error("it is not a JVM; start a native program with `jfrdump record -o OUT -- COMMAND`");
+    return jvm.error(
+        "it is not a JVM; start a native program with `jfrdump record -o OUT -- COMMAND`");
   if (maps.find("/libj9vm") != std::string::npos)
     return jvm.error("it is OpenJ9, and only HotSpot can be attached to");
   const fs::path tmp = proc_of(jvm.pid) / "root/tmp";

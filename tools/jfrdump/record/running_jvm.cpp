@@ -27,7 +27,8 @@ constexpr seconds kSpareTime(10);
 jfr::Status copy_contents(const base::File& from, const base::File& to, const std::string& name) {
   std::array<std::uint8_t, 65536> part{};
   for (ssize_t size = 0; (size = ::read(from.descriptor(), part.data(), part.size())) != 0;) {
-    if (size < 0 || !base::write_all(to.descriptor(), {part.data(), static_cast<std::size_t>(size)}))
+    if (size < 0 ||
+        !base::write_all(to.descriptor(), {part.data(), static_cast<std::size_t>(size)}))
       return base::io_error(name, "copy");
   }
   return {};
@@ -61,7 +62,8 @@ class Visit {
     open("log", O_WRONLY | O_CREAT);
     std::string options =
         fmt::format("{0}filename=/tmp/{1}/recording.jfr,log=/tmp/{1}/log", request.options, name_);
-    if (request.duration) options += fmt::format(",duration={}ns", (*request.duration + kSpareTime).count());
+    if (request.duration)
+      options += fmt::format(",duration={}ns", (*request.duration + kSpareTime).count());
     return command(options, "the agent did not start");
   }
 
@@ -84,7 +86,8 @@ class Visit {
   base::File open(const std::string& name, int flags) const {
     base::File file(::openat(folder_.descriptor(), name.c_str(),
                              flags | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0700));
-    if (struct stat found{}; file && (::fstat(file.descriptor(), &found) != 0 || !S_ISREG(found.st_mode)))
+    if (struct stat found{};
+        file && (::fstat(file.descriptor(), &found) != 0 || !S_ISREG(found.st_mode)))
       file.close();
     return file;
   }
@@ -95,7 +98,8 @@ class Visit {
                                O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
     if (!folder) return jvm_.error(base::io_error("its /tmp/" + name_, "make").message);
     // The JVM is going to load a library from there.
-    if (struct stat found{}; ::fstat(folder.descriptor(), &found) != 0 || found.st_uid != jvm_.user ||
+    if (struct stat found{}; ::fstat(folder.descriptor(), &found) != 0 ||
+                             found.st_uid != jvm_.user ||
                              (found.st_mode & (S_IWGRP | S_IWOTH)) != 0)
       return jvm_.error("another user can write its /tmp/" + name_ + "; remove that folder");
     if (::flock(folder.descriptor(), LOCK_EX | LOCK_NB) != 0)
@@ -142,7 +146,8 @@ void wait_for_the_end(const JvmProcess& jvm, const Request& request, const HeldS
   const auto whole = [](std::chrono::nanoseconds time) {
     return std::chrono::duration_cast<seconds>(time).count();
   };
-  cli::tell(fmt::format("recording process {}; Ctrl-C stops{}", jvm.pid, request.duration ? " early" : ""));
+  cli::tell(fmt::format("recording process {}; Ctrl-C stops{}", jvm.pid,
+                        request.duration ? " early" : ""));
   const auto start = std::chrono::steady_clock::now();
   for (;;) {
     const std::chrono::nanoseconds passed = std::chrono::steady_clock::now() - start;
@@ -150,9 +155,10 @@ void wait_for_the_end(const JvmProcess& jvm, const Request& request, const HeldS
     visit.show_log();
     struct stat recording{};
     ::fstat(visit.open_recording().descriptor(), &recording);
-    cli::show_status(fmt::format("{} s{}, {} kB", whole(passed),
-                                 request.duration ? fmt::format(" of {}", whole(*request.duration)) : "",
-                                 recording.st_size / 1000));
+    cli::show_status(
+        fmt::format("{} s{}, {} kB", whole(passed),
+                    request.duration ? fmt::format(" of {}", whole(*request.duration)) : "",
+                    recording.st_size / 1000));
     if (left.count() <= 0 || !jvm.is_alive() ||
         signals.take(std::min<std::chrono::nanoseconds>(left, std::chrono::milliseconds(200))))
       return;
@@ -177,7 +183,8 @@ jfr::Status record_running_jvm(pid_t pid, const Request& request) {
   if (status) {
     wait_for_the_end(*jvm, request, signals, visit);
     // What was flushed is worth having, even if the end of the recording fails.
-    if (const jfr::Status stopped = jvm->is_alive() ? visit.stop() : jvm->error("it has ended"); !stopped)
+    if (const jfr::Status stopped = jvm->is_alive() ? visit.stop() : jvm->error("it has ended");
+        !stopped)
       cli::tell(stopped.error().message);
     visit.show_log();
     status = copy_contents(visit.open_recording(), copy, "the recording");

@@ -21,10 +21,10 @@ jfr::Result<fs::path> find_library(const std::string& name) {
   for (const fs::path& folder : {own_folder / ".." / name, installed, fs::path(JFR_LIBDIR)}) {
     if (fs::path found = fs::canonical(folder / file, missing); !missing) return found;
   }
-  return jfr::Error{jfr::ErrorCode::io,
-                    fmt::format("there is no {} in {}{}", file,
-                                installed.lexically_normal().string(),
-                                name == "agent" ? "; it is built only if a JDK is found" : "")};
+  return jfr::Error{
+      jfr::ErrorCode::io,
+      fmt::format("there is no {} in {}{}", file, installed.lexically_normal().string(),
+                  name == "agent" ? "; it is built only if a JDK is found" : "")};
 }
 
 std::string text_of_file(const fs::path& path) {
