@@ -9,10 +9,14 @@
 
 #include "base/internal_api.hpp"
 #include "unwind/eh_frame.hpp"
+#include "unwind/frame_rule.hpp"
 #include "unwind/loaded_objects.hpp"
-#include "unwind/rule_cache.hpp"
+#include "unwind/lossy_cache.hpp"
 
 namespace jfr::detail::unwind {
+
+/// The rules of recently seen instructions.
+using RuleCache = LossyCache<FrameRule>;
 
 /// Where the code of the program and its libraries lies, for signal handlers, which cannot ask the
 /// dynamic linker. It knows nothing before the first refresh().

@@ -43,6 +43,8 @@ TEST_F(LastError, NamesANullArgument) {
   EXPECT_FAILS(jfr_recorder_open(nullptr, &opened), JFR_INVALID_ARGUMENT, "null");
   EXPECT_FAILS(jfr_recorder_open_callback("", nullptr, nullptr, &opened), JFR_INVALID_ARGUMENT,
                "null");
+  EXPECT_FAILS(jfr_recorder_open_with_clock("", nullptr, &opened), JFR_INVALID_ARGUMENT, "null");
+  EXPECT_FAILS(jfr_check_values(nullptr, note, nullptr, 0), JFR_INVALID_THREAD, "null");
   EXPECT_FAILS(jfr_recorder_configure(nullptr, ""), JFR_INVALID_ARGUMENT, "null");
   EXPECT_FAILS(jfr_recorder_flush(nullptr), JFR_INVALID_ARGUMENT, "null");
   EXPECT_FAILS(jfr_recorder_stop(nullptr), JFR_INVALID_ARGUMENT, "null");
@@ -58,7 +60,8 @@ TEST_F(LastError, NamesANullArgument) {
 
 TEST_F(LastError, SaysWhyABlockingEmitFailed) {
   const std::string large(4096, 'x');
-  EXPECT_FAILS(emit_note(note, jfr_int(1)), JFR_INVALID_VALUE, "do not match the fields");
+  EXPECT_FAILS(emit_note(note, jfr_int(1)), JFR_INVALID_VALUE,
+               "my.Note.text: the integer 1 does not fit");
   EXPECT_FAILS(emit_note(note, jfr_text(large.c_str())), JFR_LIMIT, "threadbuffersize");
   must(recorder.configure("my.Note#enabled=false"));
   EXPECT_FAILS(emit_note(note, jfr_text("")), JFR_NOT_AVAILABLE, "disabled");

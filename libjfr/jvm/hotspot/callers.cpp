@@ -37,6 +37,7 @@ StackWalk::Next StackWalk::step(Frame& frame, bool at_java_call) noexcept {
   if (jvm_.continuations.is_return_barrier(frame.pc))
     return walk_frozen() ? Next::done : Next::failed;
 
+  cache_.prefetch_site(frame.pc);
   const Blob blob = jvm_.code.find(memory_, frame.pc);
   if (!blob) return Next::failed;
   if (!blob.is_method) return step_stub(frame, blob);
@@ -99,8 +100,21 @@ StackWalk::Next StackWalk::step_unpacked_frames(Frame& frame) noexcept {
   return Next::caller;
 }
 
-// `bytecode` is the register that may be ahead of the frame's own copy, or 0.
+// `bytecode` is the register that may be ahead of the frame's own copy, or 0. Reading a method's
+// names and lines misses the processor's caches a dozen times, and most frames were in the last
+// walk too.
 bool StackWalk::add_interpreted(Address fp, Address bytecode) noexcept {
+  if (bytecode != 0 || is_full()) return read_interpreted(fp, bytecode);
+  unwind::LossyCache<RawFrame>& recent = cache_.recent_frames();
+  const std::uint64_t key = recent.key_of(epoch_, memory_.word(fp - kMethodSlot),
+                                          memory_.word(fp - bytecode_slot(layout_.jdk)));
+  if (RawFrame known; recent.find(key, known)) return add(known), true;
+  if (!read_interpreted(fp, 0)) return false;
+  recent.store(key, room_[state_.count - 1]);
+  return true;
+}
+
+bool StackWalk::read_interpreted(Address fp, Address bytecode) noexcept {
   const MethodView method(layout_, memory_, memory_.word(fp - kMethodSlot));
   Address index = bytecode - method.code();
   if (index >= method.code_size()) {

@@ -39,14 +39,13 @@ Continuations::Continuations(const Layout& layout, const VmStructs& structs,
       facts_(facts),
       entry_offset_(find_entry_offset(memory, facts.return_barrier)),
       collecting_(
-          structs.field({"CollectedHeap::_is_stw_gc_active", "CollectedHeap::_is_gc_active"})),
-      collections_(structs.field({"CollectedHeap::_total_collections"})) {
+          structs.field({"CollectedHeap::_is_stw_gc_active", "CollectedHeap::_is_gc_active"})) {
   if (entry_offset_ == 0) return;
   const auto value = [&](std::initializer_list<std::string_view> names) {
     const VmField field = structs.field(names);
     return field ? field.distance(memory) : 0;
   };
-  heap_ = value({"Universe::_collectedHeap"});
+  heap_ = layout.collected_heap.pointer(memory);
   reference_base_ = value({"CompressedOops::_base", "CompressedOops::_narrow_oop._base"});
   reference_shift_ = value({"CompressedOops::_shift", "CompressedOops::_narrow_oop._shift"}) % 32;
   class_base_ =
@@ -131,9 +130,9 @@ std::optional<Continuations::Chunk> Continuations::read_chunk(unwind::Memory& me
 }
 
 std::optional<std::int64_t> Continuations::collection_count(unwind::Memory& memory) const noexcept {
-  if (!collecting_ || !collections_ || memory.read<std::uint8_t>(heap_ + collecting_.offset) != 0)
+  if (!collecting_ || memory.read<std::uint8_t>(heap_ + collecting_.offset) != 0)
     return std::nullopt;
-  return collections_.number(memory, heap_);
+  return layout_.heap_collections.number(memory, heap_);
 }
 
 }  // namespace jfr::detail::hotspot

@@ -83,7 +83,6 @@ class Continuations {
   Address class_shift_ = 0;
   Address heap_ = 0;
   VmField collecting_;
-  VmField collections_;
 };
 
 }  // namespace jfr::detail::hotspot

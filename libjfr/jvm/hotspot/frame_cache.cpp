@@ -62,6 +62,7 @@ void CacheGeneration::clear() noexcept {
   // The system refuses to take back locked pages.
   if (::madvise(memory_, kGenerationSize, MADV_DONTNEED) != 0) std::memset(memory_, 0, kTableSize);
   used_ = kTableSize;
+  recent_frames_.clear();
 }
 
 std::atomic_ref<std::uint32_t> CacheGeneration::slot(Address key, std::size_t step) const noexcept {
@@ -151,6 +152,10 @@ std::span<const RawFrame> CacheGeneration::find_site(Address pc, std::uint32_t i
   const Entry* const entry = id == kNamesId ? nullptr : find(pc, id);
   if (entry == nullptr) return {};
   return {reinterpret_cast<const RawFrame*>(entry + 1), entry->count};
+}
+
+void CacheGeneration::prefetch_site(Address pc) const noexcept {
+  __builtin_prefetch(memory_ + slot(pc, 0).load(std::memory_order_relaxed));
 }
 
 void CacheGeneration::add_site(Address pc, std::uint32_t id,

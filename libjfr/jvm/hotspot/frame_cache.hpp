@@ -17,6 +17,7 @@
 
 #include "jvm/hotspot/methods.hpp"
 #include "jvm/hotspot/raw_frame.hpp"
+#include "unwind/lossy_cache.hpp"
 
 namespace jfr::detail::hotspot {
 
@@ -37,7 +38,12 @@ class CacheGeneration {
 
   /// The frames of a call site in the compilation `id`, innermost first; none if it is new.
   std::span<const RawFrame> find_site(Address pc, std::uint32_t id) const noexcept;
+  /// Starts to load what find_site() will need.
+  void prefetch_site(Address pc) const noexcept;
   void add_site(Address pc, std::uint32_t id, std::span<const RawFrame> frames) noexcept;
+
+  /// The interpreted frames that recent walks have seen.
+  unwind::LossyCache<RawFrame>& recent_frames() noexcept { return recent_frames_; }
 
  private:
   friend class FrameCache;
@@ -53,6 +59,7 @@ class CacheGeneration {
   std::uint8_t* memory_;  // a hash table of offsets, and then the entries
   std::atomic<std::size_t> used_;
   std::atomic<std::uint32_t> stacks_ = 0;  // that are being walked, or wait to be named
+  unwind::LossyCache<RawFrame> recent_frames_;
 };
 
 class FrameCache {

@@ -137,6 +137,8 @@ void find_methods(Finder& find, Layout& layout) {
   layout.class_layout = find("Klass::_layout_helper");
   layout.symbol_length = find("Symbol::_length");
   layout.symbol_text = find("Symbol::_body");
+  layout.collected_heap = find("Universe::_collectedHeap");
+  layout.heap_collections = find("CollectedHeap::_total_collections");
 }
 
 }  // namespace

@@ -69,6 +69,7 @@ struct Layout {
   VmField pool_class, pool_length, pool_tags;
   Address pool_header_size = 0;
   VmField class_name, class_pool, class_layout, symbol_length, symbol_text;
+  VmField collected_heap, heap_collections;
 };
 
 /// Decodes HotSpot's variable-length integers ("UNSIGNED5"). Signal-safe.

@@ -49,6 +49,7 @@ struct RawFrame {
   };
 
   Kind kind = Kind::missing;
+  std::uint8_t padding = 0;
   std::uint16_t bytecode_index = 0;
   std::int32_t line = -1;
   /// The MethodNames of a Java frame. For the other kinds, an address within the instruction.

@@ -1,10 +1,23 @@
 #include "jvm/hotspot/stack_walk.hpp"
 
+#include "os/fast_clock.hpp"
+
 namespace jfr::detail::hotspot {
 namespace {
 
 // How far above the stack pointer a stack of unknown size may reach.
 constexpr Address kLargestStack = Address{1} << 30;
+
+// A method that was on a stack is freed only after a collection has begun since. So its address
+// means the same method until the count of collections changes. A redefined method may be freed
+// some time after that collection, and not every collector counts its cycles, so an epoch also ends
+// every 34 ms, which is too short for the address to be freed, used again and run.
+std::uint64_t current_epoch(const Layout& layout, unwind::Memory& memory) noexcept {
+  constexpr int kLogOfNanos = 25;
+  const Address collections =
+      layout.heap_collections.distance(memory, layout.collected_heap.pointer(memory));
+  return (static_cast<std::uint64_t>(os::monotonic_nanos()) >> kLogOfNanos << 32) + collections;
+}
 
 }  // namespace
 
@@ -21,7 +34,8 @@ StackWalk::StackWalk(const Jvm& jvm, CacheGeneration& cache, unwind::Memory& mem
                                                     start.frame.registers.sp + kLargestStack}),
       continuation_entry_(jvm.continuations.entry_of(memory, start.java_thread)),
       first_native_pc_(start.first_native_pc),
-      budget_(2 * std::ssize(room) + 1024) {}
+      budget_(2 * std::ssize(room) + 1024),
+      epoch_(current_epoch(jvm.layout, memory)) {}
 
 WalkResult StackWalk::run() noexcept {
   const bool reached = walk_from_native(start_.frame);

@@ -96,6 +96,7 @@ class StackWalk {
   Next step_stub(Frame& frame, const Blob& blob) noexcept;
   Next step_unpacked_frames(Frame& frame) noexcept;
   bool add_interpreted(Address fp, Address bytecode) noexcept;
+  bool read_interpreted(Address fp, Address bytecode) noexcept;
   bool add_compiled(const Blob& blob, const Frame& frame, bool at_java_call) noexcept;
   bool add_scopes(const CompiledMethod& code, std::uint32_t scope) noexcept;
   Frame caller_by_size(Address sp, Address frame_size) noexcept;
@@ -156,6 +157,7 @@ class StackWalk {
   Address continuation_entry_;
   Address first_native_pc_;
   std::int64_t budget_;
+  std::uint64_t epoch_;  // for the keys of CacheGeneration::recent_frames()
   int nested_tops_ = 0;
   bool met_frozen_frames_ = false;
   State state_;

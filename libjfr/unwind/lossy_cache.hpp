@@ -1,3 +1,4 @@
+// A cache of small values for signal handlers, in which a new entry may displace any other.
 #pragma once
 
 #include <array>
@@ -5,32 +6,33 @@
 #include <bit>
 #include <cstdint>
 
-#include "unwind/frame_rule.hpp"
-
 namespace jfr::detail::unwind {
 
-/// The rules of recently seen instructions. Any number of threads and signal handlers use it with
-/// no lock: a slot holds a checksum of its key and its rule, so a half-written slot is a miss.
-class RuleCache {
+/// Any number of threads and signal handlers use it with no lock: a slot holds a checksum of its
+/// key and its value, so a half-written slot is a miss. A Value has 16 bytes and no padding.
+template <class Value>
+class LossyCache {
  public:
-  /// Take the key before reading the unwind tables, so that clear() also voids a rule in the
-  /// making.
-  std::uint64_t key_of(std::uintptr_t pc, bool interrupted) const noexcept {
-    return scramble(pc * 2 + (interrupted ? 1 : 0)) ^ salt_.load(std::memory_order_acquire);
+  /// Take the key before computing the value, so that clear() also voids a value in the making.
+  template <class... Parts>
+  std::uint64_t key_of(Parts... parts) const noexcept {
+    std::uint64_t key = 0;
+    ((key = scramble(key + static_cast<std::uint64_t>(parts))), ...);
+    return key ^ salt_.load(std::memory_order_acquire);
   }
 
-  bool find(std::uint64_t key, FrameRule& rule) const noexcept {
+  bool find(std::uint64_t key, Value& value) const noexcept {
     const Slot& slot = slots_[key >> (64 - kIndexBits)];
     const Words words = {slot.first.load(std::memory_order_relaxed),
                          slot.second.load(std::memory_order_relaxed)};
     if (slot.checksum.load(std::memory_order_relaxed) != checksum_of(key, words)) return false;
-    rule = std::bit_cast<FrameRule>(words);
+    value = std::bit_cast<Value>(words);
     return true;
   }
 
-  void store(std::uint64_t key, const FrameRule& rule) noexcept {
+  void store(std::uint64_t key, const Value& value) noexcept {
     Slot& slot = slots_[key >> (64 - kIndexBits)];
-    const auto words = std::bit_cast<Words>(rule);
+    const auto words = std::bit_cast<Words>(value);
     slot.first.store(words.first, std::memory_order_relaxed);
     slot.second.store(words.second, std::memory_order_relaxed);
     slot.checksum.store(checksum_of(key, words), std::memory_order_relaxed);
