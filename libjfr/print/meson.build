@@ -11,6 +11,7 @@ print_sources = files(
   'renderer.cpp',
   'structure.cpp',
   'summary.cpp',
+  'text_cells.cpp',
   'text_renderer.cpp',
   'timeline.cpp',
   'times.cpp',

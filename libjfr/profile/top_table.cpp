@@ -3,9 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
-#include "format/strings.hpp"
 #include "print/escape.hpp"
+#include "print/text_cells.hpp"
 
 namespace jfr::detail::profile {
 namespace {
@@ -17,17 +18,6 @@ std::string on_one_line(std::string_view text) {
   base::Buffer line;
   print::append_one_line(line, text);
   return std::string(line.text());
-}
-
-// East Asian scripts and emoji take two columns of a terminal.
-std::size_t columns_of(std::string_view text) {
-  std::size_t columns = 0;
-  while (!text.empty()) {
-    const char32_t c = format::take_code_point(text);
-    const bool wide = (c >= 0x2E80 && c <= 0xD7A3) || (c >= 0xFF00 && c <= 0xFF60) || c >= 0x1F300;
-    columns += wide ? 2 : 1;
-  }
-  return columns;
 }
 
 // "java.util.HashMap.get(Object)" gives "j.u.HashMap.get(Object)". Other text is left as it is.
@@ -45,31 +35,23 @@ std::string with_short_packages(std::string_view name) {
 
 // The packages go first, then the parameters, and then the start of what is left.
 std::string shortened(std::string name, std::size_t room) {
-  if (columns_of(name) > room) name = with_short_packages(name);
+  if (print::width_of(name) > room) name = with_short_packages(name);
   const std::size_t open = name.find('(');
   const std::size_t close = name.rfind(')');
-  if (columns_of(name) > room && close != std::string::npos && close > open &&
+  if (print::width_of(name) > room && close != std::string::npos && close > open &&
       close - open - 1 > kEllipsis.size())
     name.replace(open + 1, close - open - 1, kEllipsis);
-  std::size_t columns = columns_of(name);
-  if (columns <= room) return name;
-  std::string_view rest = name;
-  while (columns + kEllipsis.size() > room) {
-    const std::string_view before = rest;
-    format::take_code_point(rest);
-    columns -= columns_of(before.substr(0, before.size() - rest.size()));
-  }
-  return std::string(kEllipsis).append(rest);
+  return print::truncated(std::move(name), room, true);
 }
 
 void append_wrapped(base::Buffer& out, std::string_view text, std::size_t width) {
   for (std::size_t column = 0; !text.empty();) {
     const std::string_view word = text.substr(0, text.find(' '));
     text.remove_prefix(std::min(word.size() + 1, text.size()));
-    const bool breaks = width != 0 && column > 0 && column + 1 + columns_of(word) > width;
+    const bool breaks = width != 0 && column > 0 && column + 1 + print::width_of(word) > width;
     if (column > 0) out.append(breaks ? "\n  " : " ");
     out.append(word);
-    column = (breaks ? 2 : column + (column > 0 ? 1 : 0)) + columns_of(word);
+    column = (breaks ? 2 : column + (column > 0 ? 1 : 0)) + print::width_of(word);
   }
   out.append('\n');
 }

@@ -8,7 +8,6 @@ query_sources = files(
   'print_view.cpp',
   'query.cpp',
   'table_builder.cpp',
-  'text_cells.cpp',
   'text_table.cpp',
   'value.cpp',
   'value_index.cpp',

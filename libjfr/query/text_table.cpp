@@ -8,8 +8,8 @@
 #include <utility>
 
 #include "base/quantities.hpp"
+#include "print/text_cells.hpp"
 #include "query/lists.hpp"
-#include "query/text_cells.hpp"
 #include "query/value_text.hpp"
 
 namespace jfr::detail::query {
@@ -75,8 +75,8 @@ class TextTable {
     const std::size_t room =
         options_.width == 0 && options_.max_width != 0 ? options_.max_width : SIZE_MAX;
     out.append('\n');
-    out.fill((width - std::min(width, width_of(title))) / 2, ' ');
-    out.append(truncated(title, room, false) + "\n\n");
+    out.fill((width - std::min(width, print::width_of(title))) / 2, ' ');
+    out.append(print::truncated(title, room, false) + "\n\n");
     write_row(headings_, out);
     if (!formulas_.empty()) write_row(formulas_, out);
     for (const std::size_t each : widths_) {
@@ -115,7 +115,7 @@ class TextTable {
       // The JDK goes by the first frame of a stack.
       if (!view_.is_custom && table_.columns[i].function != Function::values) items.resize(1);
       for (const std::string& item : items)
-        wanted[i] = std::clamp(width_of(item), wanted[i], kMaxTextSize);
+        wanted[i] = std::clamp(print::width_of(item), wanted[i], kMaxTextSize);
     }
   }
 
@@ -171,11 +171,11 @@ class TextTable {
     const bool wraps = shape != Object::Shape::lines || items.size() == 1;
     const std::size_t room = widths_[column] * (wraps ? height(column) : 1);
     for (std::string& item : items) {
-      if (width_of(item) <= room) continue;
-      item = truncated(compact_text(std::move(item), shape), room,
-                       options_.truncate_beginning || table_.columns[column].cut_at_start);
+      if (print::width_of(item) <= room) continue;
+      item = print::truncated(compact_text(std::move(item), shape), room,
+                              options_.truncate_beginning || table_.columns[column].cut_at_start);
     }
-    return wraps && height(column) > 1 ? wrapped(items.front(), widths_[column]) : items;
+    return wraps && height(column) > 1 ? print::wrapped(items.front(), widths_[column]) : items;
   }
 
   void write_row(std::span<const Value> row, base::Buffer& out) const {
@@ -187,7 +187,7 @@ class TextTable {
       for (std::size_t i = 0; i < cells.size(); ++i) {
         const std::string_view text =
             line < cells[i].size() ? std::string_view(cells[i][line]) : "";
-        const std::size_t spare = widths_[i] - std::min(widths_[i], width_of(text));
+        const std::size_t spare = widths_[i] - std::min(widths_[i], print::width_of(text));
         const bool left = table_.columns[i].aligns_left;
         out.fill(left ? 0 : spare, ' ');
         out.append(text);
@@ -215,11 +215,11 @@ void write_form(const View& view, const Table& table, const ViewOptions& options
   out.append(fmt::format("\n{}\n{}\n", view.title, std::string(view.title.size(), '-')));
   for (std::size_t i = 0; i < table.cells.size(); ++i) {
     const std::string heading = one_line(table.columns[i].label) + ": ";
-    const std::size_t indent = width_of(heading);
+    const std::size_t indent = print::width_of(heading);
     out.append('\n');
     out.append(heading);
-    const Lines lines = wrapped(readable_text(table.cells[i], table.columns[i]),
-                                std::max(width - std::min(width, indent + 1), kLeastRoom));
+    const Lines lines = print::wrapped(readable_text(table.cells[i], table.columns[i]),
+                                       std::max(width - std::min(width, indent + 1), kLeastRoom));
     for (const std::string& line : lines) {
       out.fill(&line == lines.data() ? 0 : std::min(indent, kUsualWidth), ' ');
       out.append(line);
@@ -249,13 +249,14 @@ void write_name_columns(const std::vector<std::string>& names, std::size_t colum
   const std::size_t rows = (names.size() + columns - 1) / columns;
   std::vector<std::size_t> widths(columns);
   for (std::size_t i = 0; i < names.size(); ++i)
-    widths[i / rows] = std::clamp(width_of(one_line(names[i])), widths[i / rows], kUsualWidth);
+    widths[i / rows] =
+        std::clamp(print::width_of(one_line(names[i])), widths[i / rows], kUsualWidth);
   for (std::size_t row = 0; row < rows; ++row) {
     for (std::size_t i = row; i < names.size(); i += rows) {
       const std::string name = one_line(names[i]);
       out.append(' ');
       out.append(name);
-      out.fill(widths[i / rows] - std::min(widths[i / rows], width_of(name)), ' ');
+      out.fill(widths[i / rows] - std::min(widths[i / rows], print::width_of(name)), ' ');
     }
     end_line(out);
   }

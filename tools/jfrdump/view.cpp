@@ -1,7 +1,4 @@
 // jfrdump view: prints the JDK's views, and tables of any event type.
-#include <sys/ioctl.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <memory>
 
@@ -24,12 +21,6 @@ struct ViewArguments {
   std::optional<std::size_t> truncate;
 };
 
-// The width of the terminal that standard output goes to, or 0.
-std::size_t terminal_width() {
-  winsize size{};
-  return ::ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
-}
-
 std::string help_on_names() {
   constexpr std::size_t kLineLength = 68;
   std::string help = "An event type, or one of these views:";
@@ -48,7 +39,7 @@ int run(ViewArguments& arguments) {
   jfr::ViewOptions& options = arguments.options;
   options.format = static_cast<jfr::ViewFormat>(arguments.format.value_or(0));
   options.width = arguments.width.value_or(0);
-  options.max_width = terminal_width();
+  options.max_width = cli::terminal_width();
   options.cell_height = arguments.cell_height.value_or(0);
   options.truncate_beginning = arguments.truncate == 0U;
   return cli::with_recording(arguments.source, [&](jfr::Recording& recording) {

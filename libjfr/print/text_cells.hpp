@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace jfr::detail::query {
+namespace jfr::detail::print {
 
 /// Chinese, Japanese and Korean characters and emoji take two columns, and all others one.
 std::size_t width_of(std::string_view text);
@@ -17,4 +17,4 @@ std::string truncated(std::string text, std::size_t width, bool at_start);
 /// Breaks text into lines that are full, without regard to its words. There is at least one line.
 std::vector<std::string> wrapped(std::string_view text, std::size_t width);
 
-}  // namespace jfr::detail::query
+}  // namespace jfr::detail::print

@@ -1,4 +1,4 @@
-#include "query/text_cells.hpp"
+#include "print/text_cells.hpp"
 
 #include <algorithm>
 #include <array>
@@ -6,7 +6,7 @@
 
 #include "format/strings.hpp"
 
-namespace jfr::detail::query {
+namespace jfr::detail::print {
 namespace {
 
 // Removes the first character from `text`, and returns its width.
@@ -68,4 +68,4 @@ std::vector<std::string> wrapped(std::string_view text, std::size_t width) {
   return lines;
 }
 
-}  // namespace jfr::detail::query
+}  // namespace jfr::detail::print
