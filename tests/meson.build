@@ -57,6 +57,7 @@ suites = {
     'print/print_test.cpp',
     'profile/profile_test.cpp',
     'profile/weights_test.cpp',
+    'query/group_by_test.cpp',
     'import/encode_test.cpp',
     'schema/schema_test.cpp',
     'write/writer_test.cpp',
@@ -71,12 +72,18 @@ suites = {
   ],
   'check': [
     'check/commands_test.cpp',
+    'check/gates_test.cpp',
     'check/limits_test.cpp',
     'check/repair_test.cpp',
     'check/validate_test.cpp',
     'rewrite/reshape_test.cpp',
   ],
-  'tools': ['tools/data_safety_test.cpp', 'tools/profile_commands_test.cpp', 'tools/tools_test.cpp'],
+  'tools': [
+    'query/view_command_test.cpp',
+    'tools/data_safety_test.cpp',
+    'tools/profile_commands_test.cpp',
+    'tools/tools_test.cpp',
+  ],
   'install': ['tools/install_test.cpp'],
   'interop': [
     'interop/comparison.cpp',
@@ -85,6 +92,7 @@ suites = {
     'interop/profiles_test.cpp',
     'interop/rewrite_test.cpp',
     'interop/seeing_test.cpp',
+    'query/jdk_views_test.cpp',
   ],
 }
 foreach name, sources : suites

@@ -9,6 +9,13 @@ std::vector<Job> reading_jobs() {
   const std::string collapsed = "{jfrdump} convert --format collapsed ";
   const std::string copy = "{folder}/scrubbed.jfr";
   const std::string scrub = "scrub --exclude-events jdk.JavaMonitorEnter {large} " + copy;
+  const auto view = [&](const std::string& name, int pairs) {
+    return race("view-" + name, {.ours = "{jfrdump} view " + name + " {large}",
+                                 .peer = jfr + "view " + name + " {large}",
+                                 .target = 30,
+                                 .pairs = pairs,
+                                 .max_megabytes = 150});
+  };
   return {
       race("summary", {"{jfrdump} summary {large}", jfr + "summary {large}", 15, Floor::hop, 11}),
       race("validate", {"{jfrdump} validate {large}",
@@ -26,6 +33,9 @@ std::vector<Job> reading_jobs() {
                          .max_megabytes = 150}),
       race("top-javac",
            {"{jfrdump} top {javac}", jfr + "view hot-methods {javac}", 0, Floor::decode}),
+      view("gc", 5),
+      view("allocation-by-site", 3),
+      view("all-views", 3),
       race("convert",
            {collapsed + "{large}", jfrconv + "-o collapsed {large} /dev/null", 10, Floor::skip}),
       race("convert-javac",

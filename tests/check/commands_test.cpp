@@ -55,7 +55,25 @@ TEST_F(Commands, TheManualsCiStepPassesAndFails) {
       "mkdir -p out; cp " + shell_word(source_path("docs/examples/shop.json")) + " events.json;";
   EXPECT_THAT(expect_exit(1, prepare + "cp a.jfr out; (" + step + ") || { cat junit.xml; false; }"),
               HasSubstr("does not hold: there are 6"));
-  expect_exit(0, "cat $(yes a.jfr | head -17) | jfrdump scrub - out/a.jfr && " + step);
+  expect_exit(0, R"(echo '{"types": [{"name": "shop.Request", "kind": "event",
+      "fields": [{"name": "duration", "type": "long"}]}]}' > events.json)");
+  const auto with_request = [&](int millis) {
+    return fmt::format(
+        R"(echo '{{"type": "shop.Request", "values": {{"startTime": "2026-01-02T00:00:00Z",
+          "duration": {}000000}}}}' | jfrdump encode --schema events.json - -o slow.jfr &&
+          cat $(yes a.jfr | head -17) slow.jfr | jfrdump scrub - out/a.jfr &&
+          ({}) || {{ cat junit.xml; false; }})",
+        millis, step);
+  };
+  expect_exit(0, with_request(199));
+  EXPECT_THAT(expect_exit(1, with_request(200)), HasSubstr("does not hold: it is 200 ms"));
+
+  const std::size_t diff = page.find("jfrdump top --diff", begin);
+  const std::string regression = page.substr(diff, page.find('\n', diff) - diff);
+  const std::string profiles = "p=" + shell_word(source_path("testdata/profiles")) + ";";
+  expect_exit(
+      0, profiles + "cp $p/period-1ms.jfr baseline.jfr; cp baseline.jfr out/a.jfr;" + regression);
+  expect_exit(1, profiles + "cp $p/period-10ms.jfr out/a.jfr;" + regression);
 }
 
 TEST_F(Commands, RepairSaysWhatItChangedAndExitsWithOneForALoss) {

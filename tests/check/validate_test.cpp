@@ -37,6 +37,8 @@ TEST(Validate, HasASampleOfEveryRule) {
   // These are in the tests below.
   std::set<std::string> sampled = {"chunk-start-reused", "inline-simple-type", "limit",
                                    "null-in-frame",      "requirement",        "unreadable"};
+  // These are in gates_test.cpp.
+  sampled.insert({"events-lost", "shared-os-id", "view-field-missing"});
   for (const auto& row : read_table(source_path("testdata/cases/expected.tsv")))
     sampled.insert(row[0]);
   for (const Defect& defect : crafted_defects()) sampled.insert(defect.rule());

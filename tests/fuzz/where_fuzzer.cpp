@@ -1,9 +1,10 @@
-// Each line of any text is tried as a condition of --where and as a time, on a small recording. A
-// refused condition must get a message that points into it.
+// Each line of any text is tried as a condition of --where, as a time, as a part of a view and as a
+// gate, on a small recording. A refused condition must get a message that points into it.
 #include <algorithm>
 #include <vector>
 
 #include <jfr/schema.hpp>
+#include <jfr/view.hpp>
 #include <jfr/writer.hpp>
 
 #include "fuzz/fuzzing.hpp"
@@ -50,6 +51,24 @@ std::string try_filter(jfr::Recording& recording, const jfr::Filter& filter) {
   return status ? "" : status.error().message;
 }
 
+void try_tables(jfr::Recording& recording, const std::string& line) {
+  const auto format = static_cast<jfr::ViewFormat>(line.size() % 3);
+  for (const jfr::ViewOptions& options : std::vector<jfr::ViewOptions>{
+           {.name = line, .format = format},
+           {.name = "E", .format = format, .by = {line}},
+           {.name = "E", .format = format, .every = line},
+           {.name = "E", .format = format, .show = {line}},
+           {.name = "E", .format = format, .by = {"path"}, .sort = line}}) {
+    std::string text;
+    const jfr::Status status = jfr::print_view(recording, options, fuzz::into(text));
+    if (!status && (status.error().code != jfr::ErrorCode::invalid_argument || !text.empty()))
+      fuzz::fail("a bad view is not refused as wrong usage: " + status.error().message);
+  }
+  const jfr::Result<jfr::Validation> gate = jfr::validate(recording, {.require = {line}});
+  if (!gate && gate.error().code != jfr::ErrorCode::invalid_argument)
+    fuzz::fail("a bad gate is not wrong usage: " + gate.error().message);
+}
+
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
@@ -63,6 +82,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     if (!error.empty() && (!error.ends_with('^') || mark > line.size() + 4))
       fuzz::fail("the message does not point into the condition: " + error);
     try_filter(*recording, {.from = line, .overlap = true});
+    try_tables(*recording, line);
   }
   return 0;
 }

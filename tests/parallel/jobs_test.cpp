@@ -6,6 +6,7 @@
 #include <jfr/check.hpp>
 #include <jfr/profile.hpp>
 #include <jfr/rewrite.hpp>
+#include <jfr/view.hpp>
 
 #include "scan/slices.hpp"
 #include "support/checks.hpp"
@@ -68,10 +69,19 @@ const std::map<std::string, Job>& jobs() {
          EXPECT_EQ(must(jfr::print_top(in, {}, {}, out)).samples, kRequests);
        }},
       {"collapsed", [](auto& in, auto& out) { must(jfr::print_collapsed(in, {}, out)); }},
+      {"all_views", [](auto& in, auto& out) { must(jfr::print_view(in, {"all-views"}, out)); }},
+      {"group_by",
+       [](auto& in, auto& out) {
+         must(jfr::print_view(in,
+                              {.name = "StackTraceRequest",
+                               .by = {"eventThread", "stackTrace"},
+                               .show = {"count", "p90(userData)", "distinct(topFrame)"}},
+                              out));
+       }},
       {"validate",
        [](auto& in, auto& out) {
-         const jfr::Validation validation =
-             must(jfr::validate(in, {.require = {"StackTraceRequest==3000"}}));
+         const jfr::Validation validation = must(jfr::validate(
+             in, {.require = {"StackTraceRequest==3000", "max(Text.userData)==2999"}}));
          EXPECT_TRUE(validation.valid);
          must(out(jfr::format_report({&validation, 1}, jfr::ReportFormat::json)));
        }},

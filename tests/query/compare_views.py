@@ -1,9 +1,10 @@
 """Compares what `jfrdump view` prints with what `jfr view` prints.
 
-Usage: compare_views.py JAVA [--but TITLE]... [--width N] all-views|all-events FILE...
+Usage: compare_views.py JAVA [--but TITLE]... [FLAG]... VIEW FILE...
 
-JAVA is that of JDK 25, and the files are not compressed. The titles, headings and rows must be
-equal, apart from the order of rows that tie and from the differences that docs/views.md lists.
+JAVA is that of JDK 25, and the files are not compressed. The flags --width, --cell-height and
+--truncate go to both programs. The titles, headings and rows must be equal, apart from the order of
+rows that tie and from the differences that docs/views.md lists.
 
 It prints the title of each table that was compared on rows, and exits with 1 after any difference.
 """
@@ -17,6 +18,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 Row = tuple[str, ...]
+FLAGS = "--width", "--cell-height", "--truncate"
 
 
 @dataclass
@@ -123,13 +125,17 @@ def difference(title: str, theirs: Table, ours: Table, explained: Table) -> str:
         for rows in lacking, extra:
             for row in [row for row in rows if key(row) == key(expected[-1])]:
                 del rows[row]
+    if title == "JDK Agents" and expected and not lacking:
+        return ""  # The JDK shows only the agents whose events have the latest time.
     if lacking or extra:
         return (
             f"{lacking.total()} rows of {len(expected)} are missing, such as {list(lacking)[:2]}; "
             f"{extra.total()} are extra, such as {list(extra)[:2]}"
         )
     keys = keys or [0]
-    for number, (one, other) in enumerate(zip(expected, actual, strict=True), 1):
+    # Where the first cell of a row takes several lines, the later ones have no key.
+    keyed = [[row for row in rows if any(key(row))] for rows in (expected, actual)]
+    for number, (one, other) in enumerate(zip(*keyed, strict=True), 1):
         if key(one) != key(other):
             return f"row {number} is {other}, not {one}"
     return ""
@@ -172,12 +178,13 @@ def view_by_view(java: str, flags: list[str], file: str, failed: str) -> str:
 def main() -> int:
     parser = argparse.ArgumentParser()
     parser.add_argument("--but", action="append", default=[])
-    parser.add_argument("--width")
+    for flag in FLAGS:
+        parser.add_argument(flag, dest=flag)
     for name in "java", "view":
         parser.add_argument(name)
     parser.add_argument("files", nargs="+")
     given = parser.parse_intermixed_args()
-    flags = ["--width", given.width] if given.width else []
+    flags = [word for flag in FLAGS if vars(given)[flag] for word in (flag, vars(given)[flag])]
     texts = theirs_for(given.java, [[*flags, given.view, file] for file in given.files])
     compared, differs = set(), False
     for file, text in zip(given.files, texts, strict=True):
