@@ -1,8 +1,8 @@
 """Adds up the JDK's JSON by itself, and compares the sums with those of top and convert.
 
 Usage: jfr print --json --stack-depth DEPTH FILE | check_profile.py FILE DEPTH PROFILE=TYPE,...
-Each TYPE is one that the profile must consist of, perhaps with /STATE after it. The PROFILE "events"
-means the one that --events gives for those types.
+Each TYPE is one that the profile must consist of, perhaps with /STATE after it. The PROFILE
+"events" means the one that --events gives for those types.
 """
 
 import json

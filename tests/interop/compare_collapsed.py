@@ -1,4 +1,6 @@
-"""Checks that our collapsed stacks have the weights of jfrconv's. Usage: compare_collapsed.py OURS THEIRS
+"""Checks that our collapsed stacks have the weights of jfrconv's.
+
+Usage: compare_collapsed.py OURS THEIRS
 
 The two spell frames differently, so a frame is reduced to the name of its method or function.
 """
@@ -25,5 +27,6 @@ def read(path):
 ours, theirs = map(read, sys.argv[1:])
 if not ours or ours != theirs:
     sys.exit(
-        f"only we have {(ours - theirs).most_common(2)}, and jfrconv {(theirs - ours).most_common(2)}"
+        f"only we have {(ours - theirs).most_common(2)}, "
+        f"and jfrconv {(theirs - ours).most_common(2)}"
     )

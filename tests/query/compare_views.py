@@ -19,6 +19,7 @@ from pathlib import Path
 
 Row = tuple[str, ...]
 FLAGS = "--width", "--cell-height", "--truncate"
+COUNTS = "Count", "Invocations"
 
 
 @dataclass
@@ -77,8 +78,10 @@ def cells(line: str, spans: list[tuple[int, int]]) -> Row:
 def joined(table: Table) -> list[Row]:
     """Joins the lines of cells that take several. The JDK sorts the frames of a stack by name."""
     rows: list[list[list[str]]] = []
+    # A count takes one line, so it marks the start of a row where the first cell takes several.
+    marker = next((at for at, name in enumerate(table.headings) if name in COUNTS), 0)
     for line in table.rows:
-        if line[0] or not rows:
+        if line[marker] or not rows:
             rows.append([[] for _ in line])
         for cell, text in zip(rows[-1], line, strict=True):
             cell.append(text)
@@ -133,9 +136,7 @@ def difference(title: str, theirs: Table, ours: Table, explained: Table) -> str:
             f"{extra.total()} are extra, such as {list(extra)[:2]}"
         )
     keys = keys or [0]
-    # Where the first cell of a row takes several lines, the later ones have no key.
-    keyed = [[row for row in rows if any(key(row))] for rows in (expected, actual)]
-    for number, (one, other) in enumerate(zip(*keyed, strict=True), 1):
+    for number, (one, other) in enumerate(zip(expected, actual, strict=True), 1):
         if key(one) != key(other):
             return f"row {number} is {other}, not {one}"
     return ""
