@@ -79,6 +79,18 @@ std::string unit_mismatch(const Field& given, const Field& wanted) {
                      : fmt::format("has the unit {}, not {}", has, needs);
 }
 
+// Says how the first field that does not fit the schema differs. It is empty if all fit.
+std::string first_mismatch(const Type& type, const Type& wanted) {
+  for (const Field& field : wanted.fields) {
+    const auto given = std::ranges::find(type.fields, field.name, &Field::name);
+    std::string cause =
+        model::field_mismatch(given == type.fields.end() ? nullptr : &*given, field);
+    if (cause.empty()) cause = unit_mismatch(*given, field);
+    if (!cause.empty()) return fmt::format("{} {}", field.name, cause);
+  }
+  return "";
+}
+
 // When a metadata id comes again, the JDK goes on using the types that it has `kept`.
 void check_reuse(const read::Plans& kept, const read::Chunk& chunk, std::uint64_t id,
                  const Findings::Where& where, Findings& findings) {
@@ -190,16 +202,7 @@ void LayoutChecks::check_types(const read::Plans& plans, const Findings::Where& 
     // A schema may give an event several shapes, and one of them must fit.
     std::string cause;
     for (; wanted != nullptr; wanted = wanted->namesake) {
-      cause.clear();
-      for (const Field& field : wanted->declared.fields) {
-        const auto given = std::ranges::find(type.declared.fields, field.name, &Field::name);
-        cause =
-            model::field_mismatch(given == type.declared.fields.end() ? nullptr : &*given, field);
-        if (cause.empty()) cause = unit_mismatch(*given, field);
-        if (cause.empty()) continue;
-        cause = fmt::format("{} {}", field.name, cause);
-        break;
-      }
+      cause = first_mismatch(type.declared, wanted->declared);
       if (cause.empty()) break;
     }
     if (!cause.empty())

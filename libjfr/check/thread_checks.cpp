@@ -59,7 +59,7 @@ class SharedIds {
       if (one == sorted.end()) continue;
       findings.add(
           {"shared-os-id"}, Findings::in(chunk_, one[1].thread.at),
-          "the threads \"{}\" and \"{}\" both have the OS id {}, and events over the same time",
+          R"(the threads "{}" and "{}" both have the OS id {}, and events over the same time)",
           scan::name_of(one[0].thread), scan::name_of(one[1].thread), os_id);
     }
   }

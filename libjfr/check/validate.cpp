@@ -121,6 +121,15 @@ class TaskStream {
   const std::uint8_t* reached_ = nullptr;
 };
 
+void check_item(WorkItem& item) {
+  if (!item.chunk) return;
+  if (item.has_constants) {
+    item.checked = check_constants(item.chunk, item.findings);
+    check_threads(item.checked, item.findings);
+  }
+  item.census = check_events(*item.chunk, item.events, item.findings);
+}
+
 Census check_chunks(read::RecordingState& recording, const model::TypeTable& schema,
                     Findings& all) {
   TaskStream tasks(recording, schema);
@@ -128,14 +137,7 @@ Census check_chunks(read::RecordingState& recording, const model::TypeTable& sch
   CheckedChunk previous;
   std::shared_ptr<const read::Plans> previous_plans;
   const auto check = [&](std::vector<WorkItem>& task, const scan::OrderedWork::Turn& turn) {
-    for (WorkItem& item : task) {
-      if (!item.chunk) continue;
-      if (item.has_constants) {
-        item.checked = check_constants(item.chunk, item.findings);
-        check_threads(item.checked, item.findings);
-      }
-      item.census = check_events(*item.chunk, item.events, item.findings);
-    }
+    std::ranges::for_each(task, check_item);
     if (!turn.wait()) return false;
     for (WorkItem& item : task) {
       if (previous.chunk && item.checked.chunk) check_keys(previous, item.checked, item.findings);

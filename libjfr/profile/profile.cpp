@@ -189,6 +189,10 @@ class ProfileMaker {
     if (filtered) {
       if (const std::string cause = selection.why_none_passed(); !cause.empty())
         log.notice("no sample " + cause);
+      else if (pass_.waiting == 0)
+        log.notice(
+            "no sample of this profile passes, though others do; --profile or --events chooses "
+            "those");
     } else if (!selection.types().everything()) {
       if (!stackless.empty() && !kind)
         log.notice(stackless[0] + " has no stack, so it makes no profile");

@@ -83,7 +83,9 @@ class SamplerChooser {
   }
 
   Sampler sampler_of(const TypeScan& type, ThreadState state) const {
-    return run_.settings.sampler_of(*type.plan, state, plan_.options().kind);
+    const Sampler sampler = run_.settings.sampler_of(*type.plan, state, plan_.options().kind);
+    // Where a chunk declares async-profiler's types, only the state tells that it is a CPU sample.
+    return sampler == Sampler::execution && plan_.adds_native_samples() ? Sampler::other : sampler;
   }
 
   bool is_other_counter(Sampler sampler) {
@@ -116,12 +118,24 @@ class SamplerChooser {
     return 0;
   }
 
+  void count_waiting(const TypeScan& type, ThreadState state) {
+    for (const SampleGroup& group : type.groups) {
+      if (group.state == state) Amount::add(result_.waiting, group.amount.samples);
+    }
+  }
+
+  template <class TakeGroup>
+  void take_first_allocations(const TypeScan& type, const TakeGroup& take_group) {
+    run_.largest_allocation = std::max(run_.largest_allocation, type.largest_later);
+    for (const FirstAllocation& first : type.firsts) {
+      const std::uint64_t bytes = bytes_if_first(type, first);
+      if (first.passed) take_group(*first.passed, bytes);
+    }
+  }
+
   void take(const TypeScan& type, ThreadState state, std::vector<ChosenGroups>& chosen) {
     const Sampler sampler = sampler_of(type, state);
-    for (const SampleGroup& group : type.groups) {
-      if (sampler == Sampler::none && group.state == state)
-        Amount::add(result_.waiting, group.amount.samples);
-    }
+    if (sampler == Sampler::none) count_waiting(type, state);
     const SampleSums::BucketPtr bucket = result_.sums.bucket_of(sampler);
     if (!bucket || is_other_counter(sampler)) return;
 
@@ -151,11 +165,7 @@ class SamplerChooser {
     for (const SampleGroup& group : type.groups) {
       if (group.state == state) take_group(group, 0);
     }
-    run_.largest_allocation = std::max(run_.largest_allocation, type.largest_later);
-    for (const FirstAllocation& first : type.firsts) {
-      const std::uint64_t bytes = bytes_if_first(type, first);
-      if (first.passed) take_group(*first.passed, bytes);
-    }
+    take_first_allocations(type, take_group);
     if (taken.groups.empty()) return;
 
     facts.types[plan.layout->name()] = has_weight;

@@ -42,6 +42,8 @@ class SamplePlan {
              const scan::Selection& selection);
 
   const ProfileOptions& options() const { return options_; }
+  /// Whether the filter names both jdk.ExecutionSample and jdk.NativeMethodSample, to add them up.
+  bool adds_native_samples() const { return adds_native_samples_; }
   const ProfileDetail& detail() const { return detail_; }
   const scan::Selection& selection() const { return selection_; }
   /// The field that was asked for as the leaf or to tell samples apart. It is empty if there is

@@ -82,6 +82,7 @@ std::vector<const model::Layout*> Catalog::find(const Query& query) const {
 
 std::vector<std::string> Catalog::names_like(std::string_view typed) const {
   std::vector<std::string> names;
+  names.reserve(types_.size());
   for (const auto& [name, entry] : types_)
     names.emplace_back(typed.find('.') == std::string_view::npos ? model::simple_name(name) : name);
   return names;

@@ -26,6 +26,15 @@ void append_csv_heading(base::Buffer& out, const std::string& heading) {
     append_csv_text(out, heading);
 }
 
+void append_csv_row(base::Buffer& out, std::span<const Value> values, bool follows_name) {
+  // Readers skip an empty line, so a lone null is written as empty text.
+  if (!follows_name && values.size() == 1 && values[0].is_null()) append_csv_text(out, "");
+  for (const Value& value : values) {
+    append_csv_value(out, value);
+    out.append(&value == &values.back() ? '\n' : ',');
+  }
+}
+
 }  // namespace
 
 void write_csv(std::span<const View> views, std::span<const Table> tables, bool named, Page& page) {
@@ -46,13 +55,7 @@ void write_csv(std::span<const View> views, std::span<const Table> tables, bool 
         append_csv_text(out, views[i].name);
         out.append(',');
       }
-      const std::span<const Value> values = table.row(row);
-      // Readers skip an empty line, so a lone null is written as empty text.
-      if (!named && values.size() == 1 && values[0].is_null()) append_csv_text(out, "");
-      for (const Value& value : values) {
-        append_csv_value(out, value);
-        out.append(&value == &values.back() ? '\n' : ',');
-      }
+      append_csv_row(out, table.row(row), named);
     }
   }
 }

@@ -26,8 +26,8 @@ struct Job {
   std::uint64_t max_bytes;
   std::vector<Plan> plans = {};
   std::vector<TableBuilder> builders = {};
-  scan::StackTable stacks{
-      {.descriptors = true, .lines = true, .frame_types = true, .bytecode = true}};
+  // Stacks with the same methods are one group, as in the JDK, since a table shows no lines.
+  scan::StackTable stacks{{.descriptors = true}};
   Catalog catalog = {};
   read::RunTracker runs = {};
   Tally tally = {};
@@ -230,7 +230,7 @@ Result<Answers> answer(Recording& recording, std::span<const Query> queries, con
   };
   if (job.value_too_large)
     return failure(ErrorCode::limit,
-                   "a value is past the limit \"depth\", \"event-size\" or \"output-ratio\"");
+                   R"(a value is past the limit "depth", "event-size" or "output-ratio")");
   if (job.stopped) {
     return failure(ErrorCode::limit,
                    fmt::format("the table needs more than {} bytes (the limit \"table-size\"); ask "

@@ -85,6 +85,10 @@ class ViewPrinter {
     } else if (views_.empty()) {
       if (Status added = add_event_lists(); !added) return added;
     }
+    return choose_order_and_rows();
+  }
+
+  Status choose_order_and_rows() {
     if (!options_.sort.empty() && views_.size() > 1)
       return bad_options("--sort needs a single view or event type");
     if (!options_.sort.empty() && !views_.empty() && !views_.front().is_custom) {

@@ -150,7 +150,7 @@ class TextTable {
     const auto grow = [&](const std::function<bool(std::size_t)>& may_grow) {
       for (std::size_t used = used_width(), before = 0; used < goal && used != before;) {
         before = used;
-        for (std::size_t i = 0; i < widths_.size() && !(exactly && used == goal); ++i) {
+        for (std::size_t i = 0; i < widths_.size() && (!exactly || used != goal); ++i) {
           if (!may_grow(i)) continue;
           ++widths_[i];
           ++used;

@@ -33,7 +33,8 @@ Source parse_source(std::string_view text, const std::vector<Source>& earlier) {
     source.alias = text.substr(0, equals);
     text.remove_prefix(equals + 1);
   }
-  source.events = text == "*" ? "*" : fmt::format("jdk.{}", text);
+  const bool is_whole = text == "*" || text.find('.') != std::string_view::npos;
+  source.events = fmt::format("{}{}", is_whole ? "" : "jdk.", text);
   return source;
 }
 
@@ -97,9 +98,9 @@ View make_view(const ViewDefinition& definition) {
 }
 
 std::string formula_of(const Column& column) {
-  const std::string field =
-      column.sources.empty() ? column.field
-                             : fmt::format("{}:{}", fmt::join(column.sources, "+"), column.field);
+  std::string field = column.sources.empty()
+                          ? column.field
+                          : fmt::format("{}:{}", fmt::join(column.sources, "+"), column.field);
   if (column.function == Function::none) return field;
   std::string function(name_of(column.function));
   if (column.function == Function::percentile || column.function == Function::interpolated)
@@ -110,6 +111,7 @@ std::string formula_of(const Column& column) {
 std::string explain(const View& view, std::span<const Column> columns) {
   const Query& query = view.query;
   std::vector<std::string> items;
+  items.reserve(query.sources.size());
   for (const Source& source : query.sources) items.push_back(source_text(source));
   std::string text = fmt::format("Events: {}\n", fmt::join(items, ", "));
   items = query.keys;

@@ -13,7 +13,7 @@ namespace jfr::detail::query {
 struct ViewDefinition {
   std::string_view name;
   std::string_view title;
-  /// The event types, without "jdk." and with commas between them. Each is
+  /// The event types, with commas between them, and the JDK's without "jdk.". Each is
   /// `[+][ALIAS=]TYPE[ if FIELD is TEXT]`, where the plus is Source::completes. A stand-in for the
   /// first type is `TYPE with FIELD as FIELD`.
   std::string_view events;

@@ -170,7 +170,8 @@ constexpr auto kViews = std::to_array<ViewDefinition>({
     {"heap-configuration", "Heap Configuration", "GCHeapConfiguration", "",
      "last(initialSize); last(minSize); last(maxSize); last(usesCompressedOops); "
      "last(compressedOopsMode)", "form"},
-    {"hot-methods", "Java Methods that Execute the Most", "ExecutionSample", "topFrame",
+    {"hot-methods", "Java Methods that Execute the Most",
+     "ExecutionSample, datadog.ExecutionSample with stackTrace as stackTrace", "topFrame",
      kHotMethods, "top 25"},
     {"cpu-time-hot-methods", "Java Methods that Execute the Most from CPU Time Sampler",
      "CPUTimeSample", "topFrame", kHotMethods, "top 25"},

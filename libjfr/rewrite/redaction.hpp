@@ -31,7 +31,7 @@ class Redaction {
     all,
   };
   /// What becomes of a field. The answers are remembered for check_all_found() and report().
-  Removal removal_of(const model::Layout& type, const model::Slot& field);
+  Removal removal_of(const model::Layout& layout, const model::Slot& slot);
   /// Reads the recording's types until it has found each field that was asked for, and then does
   /// check_all_found().
   Status find_fields_in(read::RecordingState& recording);

@@ -50,6 +50,20 @@ TEST(OtherProfiles, HaveTheSumsOfTheJdksJson) {
               "150\n");
 }
 
+TEST(OtherProfiles, IncludeTheAgentsWallSamplesUnderBothNames) {
+  const std::string agent = JFR_BUILD_DIR "/tools/agent/libjfr-agent.so";
+  if (!std::filesystem::exists(agent)) GTEST_SKIP() << "needs a build with the agent";
+  JFR_NEEDS_JDK(jdk, 25);
+  const Scratch scratch;
+  scratch.write("Nap.java", "void main() throws Exception { Thread.sleep(200); }");
+  output_of(scratch, fmt::format("{} -agentpath:{}=filename=a.jfr,wall=10ms Nap.java",
+                                 jdk.tool("java"), shell_word(agent)));
+  for (const std::string kind : {"wall", "request"}) {
+    EXPECT_THAT(output_of(scratch, "jfrdump top --frames Nap.main a.jfr --profile " + kind),
+                testing::AllOf(testing::StartsWith(kind + " profile: "), HasSubstr("sleep")));
+  }
+}
+
 TEST(AsyncProfilersEvents, HaveTheSumsOfJfrconv) {
   const std::string home = environment("ASPROF_HOME");
   if (home.empty()) GTEST_SKIP() << "needs ASPROF_HOME";

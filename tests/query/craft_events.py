@@ -70,10 +70,10 @@ class Crafter:
         }
 
     def stack(self):
-        # Events share stacks, as real ones do.
+        # Events share the methods of their stacks, as real ones do, but not always the lines.
         outer, self.random = self.random, random.Random(self.random.randrange(12))
         frames = [
-            self.method() | {"line": self.random.randrange(1, 3)}
+            self.method() | {"line": outer.randrange(1, 3)}
             for _ in range(self.random.randrange(1, 6))
         ]
         self.random = outer

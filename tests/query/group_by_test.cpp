@@ -29,9 +29,10 @@ Json naive_aggregate(const std::string& column, const std::vector<Json>& events)
   const std::string function = column.substr(0, open);
   const std::string field = column.substr(open + 1, column.size() - open - 2);
   std::vector<Json> values;
+  values.reserve(events.size());
   for (const Json& event : events) values.push_back(field_of(event, field));
   std::erase(values, Json());
-  std::sort(values.begin(), values.end());
+  std::ranges::sort(values);
   if (function == "count") return values.size();
   if (function == "distinct") return std::set(values.begin(), values.end()).size();
   if (values.empty()) return {};

@@ -45,8 +45,8 @@ TEST_F(ViewCommand, FitsTheTerminal) {
   for (int i = 0; i < 40; ++i) wide += "漢";
   encode("a.jfr", event("shop.Request", R"("path": "/start)" + wide + R"(/end")"));
   const auto on_terminal = [&](const std::string& command) {
-    std::string shown = run(0, "script -qec 'stty cols 50; env -u COLUMNS " + command +
-                                   " a.jfr' /dev/null | tr -d '\\r' | tee shown");
+    const std::string shown = run(0, "script -qec 'stty cols 50; env -u COLUMNS " + command +
+                                         " a.jfr' /dev/null | tr -d '\\r' | tee shown");
     return std::pair(shown, std::stoi(run(0, "wc -L < shown")));
   };
   const std::string command = "jfrdump view Request --by path";

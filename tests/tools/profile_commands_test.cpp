@@ -203,7 +203,7 @@ TEST_F(ProfileCommands, TablesFitTheTerminal) {
   const std::string command = "jfrdump top names-a.jfr";
   const std::string shown = out("script -qec 'stty cols 60; env -u COLUMNS " + command +
                                 "' /dev/null | tr -d '\\r' | tee shown");
-  EXPECT_THAT(shown, HasSubstr("  ...ratedMethodAccessor123456.run()\n"));
+  EXPECT_THAT(shown, HasSubstr("  ...dMethodAccessor123456.run()\n"));
   EXPECT_EQ(out("awk 'length > 60' shown"), "");
   EXPECT_THAT(out("COLUMNS=60 " + command),
               HasSubstr("jdk.internal.reflect.GeneratedMethodAccessor123456.run()"));

@@ -182,7 +182,7 @@ TEST_F(Tools, TheManPagesHaveEveryOptionOfTheHelp) {
         diff <(groff -man -Tascii -P-cbou -ww $name.1 | flags) \
              <({ $name --help; [ $name != jfrdump ] || xargs -I{} $name {} --help <<<$commands; } | flags)
       done
-      groff -man -Tascii -P-cbou jfrdump.1 | grep -c '^ *jfrdump merge .OPTION.... -o FILE IN...$')sh"),
+      groff -man -Tascii -P-cbou jfrdump.1 | grep -c '^ *jfrdump merge .OPTION.... IN... -o FILE$')sh"),
             "1\n");
 }
 

@@ -88,6 +88,7 @@ void supply_command(const std::vector<Command>& commands, std::vector<std::strin
       first == "--help" || first == "--version")
     return;
   std::vector<std::string> names;
+  names.reserve(commands.size());
   for (const Command& command : commands) names.push_back(command.name);
   const std::string suggestion = did_you_mean(first, names);
   if (first == "help" || first == "version") {
@@ -112,7 +113,7 @@ std::string explain(const CLI::ParseError& error, const CLI::App& app) {
     const std::string flag = extra.substr(0, extra.find('='));
     const std::string suggestion = did_you_mean(flag, flags);
     if (flag.size() > 2 && flag.starts_with('-') && !suggestion.empty())
-      return "there is no flag " + flag + suggestion;
+      return ("there is no flag " + flag).append(suggestion);
   }
   return error.what();
 }
