@@ -24,6 +24,7 @@ std::int64_t sortable(std::int64_t bits, const Value& like) {
 struct Accumulator::Kept {
   std::vector<std::int64_t> numbers;
   ValueIndex distinct{1};
+  bool has_missing = false;  // a list of the distinct values shows that one was missing
   // For Keep::ends, the first value of the latest run. Its last value is in value_, and the change
   // in earlier runs is in total_.
   Value first;
@@ -94,6 +95,7 @@ void Accumulator::add_distinct(const Value& value, Tally& tally) {
 }
 
 void Accumulator::add(Keep keep, const Value& value, std::int64_t time, Tally& tally) {
+  if (value.is_missing() && keep == Keep::distinct) kept(tally).has_missing = true;
   if (value.is_missing() && keep != Keep::first && keep != Keep::last) return;
   switch (keep) {
     case Keep::count:
@@ -132,6 +134,7 @@ void Accumulator::merge_ends(const Accumulator& later, Tally& tally) {
 
 void Accumulator::merge(Keep keep, Accumulator&& later, Tally& tally) {
   Accumulator taken = std::move(later);
+  if (taken.kept_ && taken.kept_->has_missing) kept(tally).has_missing = true;
   if (taken.count_ == 0) return;
   switch (keep) {
     case Keep::count:
@@ -216,6 +219,10 @@ Value Accumulator::list_of_values() const {
     print::append_json(json, text);
     if (!lines.empty()) lines.append('\n');
     print::append_one_line(lines, text);
+  }
+  if (kept_->has_missing) {
+    json.append(",null");
+    lines.append("\nN/A");
   }
   json.append(']');
   return Value::of_object({.shape = Object::Shape::lines,
