@@ -1,5 +1,6 @@
-// Each line of any text is tried as a condition of --where, as a time, as a part of a view and as a
-// gate, on a small recording. A refused condition must get a message that points into it.
+// Each line of any text is tried as a condition of --where and as a time, on a small recording. A
+// refused condition must get a message that points into it. A line that starts with a digit and a
+// space is tried instead as the part of a view, or the gate, that the digit chooses.
 #include <algorithm>
 #include <vector>
 
@@ -51,22 +52,23 @@ std::string try_filter(jfr::Recording& recording, const jfr::Filter& filter) {
   return status ? "" : status.error().message;
 }
 
-void try_tables(jfr::Recording& recording, const std::string& line) {
-  const auto format = static_cast<jfr::ViewFormat>(line.size() % 3);
-  for (const jfr::ViewOptions& options : std::vector<jfr::ViewOptions>{
-           {.name = line, .format = format},
-           {.name = "E", .format = format, .by = {line}},
-           {.name = "E", .format = format, .every = line},
-           {.name = "E", .format = format, .show = {line}},
-           {.name = "E", .format = format, .by = {"path"}, .sort = line}}) {
-    std::string text;
-    const jfr::Status status = jfr::print_view(recording, options, fuzz::into(text));
-    if (!status && (status.error().code != jfr::ErrorCode::invalid_argument || !text.empty()))
-      fuzz::fail("a bad view is not refused as wrong usage: " + status.error().message);
+void try_table(jfr::Recording& recording, std::size_t use, const std::string& text) {
+  std::vector<jfr::ViewOptions> views = {{.name = text},
+                                         {.name = "E", .by = {text}},
+                                         {.name = "E", .every = text},
+                                         {.name = "E", .show = {text}},
+                                         {.name = "E", .by = {"path"}, .sort = text}};
+  if (use >= views.size()) {
+    const jfr::Result<jfr::Validation> gate = jfr::validate(recording, {.require = {text}});
+    if (!gate && gate.error().code != jfr::ErrorCode::invalid_argument)
+      fuzz::fail("a bad gate is not wrong usage: " + gate.error().message);
+    return;
   }
-  const jfr::Result<jfr::Validation> gate = jfr::validate(recording, {.require = {line}});
-  if (!gate && gate.error().code != jfr::ErrorCode::invalid_argument)
-    fuzz::fail("a bad gate is not wrong usage: " + gate.error().message);
+  views[use].format = static_cast<jfr::ViewFormat>(text.size() % 3);
+  std::string printed;
+  const jfr::Status status = jfr::print_view(recording, views[use], fuzz::into(printed));
+  if (!status && (status.error().code != jfr::ErrorCode::invalid_argument || !printed.empty()))
+    fuzz::fail("a bad view is not refused as wrong usage: " + status.error().message);
 }
 
 }  // namespace
@@ -77,12 +79,15 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   for (std::string_view rest(reinterpret_cast<const char*>(data), size); !rest.empty();) {
     const std::string line(rest.substr(0, rest.find('\n')));
     rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+    if (line.size() > 1 && line[0] >= '0' && line[0] <= '9' && line[1] == ' ') {
+      try_table(*recording, static_cast<std::size_t>(line[0] - '0'), line.substr(2));
+      continue;
+    }
     const std::string error = try_filter(*recording, {.where = {line}});
     const std::size_t mark = error.size() - error.rfind('\n');
     if (!error.empty() && (!error.ends_with('^') || mark > line.size() + 4))
       fuzz::fail("the message does not point into the condition: " + error);
     try_filter(*recording, {.from = line, .overlap = true});
-    try_tables(*recording, line);
   }
   return 0;
 }
