@@ -33,6 +33,7 @@ void Contents::add(std::span<const scan::TypeTally> tallies, const TypePlans& pl
   for (const Setting& setting : settings) {
     if (setting.name == "enabled") enabled_[setting.type] = setting.value == "true";
     if (setting.name == "threshold") thresholds_[setting.type] = setting.value;
+    if (setting.name == "period" || setting.name == "interval") has_period_ = true;
   }
   for (const scan::TypeTally& tally : tallies) {
     const model::Layout& layout = *tally.type;
@@ -88,6 +89,8 @@ std::string Contents::how_to_record(ProfileKind kind) const {
   for (const SampleType& type : sample_types()) {
     const auto enabled = enabled_.find(type.name);
     if (enabled == enabled_.end() || kind_of(family_of(type.sampler)) != kind) continue;
+    // Without a period it is libjfr's copy of jdk.CPUTimeSample, which samples nothing by itself.
+    if (type.name == kExecutionSampleType && enabled->second && !has_period_) continue;
     const auto threshold = thresholds_.find(type.name);
     if (!enabled->second)
       off.push_back(type.name);

@@ -41,6 +41,7 @@ class Contents {
   // By type, the last value of "enabled" and that of "threshold".
   std::map<std::string, bool, std::less<>> enabled_;
   std::map<std::string, std::string, std::less<>> thresholds_;
+  bool has_period_ = false;
 };
 
 }  // namespace jfr::detail::profile

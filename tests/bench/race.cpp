@@ -36,7 +36,7 @@ bool run_race(const std::string& name, const Race& race, Workshop& workshop) {
     our_times.push_back(seconds(ours));
     ratios.push_back(peer_times.back() / our_times.back());
   }
-  const std::string line = fmt::format("{:<16} {:>8.4f}  {:<14}", name, median(our_times),
+  const std::string line = fmt::format("{:<24} {:>8.4f}  {:<14}", name, median(our_times),
                                        floor_text(race, ours, workshop));
   if (!has_peer) {
     fmt::print("{} no peer: set ASPROF_HOME to a build of async-profiler\n", line);
@@ -49,7 +49,7 @@ bool run_race(const std::string& name, const Race& race, Workshop& workshop) {
   if (race.max_megabytes == 0) return met;
   const double megabytes = run(ours, {.watch_memory = true}).private_megabytes;
   const bool fits = megabytes < race.max_megabytes;
-  fmt::print("{:<16} {:>8.1f}  MB; under {} MB {}\n", "", megabytes, race.max_megabytes,
+  fmt::print("{:<24} {:>8.1f}  MB; under {} MB {}\n", "", megabytes, race.max_megabytes,
              fits ? "met" : "MISSED");
   return met && fits;
 }
@@ -64,7 +64,7 @@ double median(std::vector<double> values) {
 Job race(const std::string& name, const Race& race) {
   return {name,
           fmt::format("Seconds: the median of alternating pairs, with output to /dev/null.\n"
-                      "{:<16} {:>8}  {:<14} {:>7} {:>8} {:^13} {}",
+                      "{:<24} {:>8}  {:<14} {:>7} {:>8} {:^13} {}",
                       "Job", "libjfr", "Floor", "Peer", "Ratio", "Range", "Target"),
           [=](Workshop& workshop) { return run_race(name, race, workshop); }};
 }

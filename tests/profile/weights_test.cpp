@@ -267,7 +267,7 @@ TEST(NoSamples, AreExplainedByTheSettings) {
     must(must(jfr::Recorder::open(options, keep)).stop());
     return bytes;
   };
-  EXPECT_THAT(summed(recorded("jdk.ExecutionSample#enabled=false")),
+  EXPECT_THAT(summed(recorded("")),
               testing::ContainsRegex(
                   "\nthe settings turn off jdk.CPUTimeSample.*recorded with .*cpu=10ms$"));
   EXPECT_THAT(summed(recorded("jdk.StackTraceRequest#enabled=true"), {ProfileKind::request}),
