@@ -56,7 +56,7 @@ bool is_period_of_other_event(const config::Option& option) {
 
 Result<JvmOptions> parse_split_options(const std::vector<config::Option>& all, JvmOptions options,
                                        std::vector<std::string_view> keys) {
-  keys.insert(keys.end(),
+  keys.insert(keys.begin(),
               {"delay", "duration", "dumponexit", "extension", "exact", "ownwalker", "frames"});
   std::vector<config::Option> rest;
   std::optional<bool> dump_on_exit;

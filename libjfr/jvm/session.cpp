@@ -9,6 +9,7 @@
 #include "jvm/extension.hpp"
 #include "jvm/java_context.hpp"
 #include "recorder/failure.hpp"
+#include "sampling/walk.hpp"
 
 namespace jfr::detail::jvm {
 namespace {
@@ -196,6 +197,8 @@ void JvmSession::resolve(JavaThread* thread, jfr_capture& capture, jfr_walk* wal
     if (JNIEnv* const jni = walker_jni()) {
       GlobalRef::free_retired(jni);
       namer_.resolve(jni, thread, mount.get(), capture, walk);
+    } else if (!live_) {
+      walk->mark_stack_as_empty();  // so that a slow start gives no failed wall-clock samples
     }
     return Status();
   });

@@ -10,8 +10,6 @@
 #include <ctime>
 #include <optional>
 
-#include "base/internal_api.hpp"
-
 namespace jfr::detail::os {
 
 enum class CpuTimerKind : std::uint8_t { automatic, perf, posix };
@@ -19,7 +17,7 @@ enum class CpuTimerKind : std::uint8_t { automatic, perf, posix };
 /// The CPU time that a thread of this process has used; nothing if it has ended. Signal-safe.
 std::optional<std::int64_t> cpu_nanos_of(std::int32_t thread_id) noexcept;
 /// The CPU time that the calling thread has used. Signal-safe.
-JFR_INTERNAL_API std::int64_t thread_cpu_nanos() noexcept;
+std::int64_t thread_cpu_nanos() noexcept;
 std::int64_t process_cpu_nanos() noexcept;
 /// Grows by a tick whenever the kernel's tick finds that thread in the kernel. Signal-safe.
 std::int64_t kernel_ticks_of(std::int32_t thread_id) noexcept;

@@ -19,7 +19,7 @@ namespace jfr::detail::os {
 /// the host program, and the SIGPIPE or SIGXFSZ of a failed write has no effect.
 JFR_INTERNAL_API Status start_own_thread(pthread_t& thread, void* (*body)(void*), void* argument);
 /// Lets the calling thread, which is one of those, receive this one signal; or none, if it is 0.
-JFR_INTERNAL_API void accept_only_signal(int signal) noexcept;
+void accept_only_signal(int signal) noexcept;
 
 /// A background thread that alternates between a round of work and sleep, and runs tasks for other
 /// threads after each round.
@@ -39,7 +39,7 @@ class ServiceThread {
   ServiceThread& operator=(ServiceThread&&) = delete;
   ~ServiceThread() { stop(); }
 
-  JFR_INTERNAL_API Status start(const char* name, Duties duties);
+  Status start(const char* name, Duties duties);
   /// Ends the thread after one more whole round.
   JFR_INTERNAL_API void stop();
 

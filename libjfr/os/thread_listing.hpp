@@ -5,14 +5,12 @@
 #include <string>
 #include <vector>
 
-#include "base/internal_api.hpp"
-
 namespace jfr::detail::os {
 
 /// Their ids. There are none if /proc is missing, or belongs to another PID namespace.
-JFR_INTERNAL_API std::vector<std::int32_t> list_threads();
+std::vector<std::int32_t> list_threads();
 /// Empty if the thread has ended.
-JFR_INTERNAL_API std::string thread_name(std::int32_t id);
+std::string thread_name(std::int32_t id);
 /// It is false too if /proc does not tell.
 bool blocks_signal(std::int32_t id, int signal);
 

@@ -209,7 +209,7 @@ class PprofEncoder {
       label(message, "thread", profile_.threads[sample.key.thread]);
       // userData is a text label, since pprof drops a numeric label that is 0 and scales the
       // others.
-      if (profile_.totals.kind == ProfileKind::request)
+      if (profile_.totals.kind == ProfileKind::request || sample.key.user_data != 0)
         label(message, "userData", std::to_string(sample.key.user_data));
     });
   }

@@ -202,7 +202,8 @@ class ProfileMaker {
     }
     std::string wanted = kind ? fmt::format("{} samples", name_of(*kind))
                               : "cpu, wall, request, alloc or lock samples";
-    if (!kind && plan_.detail().user_data) wanted = "request samples, or cpu samples with userData";
+    if (!kind && plan_.detail().needs_user_data)
+      wanted = "request samples, or cpu samples with userData";
     if (filtered)
       wanted += " pass the filters";
     else if (!selection.types().everything())

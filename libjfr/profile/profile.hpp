@@ -26,6 +26,8 @@ struct ProfileDetail {
   bool mark_truncated = false;
   bool threads = false;
   bool user_data = false;
+  /// Without a kind, the profile is of the events that have userData.
+  bool needs_user_data = false;
   /// A field whose values tell samples apart. It takes the place of ProfileOptions::leaf.
   std::string field = {};
   /// Whether the default of ProfileOptions::leaf is "auto".

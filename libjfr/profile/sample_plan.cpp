@@ -48,7 +48,7 @@ Rank SamplePlan::rank_of(Sampler sampler) const {
   const auto own = static_cast<Rank>(family);
   if (family == Family::none) return kNoRank;
   // Requests have always had userData, so they come before the CPU samples that have it too.
-  if (detail_.user_data && !options_.kind)
+  if (detail_.needs_user_data && !options_.kind)
     return family == Family::request ? 0 : sampler == Sampler::cpu_time ? 1 : kNoRank;
   if (options_.kind && options_.kind != ProfileKind::other) {
     // A counter such as cycles is the nearest thing to a CPU profile that its recording has.
@@ -73,7 +73,7 @@ TypePlan SamplePlan::plan_samples(const model::Layout& layout, const SampleType&
                                   bool async_profiler) const {
   TypePlan plan{.layout = &layout, .type = &type, .sampler = type.sampler};
   plan.selected = selection_.types().accepts(layout.declared);
-  if (detail_.user_data && type.sampler == Sampler::cpu_time)
+  if (detail_.needs_user_data && type.sampler == Sampler::cpu_time)
     plan.selected &= layout.position_of("userData") < layout.slots.size();
   if (type.sampler == Sampler::execution) {
     plan.by_state = async_profiler;

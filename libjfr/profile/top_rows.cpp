@@ -69,7 +69,11 @@ Result<TopRows> read_rows(Recording& recording, const ProfileOptions& profile,
   if (by_context) {
     TopOptions by_field = options;
     by_field.field = "userData";
-    return read_rows(recording, profile, by_field, use);
+    Result<TopRows> rows = read_rows(recording, profile, by_field, use);
+    // Release 0.1.0 took these options for wrong usage, so that stays their exit code.
+    if (!rows && rows.error().code == ErrorCode::unsupported)
+      return Error{ErrorCode::invalid_argument, rows.error().message};
+    return rows;
   }
   if (is_by(TopBy::user_data) &&
       profile.kind.value_or(ProfileKind::request) != ProfileKind::request)
@@ -83,6 +87,7 @@ Result<TopRows> read_rows(Recording& recording, const ProfileOptions& profile,
       .lines = is_by(TopBy::line),
       .threads = is_by(TopBy::thread),
       .user_data = is_by(TopBy::user_data),
+      .needs_user_data = is_by(TopBy::user_data),
       .field = options.field,
       .idle = hides_idle ? ProfileDetail::Idle::leave_out : ProfileDetail::Idle::keep,
       .compared = use.compared};

@@ -226,6 +226,7 @@ void Journal::write(Write kind) noexcept {
 }
 
 void Journal::write_if_large() noexcept {
+  if (!published_) return;
   if (writer_.size() >= max_chunk_size_)
     write(Write::seal);
   else if (writer_.unflushed() >= kFlushSize)
@@ -233,6 +234,7 @@ void Journal::write_if_large() noexcept {
 }
 
 void Journal::write_if_due() noexcept {
+  if (!published_) return;
   const std::int64_t now = clock_.now();
   if (max_chunk_age_ != 0 && now - chunk_start_ >= max_chunk_age_) {
     if (chunk_has_events_ || expires_chunks_ || has_pending_data())
@@ -246,6 +248,7 @@ void Journal::write_if_due() noexcept {
 }
 
 std::int64_t Journal::time_until_due() const {
+  if (!published_) return os::kForever;
   std::int64_t due = format::kMaxLong;
   if (max_chunk_age_ != 0) due = chunk_start_ + max_chunk_age_;
   if (flush_interval_ != 0) due = std::min(due, last_flush_ + flush_interval_);
@@ -253,6 +256,7 @@ std::int64_t Journal::time_until_due() const {
 }
 
 Status Journal::publish() {
+  published_ = true;
   write(Write::flush);
   return last_failure_ ? publish_() : last_failure_;
 }

@@ -62,7 +62,7 @@ class RecorderState : public std::enable_shared_from_this<RecorderState> {
   /// this fails, `walker_data` is released.
   JFR_INTERNAL_API Result<jfr_thread*> attach(const jfr_thread_info& info, void* walker_data);
   /// Attaches a thread that knows nothing of the recorder, so that its CPU time is sampled.
-  JFR_INTERNAL_API Result<jfr_thread*> attach_for_cpu_samples(const jfr_thread_info& info);
+  Result<jfr_thread*> attach_for_cpu_samples(const jfr_thread_info& info);
   JFR_INTERNAL_API static void detach(jfr_thread* thread) noexcept;
   /// The same once the recorder has stopped, for a handle that its thread may still be using. It is
   /// freed with the recorder.

@@ -42,7 +42,7 @@ class Sampler {
   Status configure(std::int64_t cpu_period, bool wall);
   void stop() noexcept;
   /// The signal that CPU time is sampled with, or 0 if it is not sampled.
-  JFR_INTERNAL_API int cpu_signal();
+  int cpu_signal();
 
   /// Starts sampling a thread that is being attached, if sampling is on.
   Status add(jfr_thread& thread);

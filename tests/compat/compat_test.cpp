@@ -63,7 +63,10 @@ TEST_P(CProgramOf010, RequestsStacksAsAnAgent) {
 
 TEST(CppProgramOf010, WritesReadsAndRewritesAsItDid) {
   const Scratch scratch;
-  EXPECT_EQ(output_of(scratch, built("library")), read_file(stored("library.out")));
+  // 0.1.0 let a stack that was cut short look whole in collapsed stacks, which was wrong.
+  std::string expected = read_file(stored("library.out"));
+  expected.insert(expected.find("demo.App.main;demo.App.work 3"), "[truncated];");
+  EXPECT_EQ(output_of(scratch, built("library")), expected);
   for (const std::string file : {"written.jfr", "encoded.jfr"})
     EXPECT_EQ(output_of(scratch, "jfr2json " + file), read_file(stored("written.json")));
   expect_events_as_stored(scratch, "recorded");

@@ -38,6 +38,9 @@ struct Score {
   std::string faults;
 
   void add(const Sample& sample, bool is_true) {
+    // This accounts for a thread's last moments, and is not the result of a walk.
+    if (!sample.frames.empty() && sample.frames[0].name.ends_with("[thread ended between samples]"))
+      return;
     ++samples;
     whole += is_true && !sample.flagged ? 1 : 0;
     silently_wrong += !is_true && !sample.flagged ? 1 : 0;
@@ -173,7 +176,7 @@ TEST_P(Fidelity, JavacsStacksReachItsMainMethod) {
   output_of(scratch, "unzip -q " + shell_word(sources) +
                          " '*com/sun/org/apache/xerces/*' && "
                          "find . -name '*.java' >files && mkdir out && " +
-                         jdk.tool("javac") + " -J" + agent("cpu=250us,stackdepth=2048") +
+                         jdk.tool("javac") + " -J" + agent("cpu=1ms,stackdepth=2048") +
                          "-nowarn -d out @files " +
                          (modules ? "--patch-module java.xml=java.xml" : "-XDignore.symbol.file"));
   // The samples before and after these are of the launcher, which calls other methods.

@@ -14,9 +14,9 @@ std::string compiled_classes(const Jdk& newest) {
   static const Scratch folder;
   static const std::string path = [&] {
     const std::string javac =
-        newest.tool("javac") +
-        " -J-XX:TieredStopAtLevel=1 -proc:none -nowarn -d . -cp .:" + shell_word(kContextJar) + " ";
-    output_of(folder, "cp " + shell_word(source_path("tests/jvm")) + "/*.java " +
+        newest.tool("javac") + " -J-XX:TieredStopAtLevel=1 -proc:none -nowarn -cp . -d . ";
+    output_of(folder, "unzip -q " + shell_word(kContextJar) + " && cp " +
+                          shell_word(source_path("tests/jvm")) + "/*.java " +
                           shell_word(source_path("docs/examples/Spans.java")) + " . && " + javac +
                           "--release 8 $(ls *.java | grep -v 'Virtual\\|Attach.java') && " + javac +
                           "-source 8 -target 8 Attach.java && " + javac +
@@ -59,7 +59,7 @@ std::string OnJvm::agent_and_probe(const std::string& options) {
 
 std::string OnJvm::java(const std::string& arguments) const {
   return "timeout -s QUIT -k 5 ${LIMIT:-120} " + jdk.tool("java") + " -cp " +
-         shell_word(classes() + ":" + kContextJar) + " " + arguments;
+         shell_word(classes()) + " " + arguments;
 }
 
 std::string OnJvm::classes() const { return compiled_classes(reader); }

@@ -101,12 +101,13 @@ TEST_P(AgentOutput, ThatIsLockedGetsAnotherName) {
 }
 
 TEST_P(AgentOutput, ThatNobodyReadsDoesNotKeepTheJvmAlive) {
-  // The first ends with a chunk in memory, and the second while a write is stuck.
+  // The first ends with a chunk in memory, and the second while a write is stuck. Its first chunk
+  // is due before the start is over, which must not wait for that write.
   for (const bool killed : {false, true}) {
     output_of(scratch, "rm -f pipe running; mkfifo pipe");
     const Outcome outcome = scratch.run(
         "exec 3<>pipe; dd if=/dev/zero of=pipe bs=4k oflag=nonblock 2>/dev/null; " +
-        java(agent(killed ? "filename=pipe,maxchunkage=10ms" : "filename=pipe") + "Busy") +
+        java(agent(killed ? "filename=pipe,maxchunkage=1ms" : "filename=pipe") + "Busy") +
         " & while [[ ! -e running ]] && kill -0 $!; do sleep 0.05; done; " +
         (killed ? "kill -TERM $(</proc/$!/task/$!/children)" : "rm running") + "; wait $!");
     EXPECT_EQ(outcome.exit_code, killed ? 143 : 0);

@@ -159,7 +159,9 @@ TEST_F(Tools, ProfilesSayWhatTheyAreAndAreNeverEmpty) {
   expect_failure("jfrdump flame --diff cut.jfr a.jfr -o some.html", 1, "is cut short");
   EXPECT_EQ(output("tail -n 1 some.html"), "</html>\n");
   expect_failure("jfrdump convert a.jfr", 2, "--format is required");
-  expect_failure("jfrdump top --profile cpu --by userData a.jfr", 2, "only the request profile");
+  expect_failure("jfrdump top --profile cpu --by userData a.jfr", 2,
+                 "no cpu samples have the field userData");
+  expect_failure("jfrdump top --profile lock --by userData a.jfr", 2, "only the profiles request");
 }
 
 TEST_F(Tools, TailTakesWhatTheOthersTake) {
