@@ -28,7 +28,7 @@ tool_includes = include_directories('tools')
 subdir('schemas')
 foreach folder : ['base', 'os', 'format', 'model', 'schema', 'write', 'recorder', 'sampling', 'unwind',
                   'native', 'jvm', 'read', 'scan', 'print', 'profile', 'query', 'rewrite', 'import',
-                  'check']
+                  'check', 'report']
   subdir('libjfr' / folder)
 endforeach
 

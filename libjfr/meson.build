@@ -126,7 +126,7 @@ if get_option('tools').allowed()
   jfr_read_needs = [threads, fmt, dependency('libarchive'), dependency('zlib')]
   jfr_read_static = static_library(
     'jfr-read', read_sources, scan_sources, print_sources, profile_sources, mending_sources,
-    query_sources, rewrite_sources, import_sources, check_sources, jdk_header,
+    query_sources, rewrite_sources, import_sources, check_sources, report_sources, jdk_header,
     objects: schema_objects.extract_all_objects(recursive: false),
     dependencies: [jfr_read_needs, json],
     kwargs: static_options,
@@ -143,7 +143,8 @@ if get_option('tools').allowed()
   jfr_read_dep = declare_dependency(link_with: jfr_read_static,
                                     dependencies: [jfr_dep, jfr_read_needs])
   meson.override_dependency('jfr-read', jfr_read_dep)
-  foreach name : ['check', 'print', 'profile', 'reader', 'rewrite', 'schema', 'view', 'views']
+  foreach name : ['check', 'print', 'profile', 'reader', 'report', 'rewrite', 'schema', 'view',
+                  'views']
     install_headers('include/jfr/@0@.hpp'.format(name), subdir: 'jfr')
   endforeach
 endif

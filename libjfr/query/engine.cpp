@@ -40,6 +40,8 @@ struct Route {
   std::size_t plan = 0;
   const Source* source = nullptr;
   const FieldReader* tested = nullptr;
+  bool takes_all = false;                       // also the events that the filter does not
+  std::vector<const FieldReader*> ranged = {};  // for each of the source's ranges
   std::vector<const FieldReader*> keys = {};
   std::vector<const FieldReader*> inputs = {};
 };
@@ -79,10 +81,14 @@ class TypeRoutes {
 
   void add_route(std::size_t position, const Plan& plan, const Source& source) {
     Route& route = routes.emplace_back(Route{position, &source});
-    takes_all |= source.completes;
+    route.takes_all = source.completes || plan.query->ignores_filter;
+    takes_all |= route.takes_all;
     if (!source.tested.empty()) route.tested = reader(source.tested);
-    for (const std::string& key : plan.query->keys)
-      route.keys.push_back(reader(key, true, key == model::kStartTime ? plan.query->every : 0));
+    for (const Range& range : source.ranges) route.ranged.push_back(reader(range.field));
+    for (const std::string& key : plan.query->keys) {
+      const bool is_time = key == model::kStartTime || key == kEndField;
+      route.keys.push_back(reader(key, true, is_time ? plan.query->every : 0));
+    }
     for (const auto& [column, keep] : plan.inputs) {
       const bool takes =
           column->sources.empty() || std::ranges::count(column->sources, source.alias) > 0;
@@ -102,6 +108,17 @@ class TypeRoutes {
 bool has_text(const Value& value, const std::string& wanted) {
   if (value.kind == Value::Kind::boolean) return wanted == (value.bits != 0 ? "true" : "false");
   return value.text() == wanted;
+}
+
+bool passes_tests(const Route& route, std::uint32_t row) {
+  for (std::size_t i = 0; i < route.ranged.size(); ++i) {
+    const Value& value = route.ranged[i]->at(row);
+    const Range& range = route.source->ranges[i];
+    if (!value.is_number() || value.is_real() || value.is_missing() || value.bits < range.least ||
+        value.bits > range.most)
+      return false;
+  }
+  return route.tested == nullptr || has_text(route.tested->at(row), route.source->wanted);
 }
 
 class QueryScan final : public scan::BatchConsumer {
@@ -190,11 +207,11 @@ class QueryScan final : public scan::BatchConsumer {
   }
 
   std::span<const std::uint32_t> rows_for(const Route& route) {
-    const std::vector<std::uint32_t>& rows = route.source->completes ? all_rows_ : selected_;
-    if (route.tested == nullptr) return rows;
+    const std::vector<std::uint32_t>& rows = route.takes_all ? all_rows_ : selected_;
+    if (route.tested == nullptr && route.ranged.empty()) return rows;
     passed_.clear();
     for (const std::uint32_t row : rows) {
-      if (has_text(route.tested->at(row), route.source->wanted)) passed_.push_back(row);
+      if (passes_tests(route, row)) passed_.push_back(row);
     }
     return passed_;
   }

@@ -4,7 +4,9 @@
 #include <array>
 #include <utility>
 
+#include "query/lists.hpp"
 #include "query/query.hpp"
+#include "scan/time_window.hpp"
 
 namespace jfr::detail::query {
 namespace {
@@ -38,6 +40,19 @@ read::Node pick_method(const read::Node& stack, Origin origin) {
   return picked;
 }
 
+// The first of "a|b" that the type has, or else a name that it lacks.
+std::string_view first_field_of(const model::Layout& type, std::string_view choices) {
+  for (const std::string_view name : split(choices, '|')) {
+    if (scan::EventField(type, name).exists()) return name;
+  }
+  return choices;
+}
+
+Value end_time(const read::Node& event) {
+  return Value::of_integer(scan::end_of(read::ticks_of(event), event.chunk->clock()),
+                           Measure::instant);
+}
+
 }  // namespace
 
 FieldMeaning::FieldMeaning(const model::Layout& type, std::string_view name) {
@@ -53,6 +68,11 @@ FieldMeaning::FieldMeaning(const model::Layout& type, std::string_view name) {
   } else if (name.starts_with(kKeyPrefix)) {
     origin = Origin::key;
     name.remove_prefix(kKeyPrefix.size());
+  } else if (name.starts_with(kFirstOfPrefix)) {
+    name = first_field_of(type, name.substr(kFirstOfPrefix.size()));
+  } else if (name == kEndField) {
+    origin = Origin::end;
+    name = model::kStartTime;
   }
   field = scan::EventField(type, name);
   const scan::FieldPath path(type, field.path());
@@ -132,6 +152,8 @@ void FieldReader::read(const scan::Batch& batch, const scan::Column& column,
       number = integer_value(column.integer(row), slot, batch.chunk().clock());
     else if (meaning_.origin == Origin::key)
       number = Value::of_integer(static_cast<std::int64_t>(column.key(row)));
+    else if (meaning_.origin == Origin::end)
+      number = end_time(batch.event(row));
     else
       cells_[row] = &value_of(column.value(row), number, namer);
     if (every_ != 0 && number.measure == Measure::instant) {

@@ -26,6 +26,7 @@ struct FieldMeaning {
     top_class,
     creator,
     loaded_frame,
+    end,
   };
 
   FieldMeaning(const model::Layout& type, std::string_view name);

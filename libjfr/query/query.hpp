@@ -23,6 +23,20 @@ inline constexpr std::string_view kCreatorField = "@creator";
 inline constexpr std::string_view kLoadedFrameField = "@loadedFrame";
 /// Before a path, this gives the key of its constant. It tells apart constants with equal values.
 inline constexpr std::string_view kKeyPrefix = "@key.";
+/// Before "a|b", this gives the first of those fields that the event's type has.
+inline constexpr std::string_view kFirstOfPrefix = "@firstOf.";
+/// When the event ended.
+inline constexpr std::string_view kEndField = "@end";
+/// The number of the producer's run, from 0. It is a column by itself, and groups need
+/// Query::per_run for it.
+inline constexpr std::string_view kRunField = "@run";
+
+/// The values from `least` to `most` of a field that is an integer or a time.
+struct Range {
+  std::string field;
+  std::int64_t least = INT64_MIN;
+  std::int64_t most = INT64_MAX;
+};
 
 /// Events that go into a table.
 struct Source {
@@ -43,6 +57,8 @@ struct Source {
   std::string stands_in_for = {};
   std::string asked_as = {};
   std::string given_as = {};
+  /// Only the events that have a value in each of these ranges count.
+  std::vector<Range> ranges = {};
 
   bool takes(const std::string& type_name) const;
 };
@@ -111,7 +127,8 @@ struct Query {
   std::vector<Source> sources;
   /// The fields whose values make a group.
   std::vector<std::string> keys = {};
-  /// If this is not 0, the key "startTime" is rounded down to a multiple of so many nanoseconds.
+  /// If this is not 0, the keys "startTime" and kEndField are rounded down to a multiple of so many
+  /// nanoseconds.
   std::int64_t every = 0;
   std::vector<Column> columns = {};
   /// Where this leaves a tie, events are in order of their ends, and groups of their first events.
@@ -122,6 +139,8 @@ struct Query {
   bool latest_only = false;
   /// Each run of a producer has groups of its own, because ids and counters start again in each.
   bool per_run = false;
+  /// All the events of its sources count, whatever the filter.
+  bool ignores_filter = false;
 
   bool has_groups() const;
 };

@@ -97,11 +97,22 @@ void TableBuilder::cut_if_long(Tally& tally) {
   tally.bytes -= (before - cells_.size()) * sizeof(Value);
 }
 
+// A slice's run is known only when the slice is merged.
+void TableBuilder::fill_in_run(std::int64_t run) {
+  const std::vector<Column>& columns = plan_->query->columns;
+  for (std::size_t column = 0; column < columns.size(); ++column) {
+    if (columns[column].field != kRunField) continue;
+    for (std::size_t at = column; at < cells_.size(); at += columns.size())
+      cells_[at] = Value::of_integer(run);
+  }
+}
+
 void TableBuilder::merge(TableBuilder&& later, Tally& tally) {
   TableBuilder taken = std::move(later);
   events_ += taken.events_;
   if (!plan_->has_groups) {
     if (taken.ends_.size() > plan_->query->max_rows) taken.sort_and_cut();
+    taken.fill_in_run(tally.run);
     for (Value& value : taken.cells_) tally.add_object(cells_.emplace_back(std::move(value)));
     ends_.insert(ends_.end(), taken.ends_.begin(), taken.ends_.end());
     tally.bytes += taken.cells_.size() * sizeof(Value);

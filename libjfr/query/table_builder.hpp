@@ -34,7 +34,8 @@ struct Plan {
   /// Whether the ends of events are needed.
   bool needs_times;
   std::vector<Input> inputs;
-  /// For each column, its position in `inputs`; or among the keys, if it is one.
+  /// For each column, its position in `inputs`; or among the keys, if it is one. The run comes
+  /// after the keys.
   std::vector<std::size_t> positions;
 };
 
@@ -68,6 +69,7 @@ class TableBuilder {
   void compute_shares();
   void sort_and_cut();
   void cut_if_long(Tally& tally);
+  void fill_in_run(std::int64_t run);
 
   const Plan* plan_;
   std::uint64_t events_ = 0;

@@ -11,6 +11,7 @@ cli::Command metadata_command();
 cli::Command inspect_command();
 cli::Command tail_command();
 cli::Command view_command();
+cli::Command report_command();
 cli::Command top_command();
 cli::Command flame_command();
 cli::Command convert_command();

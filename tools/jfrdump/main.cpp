@@ -12,11 +12,12 @@ int main(int argc, char** argv) {
         .description =
             "Reads and writes Java Flight Recorder files. `jfrdump FILE` gives a summary.",
         .example = "jfrdump print --events ExecutionSample --stack-depth 20 app.jfr"};
-    return cli::run(program,
-                    {summary_command(), print_command(), metadata_command(), inspect_command(),
-                     tail_command(), view_command(), top_command(), flame_command(),
-                     convert_command(), encode_command(), validate_command(), repair_command(),
-                     scrub_command(), merge_command(), assemble_command(), disassemble_command()},
-                    {argv + 1, argv + argc});
+    return cli::run(
+        program,
+        {summary_command(), report_command(), print_command(), metadata_command(),
+         inspect_command(), tail_command(), view_command(), top_command(), flame_command(),
+         convert_command(), encode_command(), validate_command(), repair_command(), scrub_command(),
+         merge_command(), assemble_command(), disassemble_command()},
+        {argv + 1, argv + argc});
   });
 }

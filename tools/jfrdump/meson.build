@@ -11,6 +11,7 @@ jfrdump = executable(
   'metadata.cpp',
   'print.cpp',
   'repair.cpp',
+  'report.cpp',
   'scrub.cpp',
   'summary.cpp',
   'tail.cpp',

@@ -1,0 +1,77 @@
+// The rules "lost-events" and "events-off", which say what the other rules could not see.
+#include <fmt/core.h>
+
+#include <array>
+
+#include "report/findings.hpp"
+#include "report/wording.hpp"
+
+namespace jfr::detail::report {
+namespace {
+
+struct Need {
+  std::string_view topic;
+  /// Any of these types will do. The first is the one to suggest.
+  std::string_view types;
+};
+
+constexpr auto kNeeds = std::to_array<Need>({
+    {"stalls and contention on monitors", "jdk.JavaMonitorEnter"},
+    {"waits for other locks", "jdk.ThreadPark"},
+    {"GC pauses", "jdk.GCPhasePause"},
+    {"safepoints", "jdk.SafepointBegin"},
+    {"heap growth", "jdk.GCHeapSummary"},
+    {"leak candidates", "jdk.OldObjectSample"},
+    {"CPU hot spots", "jdk.ExecutionSample, jdk.CPUTimeSample, datadog.ExecutionSample"},
+    {"allocation hot spots", "jdk.ObjectAllocationSample, jdk.ObjectAllocationInNewTLAB"},
+    {"exception storms", "jdk.ExceptionStatistics, jdk.JavaExceptionThrow"},
+    {"slow sockets", "jdk.SocketRead"},
+    {"slow files", "jdk.FileRead, jdk.FileWrite"},
+});
+
+void find_events_that_are_off(Examination& examination) {
+  const Run& run = examination.run;
+  Words topics;
+  for (const Need& need : kNeeds) {
+    if (!examination.measurements.records(run, need.types))
+      topics.push_back(
+          fmt::format("{} ({})", need.topic, need.types.substr(0, need.types.find(','))));
+  }
+  if (run.configuration.container_processors > 0 &&
+      !examination.measurements.records(run, "jdk.ContainerCPUThrottling"))
+    topics.emplace_back("container throttling (jdk.ContainerCPUThrottling)");
+  if (topics.empty()) return;
+  examination.drafts.push_back(
+      {RuleId::events_off,
+       false,
+       run.from,
+       run.to,
+       static_cast<double>(topics.size()),
+       fmt::format(
+           "The report cannot show {}, since {}. A JDK records most of what the report needs "
+           "with -XX:StartFlightRecording:settings=profile.",
+           listed(topics),
+           run.has_settings ? "those events were off" : "the recording has no such events"),
+       {run.has_settings ? Words{"view", "active-settings"} : Words{"summary"},
+        Suggestion::Events::all}});
+}
+
+}  // namespace
+
+void apply_coverage_rules(Examination& examination) {
+  const Run& run = examination.run;
+  if (!run.losses.empty()) {
+    examination.drafts.push_back(
+        {RuleId::lost_events,
+         false,
+         run.loss_time.from,
+         run.loss_time.to,
+         static_cast<double>(run.loss_time.length()),
+         fmt::format("The producer lost {}, so counts in this report may be too low.",
+                     listed(run.losses)),
+         {{"summary", "--events", "DataLoss,*Lost"}, Suggestion::Events::all}});
+  }
+  find_events_that_are_off(examination);
+}
+
+}  // namespace jfr::detail::report
