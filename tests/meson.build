@@ -86,12 +86,13 @@ suites = {
     'interop/rewrite_test.cpp',
     'interop/seeing_test.cpp',
   ],
+  'report': ['report/command_test.cpp', 'report/planted_test.cpp', 'report/rules_test.cpp'],
 }
 foreach name, sources : suites
   program = executable(name + '-tests', sources, link_with: [test_main, support],
                        kwargs: test_options)
   # The slow suites run first, and the slowest in shards, to keep every core busy.
-  shards = name == 'interop' ? 4 : 1
+  shards = {'interop': 4, 'report': 2}.get(name, 1)
   foreach shard : range(shards)
     test(
       shards == 1 ? name : '@0@ @1@'.format(name, shard + 1), program,

@@ -16,9 +16,9 @@ struct Need {
 };
 
 constexpr auto kNeeds = std::to_array<Need>({
-    {"stalls and contention on monitors", "jdk.JavaMonitorEnter"},
+    {"waits for monitors", "jdk.JavaMonitorEnter"},
     {"waits for other locks", "jdk.ThreadPark"},
-    {"GC pauses", "jdk.GCPhasePause"},
+    {"GC pauses", "jdk.GCPhasePause, jdk.GarbageCollection"},
     {"safepoints", "jdk.SafepointBegin"},
     {"heap growth", "jdk.GCHeapSummary"},
     {"leak candidates", "jdk.OldObjectSample"},
@@ -31,27 +31,30 @@ constexpr auto kNeeds = std::to_array<Need>({
 
 void find_events_that_are_off(Examination& examination) {
   const Run& run = examination.run;
+  std::vector<Need> needs(kNeeds.begin(), kNeeds.end());
+  if (run.configuration.container_processors > 0)
+    needs.push_back({"container throttling", "jdk.ContainerCPUThrottling"});
+  std::erase_if(
+      needs, [&](const Need& need) { return examination.measurements.records(run, need.types); });
+  if (needs.empty()) return;
+  // Where much is missing, nobody would turn the events on one by one.
+  constexpr std::size_t kMostNamedTypes = 4;
   Words topics;
-  for (const Need& need : kNeeds) {
-    if (!examination.measurements.records(run, need.types))
-      topics.push_back(
-          fmt::format("{} ({})", need.topic, need.types.substr(0, need.types.find(','))));
+  for (const Need& need : needs) {
+    topics.emplace_back(need.topic);
+    if (needs.size() <= kMostNamedTypes)
+      topics.back() += fmt::format(" ({})", need.types.substr(0, need.types.find(',')));
   }
-  if (run.configuration.container_processors > 0 &&
-      !examination.measurements.records(run, "jdk.ContainerCPUThrottling"))
-    topics.emplace_back("container throttling (jdk.ContainerCPUThrottling)");
-  if (topics.empty()) return;
   examination.drafts.push_back(
       {RuleId::events_off,
        false,
        run.from,
        run.to,
        static_cast<double>(topics.size()),
-       fmt::format(
-           "The report cannot show {}, since {}. A JDK records most of what the report needs "
-           "with -XX:StartFlightRecording:settings=profile.",
-           listed(topics),
-           run.has_settings ? "those events were off" : "the recording has no such events"),
+       fmt::format("The report cannot show {}, since {}. A JDK records most of what the report "
+                   "needs with -XX:StartFlightRecording:settings=profile.",
+                   listed(topics),
+                   run.has_settings ? "those events were off" : "the recording has no such events"),
        {run.has_settings ? Words{"view", "active-settings"} : Words{"summary"},
         Suggestion::Events::all}});
 }

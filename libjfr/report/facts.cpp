@@ -35,7 +35,7 @@ std::string process_text(const Run& run) {
   if (known.started > 0 && known.started < run.from)
     parts.push_back(fmt::format("started {} earlier", duration_text(run.from - known.started)));
   if (run.start_up_end > run.from)
-    parts.push_back(fmt::format("starting up for the first {}",
+    parts.push_back(fmt::format("the first {} count as start-up",
                                 duration_text(std::min(run.start_up_end, run.to) - run.from)));
   return with_commas(parts);
 }
@@ -61,7 +61,7 @@ std::string max_heap_text(const Run& run) {
 
 std::string heap_use_text(const Run& run) {
   if (run.heap.empty()) return "";
-  return bytes_text(run.heap.back().amount) + " in use after the last collection";
+  return bytes_text(run.heap_after_last_collection) + " in use after the last collection";
 }
 
 std::string collector_text(const Run& run) {

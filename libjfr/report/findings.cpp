@@ -65,7 +65,10 @@ Status complete_drafts(Recording& recording, const Scope& scope,
     queries.insert(queries.end(), candidate.draft.questions.begin(),
                    candidate.draft.questions.end());
   if (queries.empty()) return {};
-  const Result<query::Answers> answers = query::answer(recording, queries, scope.filter);
+  // A filter that no question uses must not give the notice that no event passed it.
+  const bool filters = !std::ranges::all_of(queries, &query::Query::ignores_filter);
+  const Result<query::Answers> answers =
+      query::answer(recording, queries, filters ? scope.filter : Filter());
   if (!answers) return answers.error();
   auto table = answers->tables.begin();
   for (Candidate& candidate : candidates) {

@@ -101,7 +101,8 @@ void find_heap_growth(Examination& examination, const HeapFloor& floor) {
   draft.message += floor.is_confirmed()
                        ? " Collections of the old generation did not free it."
                        : " It may be garbage, since the old generation was not collected twice.";
-  ask_for_leak_candidates(draft, from);
+  // A reading has the time of the last collection in its interval, and the value of any.
+  ask_for_leak_candidates(draft, floor.last_time_at(floor.first()) - examination.scope.grain);
   examination.drafts.push_back(std::move(draft));
 }
 

@@ -117,10 +117,9 @@ void find_busy_machine(Examination& examination) {
          busy.from,
          busy.to,
          busy.count,
-         fmt::format(
-             "The machine's CPUs were {} busy, and other processes used {} of them. That can "
-             "make any pause or wait longer.",
-             percent_text(busy.per_nanosecond()), percent_text(others(busy))),
+         fmt::format("The machine's CPUs were {} busy, and other processes used {} of them. That "
+                     "can make any pause or wait longer.",
+                     percent_text(busy.per_nanosecond()), percent_text(others(busy))),
          {{"view", "CPULoad"}}});
   }
 }

@@ -82,7 +82,7 @@ class Measurer {
  private:
   struct Readings {
     std::vector<Reading> jvm_cpu, machine_cpu, throwables, throttling, loaded_classes, heap;
-    std::vector<Stretch> throws;
+    std::vector<Stretch> throws, collections;
   };
 
   void ask_once(std::string_view type, std::string_view columns,
@@ -185,6 +185,11 @@ class Measurer {
     questions_.ask(
         readings_of(events_with("jdk.GCHeapSummary", "when", "After GC"), "amount=min(heapUsed)"),
         into(&Readings::heap));
+    questions_.ask(
+        groups(events_with("jdk.GCHeapSummary", "when", "After GC"), "used=last(heapUsed)"),
+        [this](const Row& row) {
+          runs_[row.run()].heap_after_last_collection = row.number("used");
+        });
     // Start-up may lie before the filter's times.
     questions_.ask(unfiltered(readings_of(events_of("jdk.ClassLoadingStatistics"),
                                           "amount=last(loadedClassCount)")),
@@ -207,6 +212,11 @@ class Measurer {
 
   void ask_about_waits() {
     questions_.ask(
+        groups(events_of("jdk.GarbageCollection"),
+               "startTime, @end, from=avg(startTime), to=avg(@end), total=sum(sumOfPauses), count",
+               scope_.grain),
+        [this](const Row& row) { readings_[row.run()].collections.push_back(stretch_in(row)); });
+    questions_.ask(
         groups(events_of("jdk.GCPhasePause"), kTimedColumns, scope_.grain),
         [this](const Row& row) { runs_[row.run()].gc_pauses.push_back(stretch_in(row)); });
     questions_.ask(groups(lock_waits({{"duration", kStallWait}}), kTimedColumns, scope_.grain),
@@ -217,20 +227,20 @@ class Measurer {
         [this](const Row& row) {
           runs_[row.run()].lock_waits[std::string(row["lock"].text())].push_back(stretch_in(row));
         });
-    questions_.ask(
-        groups(events_of("jdk.VirtualThreadPinned"),
-               "appFrame, from=min(startTime), to=max(@end), total=sum(duration), count, "
-               "longest=max(duration)"),
-        [this](const Row& row) {
-          runs_[row.run()].pinned_sites[row.name("appFrame")] = {stretch_in(row),
-                                                                 row.nanos("longest")};
-        });
+    questions_.ask(groups(events_of("jdk.VirtualThreadPinned"),
+                          "appFrame, from=min(startTime), to=max(@end), total=sum(duration), "
+                          "count, longest=max(duration)"),
+                   [this](const Row& row) {
+                     runs_[row.run()].pinned_sites[row.name("appFrame")] = {stretch_in(row),
+                                                                            row.nanos("longest")};
+                   });
   }
 
-  void ask_for_longest(std::vector<LongEvent> Run::* list, Sources sources, std::string_view more) {
+  void ask_for_longest(std::vector<LongEvent> Run::* list, Sources sources, std::string_view more,
+                       std::string_view duration = "duration") {
     constexpr std::size_t kMostEvents = 20'000;
-    const std::string columns =
-        fmt::format("duration, startTime, @type, eventThread, appFrame, topFrame, {}", more);
+    const std::string columns = fmt::format(
+        "duration={}, startTime, @type, eventThread, appFrame, topFrame, {}", duration, more);
     questions_.ask(highest(std::move(sources), columns, kMostEvents), [this, list](const Row& row) {
       const std::int64_t start = row.nanos("startTime");
       const query::Value& thread = row["eventThread"];
@@ -241,7 +251,8 @@ class Measurer {
                       .id = row["id"].bits,
                       .thread = row.name("eventThread"),
                       .thread_id = thread.object ? thread.object->identity : "",
-                      .place = place_in(row)};
+                      .place = place_in(row),
+                      .is_of_the_jdk = row.has("topFrame") && !row.has("appFrame")};
       if (row.has("port")) {
         event.subject =
             fmt::format("{}:{}", event.subject.empty() ? row["address"].text() : event.subject,
@@ -257,8 +268,10 @@ class Measurer {
     ask_for_longest(&Run::long_lock_waits, lock_waits({{"duration", kStallWait}}),
                     fmt::format("subject={}, id=address", kLockField));
     const query::Range pause{"duration", kLongPauseNote};
-    ask_for_longest(&Run::long_gc_pauses, events_of("jdk.GCPhasePause", {pause}),
-                    "subject=name, id=gcId");
+    ask_for_longest(&Run::long_gc_pauses, events_of("jdk.GCPhasePause", {pause}), "id=gcId");
+    ask_for_longest(&Run::long_gc_pauses,
+                    events_of("jdk.GarbageCollection", {{"longestPause", kLongPauseNote}}),
+                    "id=gcId", "longestPause");
     ask_for_longest(&Run::long_safepoints,
                     events_of("jdk.SafepointBegin", {pause}) +
                         events_with("jdk.ExecuteVMOperation", "safepoint", "true", {pause}),
@@ -279,6 +292,13 @@ class Measurer {
           &readings.loaded_classes, &readings.heap})
       std::ranges::sort(*list, {}, &Reading::time);
     std::ranges::sort(run.old_collections);
+    // A collection gives the length of its pauses too, but not their exact times.
+    if (run.gc_pauses.empty()) {
+      run.gc_pauses = std::move(readings.collections);
+    } else {
+      std::erase_if(run.long_gc_pauses,
+                    [](const LongEvent& pause) { return pause.type == "jdk.GarbageCollection"; });
+    }
     run.jvm_cpu = loads(readings.jvm_cpu);
     run.machine_cpu = loads(readings.machine_cpu);
     run.throttling = increases(readings.throttling);

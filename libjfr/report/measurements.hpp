@@ -36,13 +36,15 @@ struct LongEvent {
   std::int64_t from = 0;
   std::int64_t to = 0;
   std::string type = {};  ///< Its full name, as JDK 11 and later have it.
-  /// The lock's class, the file, the host and port, or the name of the pause or operation.
+  /// The lock's class, the file, the host and port, or the name of the operation.
   std::string subject = {};
   /// The address of the lock, or the id of the collection.
   std::int64_t id = 0;
   std::string thread = {};
   std::string thread_id = {};
   std::string place = {};  ///< The innermost method outside the JDK, or else the innermost.
+  /// It has a stack, and all of that is in the JDK.
+  bool is_of_the_jdk = false;
 
   std::int64_t length() const { return to - from; }
 };
@@ -82,6 +84,7 @@ struct Run : RunScope {
   std::vector<Stretch> throttling = {};
   /// The least heap in use after a collection, in each interval that has one.
   std::vector<Reading> heap = {};
+  double heap_after_last_collection = 0;
   /// When the collections of the old generation or of the whole heap began, in order.
   std::vector<std::int64_t> old_collections = {};
 

@@ -59,7 +59,6 @@ class Questions {
   using TakeRow = std::function<void(const Row&)>;
 
   void ask(query::Query query, TakeRow take);
-  bool empty() const { return queries_.empty(); }
   /// Gives each function its rows, in the order in which the questions were asked. Only the rows of
   /// the first `runs` runs are given, in case a live recording has grown since they were counted.
   Result<query::Catalog> answer(Recording& recording, const Filter& filter, std::size_t runs) const;

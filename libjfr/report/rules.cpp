@@ -96,12 +96,11 @@ std::string rules_manual() {
   std::string text = "| Id | A problem if | A note if | Listed |\n| --- | --- | --- | --- |\n";
   for (const Rule& rule : rules())
     text += fmt::format("| `{}` | {} | {} | {} |\n", rule.id, rule.problem, rule.note, rule.most);
-  return text +
-         fmt::format(
-             "\nA problem that ends during start-up is only a note. Start-up lasts while the "
-             "JVM loads {} classes a\nsecond, for at most {}. Without "
-             "`jdk.ClassLoadingStatistics`, it is the JVM's first {}.\n",
-             kStartUpClassRate, round_time(kLongestStartUp), round_time(kUsualStartUp));
+  return text + fmt::format(
+                    "\nA problem that ends during start-up is only a note. Start-up lasts while "
+                    "the JVM loads {} classes a\nsecond, for at most {}. Without "
+                    "`jdk.ClassLoadingStatistics`, it is the JVM's first {}.\n",
+                    kStartUpClassRate, round_time(kLongestStartUp), round_time(kUsualStartUp));
 }
 
 }  // namespace jfr::detail::report

@@ -15,6 +15,15 @@ constexpr const char* kAllocationSamples = "jdk.ObjectAllocationSample";
 constexpr const char* kTlabSamples =
     "jdk.ObjectAllocationInNewTLAB,jdk.ObjectAllocationOutsideTLAB";
 
+// async-profiler's jdk.ExecutionSample events in the state that marks its samples of CPU time.
+constexpr const char* kMarkedSamples = "STATE_DEFAULT";
+
+// A native function may have neither a class nor parameters, which makes its name ".pow()".
+std::string site_name(const std::string& method) {
+  const bool is_bare = method.starts_with('.') && method.ends_with("()");
+  return is_bare ? method.substr(1, method.size() - 3) : method;
+}
+
 void add_to_site(Site& site, const Stretch& more) {
   Stretch& total = site.total;
   total.from = total.count == 0 ? more.from : std::min(total.from, more.from);
@@ -43,7 +52,7 @@ void SampleMeasurer::ask_about(Questions& questions, const Sources& sources,
                          allocates ? "appFrame" : "topFrame", amount)),
       [this, events](const Row& row) {
         add_to_site(
-            runs_[row.run()].by_events[events].sites[row.name("site")],
+            runs_[row.run()].by_events[events].sites[site_name(row.name("site"))],
             {row.nanos("from"), row.nanos("to"), row.number("amount"), row.number("count")});
       });
 }
@@ -51,11 +60,9 @@ void SampleMeasurer::ask_about(Questions& questions, const Sources& sources,
 void SampleMeasurer::ask(Questions& questions) {
   ask_about(questions, events_of(kCpuTimeSamples), kCpuTimeSamples, "samplingPeriod");
   ask_about(questions, events_of(kDatadogSamples), kDatadogSamples, "weight");
-  // async-profiler also samples sleeping threads, and gives its CPU samples a state of their own.
-  ask_about(questions,
-            events_with(kExecutionSamples, "state", "STATE_RUNNABLE") +
-                events_with(kExecutionSamples, "state", "STATE_DEFAULT"),
-            kExecutionSamples, "");
+  ask_about(questions, events_with(kExecutionSamples, "state", kMarkedSamples), kMarkedSamples, "");
+  ask_about(questions, events_with(kExecutionSamples, "state", "STATE_RUNNABLE"), kExecutionSamples,
+            "");
   ask_about(questions, events_of(kAllocationSamples), kAllocationSamples, "weight");
   // An object that needed a new TLAB stands for the whole TLAB, if its size is known.
   const auto in_new_tlab = [](const query::Range& size) {
@@ -113,8 +120,10 @@ void SampleMeasurer::finish(std::vector<Run>& runs) {
     };
     Run& run = runs[i];
     leave_out_earlier_allocation(measured);
-    run.cpu_events = take_first({kCpuTimeSamples, kDatadogSamples, kExecutionSamples},
-                                run.cpu_samples, run.cpu_sites);
+    run.cpu_events =
+        take_first({kCpuTimeSamples, kDatadogSamples, kMarkedSamples, kExecutionSamples},
+                   run.cpu_samples, run.cpu_sites);
+    if (run.cpu_events == kMarkedSamples) run.cpu_events = kExecutionSamples;
     run.allocation_events =
         take_first({kAllocationSamples, kTlabSamples}, run.allocated, run.allocation_sites);
   }

@@ -29,13 +29,27 @@ std::vector<Stretch> in_buckets(std::span<const Stretch> stretches, std::int64_t
 
 std::vector<Stretch> episodes(std::span<const Stretch> stretches,
                               const std::function<bool(const Stretch&)>& holds) {
+  const auto joined = [](const Stretch& first, const Stretch& next) {
+    return Stretch{first.from, next.to, first.amount + next.amount, first.count + next.count};
+  };
   std::vector<Stretch> found;
-  for (const Stretch& stretch : stretches) {
+  for (std::size_t i = 0; i < stretches.size(); ++i) {
+    const Stretch& stretch = stretches[i];
     if (!holds(stretch)) continue;
-    if (found.empty() || found.back().to != stretch.from) found.push_back({stretch.from});
-    found.back().to = stretch.to;
-    found.back().amount += stretch.amount;
-    found.back().count += stretch.count;
+    if (!found.empty() && found.back().to == stretch.from) {
+      found.back() = joined(found.back(), stretch);
+      continue;
+    }
+    const bool follows_a_dip = !found.empty() && found.back().to == stretches[i - 1].from &&
+                               stretches[i - 1].to == stretch.from;
+    if (follows_a_dip) {
+      const Stretch whole = joined(joined(found.back(), stretches[i - 1]), stretch);
+      if (holds(whole)) {
+        found.back() = whole;
+        continue;
+      }
+    }
+    found.push_back(stretch);
   }
   return found;
 }

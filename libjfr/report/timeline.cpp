@@ -85,8 +85,9 @@ Timeline make_timeline(const Scope& scope, const Measurements& measurements) {
     });
   }
   add({"gc", "GC pauses", Unit::share}, [&](const Run& run) {
-    return measurements.records(run, "jdk.GCPhasePause") ? throughout(run, run.gc_pauses)
-                                                         : Contribution();
+    return measurements.records(run, "jdk.GCPhasePause, jdk.GarbageCollection")
+               ? throughout(run, run.gc_pauses)
+               : Contribution();
   });
   add({"heap", "Heap after GC", Unit::bytes}, heap_levels);
   add({"allocation", "Allocation", Unit::bytes_per_second}, [](const Run& run) {

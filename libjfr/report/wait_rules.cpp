@@ -20,8 +20,10 @@ struct SlowTarget {
   double total = 0;
 };
 
-// Standard input and the pipes of child processes have no path, and they wait for a writer.
-bool reads_a_stream(const LongEvent& event) {
+// Standard input and the pipes of child processes, which have no path, wait for a writer. A socket
+// that no method of the program reads is one of the JDK's servers, such as that of JMX.
+bool waits_for_input(const LongEvent& event) {
+  if (event.type == "jdk.SocketRead") return event.is_of_the_jdk;
   return event.type == "jdk.FileRead" &&
          (event.subject.empty() || event.subject.starts_with("/dev/"));
 }
@@ -64,7 +66,7 @@ void find_slow_io(Examination& examination) {
   }
   std::map<std::pair<std::string_view, std::string_view>, SlowTarget> targets;
   for (const LongEvent& event : run.long_io) {
-    if (reads_a_stream(event)) continue;
+    if (waits_for_input(event)) continue;
     // The filter's times may be little longer than one slow read, so this goes by the whole run.
     const bool listens =
         event.type.ends_with("Read") && reading_time[{event.thread_id, event.subject}] >=
@@ -92,11 +94,13 @@ void find_pinned_threads(Examination& examination) {
                             all.amount >= kPinnedShare * static_cast<double>(run.whole_length);
     Draft draft{RuleId::pinned_threads, is_problem, all.from, all.to, all.amount};
     draft.message = fmt::format(
-        "Virtual threads blocked {}{} while pinned, so that their carrier threads could run "
-        "nothing "
-        "else for {}. The longest took {}.",
-        counted(all.count, "time"), in_place(place), duration_text(all.amount),
-        duration_text(site.longest));
+        "Virtual threads blocked for {}{} while pinned, so their carrier threads could run nothing "
+        "else.",
+        duration_text(all.amount), in_place(place));
+    if (all.count > 1) {
+      draft.message += fmt::format(" That happened {}, and the longest took {}.",
+                                   counted(all.count, "time"), duration_text(site.longest));
+    }
     draft.suggestion = {{"top", "--events", "VirtualThreadPinned", "--sort", "total"}};
     draft.questions = {
         sorted_by("total", groups(events_of("jdk.VirtualThreadPinned", during(all.from, all.to)),

@@ -154,13 +154,17 @@ public class Planted {
   // Makes each full collection take some tens of milliseconds.
   static Object ballast() {
     List<Integer> nodes = new LinkedList<>();
-    for (int i = 0; i < 1_000_000; i++) nodes.add(0);
+    for (int i = 0; i < 600_000; i++) nodes.add(0);
     return nodes;
   }
 
   static void collectOften() {
     garbage = ballast();
-    for (long end = System.nanoTime() + 3_500_000_000L; System.nanoTime() < end; sleep(10)) System.gc();
+    long end = System.nanoTime() + 3_500_000_000L;
+    for (int done = 0; done < 12 || System.nanoTime() < end; done++) {
+      System.gc();
+      sleep(10);
+    }
   }
 
   static long collectionMillis() {
