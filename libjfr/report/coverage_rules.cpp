@@ -72,7 +72,7 @@ void apply_coverage_rules(Examination& examination) {
          static_cast<double>(run.loss_time.length()),
          fmt::format("The producer lost {}, so counts in this report may be too low.",
                      listed(run.losses)),
-         {{"summary", "--events", "DataLoss,*Lost"}, Suggestion::Events::all}});
+         {{"summary", "--events", "*Los?"}, Suggestion::Events::all}});
   }
   find_events_that_are_off(examination);
 }

@@ -5,6 +5,7 @@ report_sources = files(
   'findings.cpp',
   'heap_rules.cpp',
   'load_rules.cpp',
+  'lock_holder.cpp',
   'lock_rules.cpp',
   'measurements.cpp',
   'pause_rules.cpp',

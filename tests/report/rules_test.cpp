@@ -34,6 +34,19 @@ TEST(ReportRules, AStallNamesTheHolderAndNotAnotherWaiter) {
               ElementsAre(HasSubstr("The holder was the thread \"t9\"")));
 }
 
+TEST(ReportRules, AWaiterThatWasNotRecordedIsNotBlamed) {
+  CraftedRun run;
+  run.monitor_wait(20, 22.5, 1, 3);
+  run.during(19, 22.49, "ThreadPark", {{"eventThread", thread_named("t3", 3)}});
+  EXPECT_THAT(run.findings(),
+              ElementsAre(HasSubstr("The holder was the thread \"t3\", which was parked")));
+  run.during(19.9, 22.495, "SocketRead",
+             {{"eventThread", thread_named("t9", 9)}, {"port", 50'000}});
+  EXPECT_THAT(run.findings(),
+              ElementsAre(HasSubstr(
+                  "The holder was probably the thread \"t9\", which read from a socket")));
+}
+
 TEST(ReportRules, AStarvedThreadBlamesNoHolder) {
   CraftedRun run;
   run.monitor_wait(20, 22, 1, 2);
