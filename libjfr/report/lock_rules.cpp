@@ -105,6 +105,10 @@ void apply_lock_rules(Examination& examination) {
   for (const Stall& stall : find_stalls(run.long_lock_waits))
     examination.drafts.push_back(stall_draft(stall, examination));
   for (const auto& [lock_class, waits] : run.lock_waits) {
+    // Most classes have too little waiting for any finding, and need not be cut into steps.
+    double total = 0;
+    for (const Stretch& wait : waits) total += wait.amount;
+    if (total < kContendingThreadsNote * kContentionLength) continue;
     const auto graded = graded_episodes(
         examination.in_steps(waits), kContendingThreads, kContendingThreadsNote,
         &Stretch::per_nanosecond,

@@ -29,7 +29,7 @@ std::int64_t round_width(double nanos, double parts) {
 // The bound on the intervals of all runs together bounds the memory that the tables take.
 void choose_widths(Scope& scope) {
   constexpr double kMostBuckets = 300;
-  constexpr double kMostIntervals = 10'000;
+  constexpr double kMostIntervals = 4000;
   double recorded = 0;
   for (const RunScope& run : scope.runs)
     recorded += run.is_covered() ? static_cast<double>(run.to - run.from) : 0;

@@ -51,7 +51,7 @@ void add_run(Series& series, Contribution contribution, const Run& run, const Ti
     if (known[i].amount <= 0) continue;
     series.values.resize(timeline.buckets, NAN);
     const double value =
-        std::max(amounts[i].amount, 0.0) / known[i].amount * (is_rate ? kSecond : 1);
+        std::max(amounts[i].amount, 0.0) / known[i].amount * (is_rate ? double{kSecond} : 1.0);
     double& all =
         series.values.at(static_cast<std::size_t>((amounts[i].from - timeline.start) / width));
     all = adds_up && !std::isnan(all) ? all + value : std::fmax(all, value);

@@ -11,9 +11,9 @@ namespace test {
 namespace {
 
 std::int64_t nanos_at(const Json& instant) {
-  return jfr::detail::read::parse_instant(instant.get<std::string>())
-      .value_or(jfr::detail::read::Time())
-      .saturated_nanos();
+  const auto time = jfr::detail::read::parse_instant(instant.get<std::string>());
+  if (!time) throw std::runtime_error("not an instant: " + instant.dump());
+  return time->saturated_nanos();
 }
 
 struct Expected {
