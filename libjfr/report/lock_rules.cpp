@@ -50,7 +50,7 @@ std::vector<Stall> find_stalls(const std::vector<LongEvent>& waits) {
   return stalls;
 }
 
-Draft stall_draft(const Stall& stall, const Examination& examination) {
+Draft stall_draft(const Stall& stall, const Examination& examination, bool may_be_listed) {
   const LongEvent& wait = *stall.longest;
   const std::string lock = lock_text(wait.subject);
   Draft draft{RuleId::stall, true, stall.all.from, stall.all.to,
@@ -72,7 +72,7 @@ Draft stall_draft(const Stall& stall, const Examination& examination) {
   draft.suggestion = {{"view", "JavaMonitorEnter", "--show",
                        "startTime,duration,eventThread,previousOwner,appFrame", "--where",
                        fmt::format("address=={:#x}", static_cast<std::uint64_t>(wait.id))}};
-  ask_for_holder(draft, wait);
+  if (may_be_listed) ask_for_holder(draft, wait);
   return draft;
 }
 
@@ -102,8 +102,15 @@ Draft contention_draft(const std::string& lock_class, const Stretch& episode, bo
 
 void apply_lock_rules(Examination& examination) {
   const Run& run = examination.run;
-  for (const Stall& stall : find_stalls(run.long_lock_waits))
-    examination.drafts.push_back(stall_draft(stall, examination));
+  std::vector<Stall> stalls = find_stalls(run.long_lock_waits);
+  // There may be thousands, and the questions about a holder take memory. This is the report's
+  // order.
+  std::ranges::sort(stalls, {}, [&](const Stall& stall) {
+    return std::tuple(stall.all.to <= run.start_up_end, -stall.longest->length(), stall.all.from);
+  });
+  for (std::size_t i = 0; i < stalls.size(); ++i)
+    examination.drafts.push_back(
+        stall_draft(stalls[i], examination, i < rule_of(RuleId::stall).most));
   for (const auto& [lock_class, waits] : run.lock_waits) {
     // Most classes have too little waiting for any finding, and need not be cut into steps.
     double total = 0;

@@ -104,7 +104,8 @@ TEST(ReportCommand, SaysHowManyFindingsItLeavesOut) {
   const std::vector<std::string> findings = run.findings();
   ASSERT_EQ(findings.size(), 5);
   EXPECT_THAT(findings.front(), testing::StartsWith("problem stall 81-82.8"));
-  EXPECT_THAT(findings.back(), testing::EndsWith("leaves out 3 more findings of this kind."));
+  EXPECT_THAT(findings.back(),
+              testing::EndsWith("\"t9\". The report leaves out 3 more findings of this kind."));
 }
 
 TEST(ReportCommand, TextStaysText) {

@@ -89,7 +89,7 @@ TEST(ReportRules, StartUpIsNoProblem) {
   for (const auto& [time, count] : {std::pair(1, 0), {2, 50'000}, {3, 50'000}})
     run.at(time, "ExceptionStatistics", {{"throwables", count}});
   for (int second = 1; second < 100; ++second)
-    run.collection(second, "SerialOld", std::min(second, 10) * 50);
+    run.collection(second, "SerialOld", std::int64_t{50} * std::min(second, 10));
   const auto in_start_up = AllOf(StartsWith("note "), HasSubstr("during start-up"));
   EXPECT_THAT(run.findings(), ElementsAre(in_start_up, in_start_up, in_start_up));
   run.during(50, 50.5, "GCPhasePause", {{"gcId", 2}});
