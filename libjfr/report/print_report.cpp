@@ -106,8 +106,11 @@ class TimelineText {
   }
 
   std::string axis() const {
+    constexpr std::int64_t kNanosPerDay = 86'400'000'000'000;
     const auto clock = [&](std::int64_t time) {
-      return clock_text(time, report_.utc_offset_seconds).substr(0, 8);
+      return report_.to - report_.from >= kNanosPerDay
+                 ? date_text(time, report_.utc_offset_seconds)
+                 : clock_text(time, report_.utc_offset_seconds).substr(0, 8);
     };
     const std::string first = clock(report_.from);
     return fmt::format("{}{} {:>{}}\n", label_cell(""), first, clock(report_.to),
