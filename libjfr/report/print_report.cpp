@@ -177,8 +177,8 @@ Status print_report(Recording& recording, const ReportOptions& options, const Ou
   using namespace detail::report;
   const Result<Report> report = analyze(recording, options);
   if (!report) return report.error();
-  return output(options.format == ReportFormat::json ? as_json(*report)
-                                                     : as_text(*report, options.width));
+  return output(options.format == ReportStyle::json ? as_json(*report)
+                                                    : as_text(*report, options.width));
 }
 
 }  // namespace jfr

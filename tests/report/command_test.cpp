@@ -1,6 +1,10 @@
 // The inputs, filters and output of `jfrdump report`.
 #include <filesystem>
 
+// The two headers about reports must not declare the same name.
+#include <jfr/check.hpp>
+#include <jfr/report.hpp>
+
 #include "report/crafted_run.hpp"
 #include "report/report.hpp"
 

@@ -18,7 +18,7 @@ struct ReportArguments {
 
 int run(ReportArguments& arguments) {
   jfr::ReportOptions& options = arguments.options;
-  options.format = static_cast<jfr::ReportFormat>(arguments.format.value_or(0));
+  options.format = static_cast<jfr::ReportStyle>(arguments.format.value_or(0));
   options.inputs = arguments.source.inputs();
   options.width = cli::terminal_width();
   return cli::with_recording(arguments.source, [&](jfr::Recording& recording) {

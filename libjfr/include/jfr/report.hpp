@@ -11,7 +11,7 @@
 
 namespace jfr {
 
-enum class ReportFormat : std::uint8_t {
+enum class ReportStyle : std::uint8_t {
   text,  ///< The JVM, a timeline and the findings, for a terminal.
   json,  ///< {"findings":[{"id","severity","from","to","message","command"}]}, worst first.
 };
@@ -19,7 +19,7 @@ enum class ReportFormat : std::uint8_t {
 struct ReportOptions {
   /// Events that last into the filter's times always count.
   Filter filter = {};
-  ReportFormat format = ReportFormat::text;
+  ReportStyle format = ReportStyle::text;
   /// The paths that the suggested commands name. The default is the recording's own files.
   std::vector<std::string> inputs = {};
   /// The width of text in characters; 0 means 100.
