@@ -12,6 +12,7 @@ cli::Command inspect_command();
 cli::Command tail_command();
 cli::Command record_command();
 cli::Command view_command();
+cli::Command report_command();
 cli::Command top_command();
 cli::Command flame_command();
 cli::Command convert_command();

@@ -17,6 +17,7 @@ jfrdump = executable(
   'record/running_jvm.cpp',
   'record/surroundings.cpp',
   'repair.cpp',
+  'report.cpp',
   'scrub.cpp',
   'summary.cpp',
   'tail.cpp',
