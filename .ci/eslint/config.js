@@ -4,7 +4,7 @@ import globals from 'globals';
 export default [
   js.configs.recommended,
   {
-    // The scripts are put into a page as they are, so they are not modules.
+    // The tests put their scripts into a page as they are, so those are not modules.
     ignores: ['.ci/**'],
     languageOptions: {
       sourceType: 'script',
@@ -12,5 +12,6 @@ export default [
       globals: {...globals.browser, frames: 'off', focus: 'off'},
     },
   },
+  {files: ['web/**'], languageOptions: {sourceType: 'module'}},
   {rules: {eqeqeq: 'error', 'no-var': 'error', 'prefer-const': 'error'}},
 ];

@@ -47,19 +47,6 @@ std::vector<std::uint32_t> sort_used(std::vector<T>& values, const std::vector<b
   return positions;
 }
 
-// Sorts the samples, and adds up those that have the same key.
-void sort_samples(std::vector<SummedProfile::Sample>& samples) {
-  std::ranges::sort(samples, {}, &SummedProfile::Sample::key);
-  std::size_t kept = 0;
-  for (const SummedProfile::Sample& sample : samples) {
-    if (kept > 0 && samples[kept - 1].key == sample.key)
-      samples[kept - 1].amount.add(sample.amount);
-    else
-      samples[kept++] = sample;
-  }
-  samples.resize(kept);
-}
-
 // The table's numbers depend on the timing of the threads, and it tells apart some frames that a
 // profile shows alike. So every list is sorted and merged here.
 class ProfileNamer {
@@ -220,6 +207,18 @@ class ProfileNamer {
 };
 
 }  // namespace
+
+void sort_samples(std::vector<SummedProfile::Sample>& samples) {
+  std::ranges::sort(samples, {}, &SummedProfile::Sample::key);
+  std::size_t kept = 0;
+  for (const SummedProfile::Sample& sample : samples) {
+    if (kept > 0 && samples[kept - 1].key == sample.key)
+      samples[kept - 1].amount.add(sample.amount);
+    else
+      samples[kept++] = sample;
+  }
+  samples.resize(kept);
+}
 
 bool name_profile(SummedProfile& profile, std::vector<RawSample> samples, scan::NamedStacks names,
                   const Naming& naming) {

@@ -28,4 +28,7 @@ struct Naming {
 bool name_profile(SummedProfile& profile, std::vector<RawSample> samples, scan::NamedStacks names,
                   const Naming& naming);
 
+/// Sorts the samples, and adds up those that have the same key.
+void sort_samples(std::vector<SummedProfile::Sample>& samples);
+
 }  // namespace jfr::detail::profile

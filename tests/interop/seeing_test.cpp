@@ -130,7 +130,7 @@ class FlameGraph : public testing::Test {
   std::string use(const std::string& arguments, const std::string& script) const {
     scratch.write("driver.html", "<script>" +
                                      read_file(source_path("tests/interop/flame_driver.js")) +
-                                     "</script><script>" + script + "</script>");
+                                     "</script><script type=module>" + script + "</script>");
     const Outcome outcome = scratch.run("jfrdump flame " + arguments +
                                         R"sh( -o page.html && cat driver.html >> page.html &&
         timeout 300 chromium --headless --disable-gpu --disable-quic --no-first-run \
@@ -160,7 +160,7 @@ TEST_F(FlameGraph, ZoomsSearchesInvertsAndKeepsNamesAsText) {
   EXPECT_EQ(use("'<b>.jfr'", R"(
       say(document.title + ', ' + document.images.length + ' images');
       hover(.5, 0); hover(.1, 1); hover(.1, 2); hover(.3, 2); hover(.99, 3);
-      click(.3, 2); say(part('zoom').textContent); hover(.99, 3);
+      click(.3, 2); say(part('chosen').textContent); hover(.99, 3);
       part('reset').click(); hover(.99, 3);
       colour(.6, 2); colour(.6, 3);
       type('MAP.'); colour(.6, 2); colour(.6, 3);
@@ -174,7 +174,7 @@ all | Total: 10 samples (100.00%)
 <img src=x onerror=say('injected')> | Total: 2 samples (20.00%) | Self: 2 samples (20.00%)
 </script> | Total: 2 samples (20.00%) | Self: 0 samples (0.00%)
 nothing
-</script>: 2 samples (20.00%)
+</script> Total: 2 samples (20.00%) · Self: 0 samples (0.00%)
 java.util.Map.get | Total: 2 samples (20.00%) | Self: 2 samples (20.00%)
 nothing
 light warm
@@ -212,12 +212,12 @@ TEST_F(FlameGraph, ComparesSharesWithABase) {
       for (const across of [.3, .7, .95]) { colour(across, 1); hover(across, 1); }
       part('before').click(); hover(.1, 1);)"),
             R"(light warm
-A.grew | Now: 5 samples (62.50%) | Base: 10 samples (25.00%) | Change: +37.50 points
+A.grew | Now: 5 samples (62.50%) | Base: 10 samples (25.00%) | Change: +37.50 points (×2.50)
 light grey
-A.same$$Lambda.run | Now: 2 samples (25.00%) | Base: 10 samples (25.00%) | Change: 0.00 points
+A.same$$Lambda.run | Now: 2 samples (25.00%) | Base: 10 samples (25.00%) | Change: 0.00 points (×1.00)
 light blue
-A.shrank | Now: 1 sample (12.50%) | Base: 10 samples (25.00%) | Change: -12.50 points
-A.gone | Now: 0 samples (0.00%) | Base: 10 samples (25.00%) | Change: -25.00 points
+A.shrank | Now: 1 sample (12.50%) | Base: 10 samples (25.00%) | Change: -12.50 points (×0.50)
+A.gone | Now: 0 samples (0.00%) | Base: 10 samples (25.00%) | Change: -25.00 points (gone)
 
 )");
 }

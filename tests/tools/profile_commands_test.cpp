@@ -152,9 +152,9 @@ TEST_F(ProfileCommands, GeneratedNamesMatchWheneverRunsAreCombinedOrCompared) {
         << inputs;
   }
   EXPECT_EQ(top("--sort total --fail-above 0 --diff names-a.jfr names-b.jfr")["rows"].size(), 13U);
-  EXPECT_EQ(out("jfrdump flame --diff names-a.jfr names-b.jfr -o - | grep '^\"frames\":' | uniq -c "
-                "| cut -c7"),
-            "2\n");
+  EXPECT_EQ(out("for pair in a,a a,b b,b; do jfrdump flame --diff names-${pair/,/.jfr names-}.jfr "
+                "-o -; done | grep '^\"frames\":' | uniq -c | cut -c7"),
+            "3\n");
 }
 
 TEST_F(ProfileCommands, ACutStackIsUnderItsOwnRoot) {
