@@ -33,7 +33,8 @@ class ProfileMaker {
     if (const Status fields = pass_.fields.verdict(); !fields) return fields.error();
     const SampleFacts& facts = pass_.sums.facts();
     Sums& sums = pass_.sums.sums();
-    if (sums.samples.empty()) return explain_nothing();
+    if (sums.samples.empty())
+      return plan_.detail().optional ? Result(SummedProfile{}) : explain_nothing();
     if (!options_.weight.empty() && facts.units.size() > 1) {
       return Error{ErrorCode::invalid_argument,
                    fmt::format("{}: the unit of {} differs between the event types; select fewer",

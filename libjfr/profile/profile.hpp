@@ -10,6 +10,8 @@
 
 #include <jfr/profile.hpp>
 
+#include "profile/time_buckets.hpp"
+
 namespace jfr::detail::profile {
 
 /// What tells samples apart, besides the classes and methods of their frames.
@@ -33,6 +35,11 @@ struct ProfileDetail {
   Idle idle = Idle::keep;
   /// Whether it will be compared with another run, so that generated names must lose their numbers.
   bool compared = false;
+  /// If there are any, SampleKey::user_data is a bucket's number. A wait is shared out among the
+  /// buckets that it lasts through, and counts as a sample in the first.
+  TimeBuckets buckets = {};
+  /// Whether it is normal to find no samples, which then gives an empty profile.
+  bool optional = false;
 };
 
 struct ProfileFrame {

@@ -21,6 +21,7 @@ struct ChosenGroups {
     const SampleGroup* group;
     TimedAmount timed;
     std::uint64_t first_bytes;
+    std::int64_t user_data;
   };
   const TypeScan* type;
   SampleSums::BucketPtr bucket;
@@ -135,14 +136,21 @@ class SamplerChooser {
     ChosenGroups& taken = chosen.emplace_back(ChosenGroups{&type, bucket});
     SampleFacts facts;
     bool has_weight = false;
+    const TimeBuckets& buckets = plan_.detail().buckets;
     const auto take_group = [&](const SampleGroup& group, std::uint64_t first_bytes) {
-      TimedAmount timed{cut_series(group, period)};
-      const Amount& amount = timed.amount;
-      if (amount.samples == 0) return;
-      timed.nanos = by_timer ? Amount::times(amount.samples, period) : amount.weight;
-      taken.groups.push_back({&group, timed, first_bytes});
+      const Amount amount = cut_series(group, period);
+      if (amount.samples == 0 && amount.weight == 0) return;
+      const auto take_part = [&](std::int64_t user_data, const Amount& part) {
+        const std::uint64_t nanos = by_timer ? Amount::times(part.samples, period) : part.weight;
+        taken.groups.push_back({&group, {part, nanos}, first_bytes, user_data});
+        Amount::add(facts.nanos, nanos);
+      };
+      if (group.series_start && buckets.count > 0)
+        share_out_series(buckets, plan_.selection().window(), *group.series_start,
+                         Amount::times(group.amount.samples, period), amount, take_part);
+      else
+        take_part(group.user_data, amount);
       has_weight |= amount.weight > 0;
-      Amount::add(facts.nanos, timed.nanos);
       const auto own =
           has_own_period ? static_cast<std::int64_t>(amount.weight / amount.samples) : recorded;
       if (own > 0 && (facts.shortest_period == 0 || own < facts.shortest_period))
@@ -202,13 +210,13 @@ class GroupNamer {
     named.clear();
     read::clear_and_shrink(threads_);
     read::clear_and_shrink(values_);
-    for (const auto& [group, timed, first_bytes] : chosen.groups) {
+    for (const auto& [group, timed, first_bytes, user_data] : chosen.groups) {
       const read::Node stack = type.stacks.look_up(group->stack);
       RawKey key = name_value(type.plan->value, group->value);
       key.stack = namer_.stack(detail_.stacks || parked ? stack : read::Node{});
       key.thread =
           name_thread(detail_.threads ? type.threads.look_up(group->thread) : read::Node{});
-      key.user_data = group->user_data;
+      key.user_data = user_data;
       key.parked = parked;
       named.push_back({key, timed, group->failed, group->biased,
                        read::truth_of(read::field(stack, "truncated")), first_bytes});

@@ -66,6 +66,24 @@ std::uint64_t samples_inside(const scan::TimeWindow& window, std::int64_t start,
   return end - std::min(end, window.from ? before(*window.from) : 0);
 }
 
+void share_out_series(const TimeBuckets& buckets, const scan::TimeWindow& window,
+                      std::int64_t start, std::uint64_t span, const Amount& amount,
+                      const std::function<void(std::int64_t, const Amount&)>& take) {
+  const std::int64_t end =
+      start + static_cast<std::int64_t>(std::min(
+                  span, static_cast<std::uint64_t>(INT64_MAX - std::max<std::int64_t>(start, 0))));
+  Amount left = amount;
+  buckets.share_out(amount.samples, std::max(start, window.from.value_or(start)),
+                    std::min(end, window.to.value_or(end)),
+                    [&](std::int64_t bucket, std::uint64_t samples) {
+                      const std::uint64_t weight = samples == left.samples
+                                                       ? left.weight
+                                                       : left.weight / left.samples * samples;
+                      left = {left.samples - samples, left.weight - weight};
+                      take(bucket, {samples, weight});
+                    });
+}
+
 // The columns of a sample, in the order of the paths in paths_of_samples().
 struct SampleScan::Columns {
   explicit Columns(const scan::Batch& of)
@@ -261,6 +279,58 @@ bool SampleScan::hold_if_first(TypeScan& type, const Columns& columns, std::size
   return true;
 }
 
+inline void SampleScan::add_to_group(TypeScan& type, const Columns& columns, std::size_t row,
+                                     const SampleGroup& sample) {
+  const GroupKey key = {type.plan->layout->index << 2 | static_cast<std::size_t>(sample.state),
+                        sample.stack, sample.thread, columns.value.key(row),
+                        static_cast<std::uint64_t>(sample.user_data)};
+  const std::size_t position = sample.series_start
+                                   ? type.groups.size()
+                                   : groups_.try_emplace(key, type.groups.size()).first->second;
+  if (position == type.groups.size()) {
+    type.groups.emplace_back(sample).value = columns.value.value(row);
+    return;
+  }
+  SampleGroup& group = type.groups[position];
+  group.amount.add(sample.amount);
+  Amount::add(group.failed, sample.failed);
+  Amount::add(group.biased, sample.biased);
+}
+
+// Adds the sample to each time bucket that it lasts through.
+void SampleScan::add_by_time(TypeScan& type, const Columns& columns, std::size_t row,
+                             SampleGroup sample) {
+  const TimeBuckets& buckets = plan_.detail().buckets;
+  const scan::TimeWindow& window = plan_.selection().window();
+  const read::EventTicks ticks = read::ticks_of(columns.batch.event(row));
+  const std::int64_t start = columns.clock.time(ticks.start);
+  const Amount whole = sample.amount;
+  const auto add_part = [&](std::int64_t bucket, const Amount& part) {
+    sample.user_data = bucket;
+    sample.amount = part;
+    add_to_group(type, columns, row, sample);
+    sample.failed = sample.biased = 0;
+  };
+  if (type.plan->sampler == Sampler::wall_clock && whole.samples > 1) {
+    if (columns.span.exists()) {
+      share_out_series(buckets, window, start, quantity_of(columns.span, row, columns.clock), whole,
+                       add_part);
+      return;
+    }
+    sample.series_start = start;
+  } else if (type.plan->weight.path() == model::kDuration && whole.weight > 0) {
+    const std::int64_t end = scan::end_of(ticks, columns.clock);
+    std::uint64_t samples = whole.samples;
+    buckets.share_out(whole.weight, std::max(start, window.from.value_or(start)),
+                      std::min(end, window.to.value_or(end)),
+                      [&](std::int64_t bucket, std::uint64_t weight) {
+                        add_part(bucket, {std::exchange(samples, 0), weight});
+                      });
+    return;
+  }
+  add_to_group(type, columns, row, sample);
+}
+
 void SampleScan::add_samples(TypeScan& type, const scan::Batch& batch,
                              scan::ChunkSelection& filter) {
   const TypePlan& plan = *type.plan;
@@ -268,6 +338,7 @@ void SampleScan::add_samples(TypeScan& type, const scan::Batch& batch,
   type.stacks = columns.stack;
   type.threads = columns.thread;
   const bool own_weight = !plan_.options().weight.empty();
+  const TimeBuckets& buckets = plan_.detail().buckets;
   std::optional<std::uint64_t> state_key;
   ThreadState state = ThreadState::running;
   SampleGroup sample;
@@ -288,6 +359,8 @@ void SampleScan::add_samples(TypeScan& type, const scan::Batch& batch,
     sample.thread = plan_.detail().threads ? columns.thread.key(row) : 0;
     sample.state = state;
     sample.user_data = columns.user_data.integer(row);
+    if (buckets.count > 0)
+      sample.user_data = buckets.bucket_of(columns.clock.time(read::ticks_of(batch.event(row)).start));
     sample.series_start.reset();
     const bool passed = !filter.tests_values() || cut_to_filter(plan, columns, row, filter, sample);
     sample.failed = columns.failed.boolean(row) ? sample.amount.samples : 0;
@@ -298,20 +371,10 @@ void SampleScan::add_samples(TypeScan& type, const scan::Batch& batch,
       continue;
     type.inexact |= inexact;
 
-    const GroupKey key = {plan.layout->index << 2 | static_cast<std::size_t>(state), sample.stack,
-                          sample.thread, columns.value.key(row),
-                          static_cast<std::uint64_t>(sample.user_data)};
-    const std::size_t position = sample.series_start
-                                     ? type.groups.size()
-                                     : groups_.try_emplace(key, type.groups.size()).first->second;
-    if (position == type.groups.size()) {
-      type.groups.emplace_back(sample).value = columns.value.value(row);
-      continue;
-    }
-    SampleGroup& group = type.groups[position];
-    group.amount.add(sample.amount);
-    Amount::add(group.failed, sample.failed);
-    Amount::add(group.biased, sample.biased);
+    if (buckets.count == 0)
+      add_to_group(type, columns, row, sample);
+    else
+      add_by_time(type, columns, row, sample);
   }
 }
 

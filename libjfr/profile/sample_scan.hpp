@@ -8,6 +8,7 @@
 #include <bitset>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -29,8 +30,8 @@ struct SampleGroup {
   Amount amount = {};
   std::uint64_t failed = 0;
   std::uint64_t biased = 0;
-  /// Set for a series of samples that is still to be cut to the filter's times, because only the
-  /// settings tell how far apart they are. It is the time of the first.
+  /// Set for a series of samples that is still to be cut to the filter's times or to time buckets,
+  /// because only the settings tell how far apart they are. It is the time of the first.
   std::optional<std::int64_t> series_start = std::nullopt;
 };
 
@@ -47,6 +48,12 @@ struct FirstAllocation {
 /// last.
 std::uint64_t samples_inside(const scan::TimeWindow& window, std::int64_t start,
                              std::uint64_t count, std::uint64_t span);
+
+/// Shares a series of samples out among the buckets, and calls `take(bucket, amount)` for each part.
+/// `amount` is what the series has inside the window.
+void share_out_series(const TimeBuckets& buckets, const scan::TimeWindow& window,
+                      std::int64_t start, std::uint64_t span, const Amount& amount,
+                      const std::function<void(std::int64_t, const Amount&)>& take);
 
 /// Each thread has a scan of its own.
 class SampleScan {
@@ -100,6 +107,9 @@ class SampleScan {
   void add_samples(TypeScan& type, const scan::Batch& batch, scan::ChunkSelection& filter);
   bool cut_to_filter(const TypePlan& type, const Columns& columns, std::size_t row,
                      scan::ChunkSelection& filter, SampleGroup& sample) const;
+  void add_to_group(TypeScan& type, const Columns& columns, std::size_t row,
+                    const SampleGroup& sample);
+  void add_by_time(TypeScan& type, const Columns& columns, std::size_t row, SampleGroup sample);
   bool hold_if_first(TypeScan& type, const Columns& columns, std::size_t row,
                      const SampleGroup* passed);
   void add_counts(TypeScan& type, const scan::Batch& batch, scan::ChunkSelection& filter) const;

@@ -76,7 +76,7 @@ class FlamePage(PageTest):
         for key in ("Down", "Down", "Down", "Right", "Up", "Left"):
             page.press("Arrow" + key)
             seen.append(self.selected().split(".", 2)[2])
-        self.assertEqual(seen, ["main", "parse", "HashMap.get", "TreeMap.put", "store", "parse"])
+        self.assertEqual(seen, ["main", "parse", "HashMap.get", "File.sync", "store", "parse"])
         page.press("Enter")
         self.assertEqual(page.hover(page.frame(0.99, 2))[0], "shop.App.parse")
         self.assertEqual(page.of("#chosen", "role"), "status")
