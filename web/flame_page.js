@@ -14,10 +14,10 @@ function startFlamePage(data) {
   const {sides, flags} = data;
   const profile = new Profile(data, sides.map(side => side.totals));
   document.title = element('title').textContent = sides.map(side => side.file).join(' compared with ');
-  element('about').append(
-      ...problemWarnings(sides.flatMap(side => side.problems)),
-      ...sides.map((side, i) => describeSide(side, profile.compared && ['Now', 'Base'][i])),
-      flags ? make('p', {}, 'Made with ', make('b', {}, flags)) : '');
+  element('about').prepend(...problemWarnings(sides.flatMap(side => side.problems)),
+                           flags ? make('p', {}, 'Made with ', make('b', {}, flags)) : '');
+  element('totals').append(...sides.map((side, i) => describeSide(side, profile.compared && ['Now', 'Base'][i])));
+  element('totals').open = innerWidth > 600;
   const graph = new FlameGraph();
   followSettings(() => graph.show(profile));
 }

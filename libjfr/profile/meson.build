@@ -27,7 +27,7 @@ profile_sources = files(
 # the data. The scripts become one module, so their lines that start with "import" are left out.
 web = meson.project_source_root() / 'web'
 pages = {}
-foreach page : ['flame']
+foreach page : ['flame', 'report']
   pieces = []
   foreach line : fs.read(web / page + '.html').strip().split('\n')
     if line.startswith('INCLUDE ')

@@ -13,6 +13,18 @@ def flame(arguments, exit_code=0):
     return "page.html"
 
 
+def on_terminal(command):
+    """What the command prints, which must be little enough to wait in the terminal."""
+    ours, its = os.openpty()
+    subprocess.run(command + "; echo END", shell=True, stdout=its, check=True)
+    text = b""
+    while b"END" not in text:
+        text += os.read(ours, 4096)
+    os.close(ours)
+    os.close(its)
+    return text.decode()
+
+
 class FlamePage(PageTest):
     def selected(self):
         return self.page.text("#name")
@@ -101,11 +113,7 @@ class FlamePage(PageTest):
         self.assertEqual(page.search("java.util.HashMap.get(long)"), "No match")
         names = set()
         for columns, by in ((200, "method"), (200, "line"), (54, "method"), (20, "method")):
-            table = subprocess.check_output(
-                ["jfrdump", "top", "--by", by, "app.jfr"],
-                env={**os.environ, "COLUMNS": str(columns)},
-                text=True,
-            )
+            table = on_terminal(f"COLUMNS={columns} jfrdump top --by {by} app.jfr")
             row = next(line for line in table.splitlines() if ".get(" in line)
             names.add(row.split()[-1])
             for pasted in (row, row.split()[-1]):
