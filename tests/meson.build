@@ -57,6 +57,7 @@ suites = {
     'print/print_test.cpp',
     'profile/page_size_test.cpp',
     'profile/profile_test.cpp',
+    'profile/time_buckets_test.cpp',
     'profile/weights_test.cpp',
     'import/encode_test.cpp',
     'schema/schema_test.cpp',

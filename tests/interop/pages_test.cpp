@@ -9,6 +9,15 @@
 namespace test {
 namespace {
 
+constexpr const char* kTypesWithSecrets = R"({"types": [
+  {"name": "jdk.JVMInformation", "kind": "event", "fields": [
+    {"name": "jvmName", "type": "string"}, {"name": "jvmVersion", "type": "string"},
+    {"name": "jvmArguments", "type": "string"}, {"name": "javaArguments", "type": "string"}]},
+  {"name": "jdk.InitialEnvironmentVariable", "kind": "event", "fields": [
+    {"name": "key", "type": "string"}, {"name": "value", "type": "string"}]},
+  {"name": "jdk.InitialSystemProperty", "kind": "event", "fields": [
+    {"name": "key", "type": "string"}, {"name": "value", "type": "string"}]}]})";
+
 class Pages : public testing::Test {
  protected:
   void SetUp() override { JFR_NEEDS(scratch.run("type chromium").exit_code == 0, "chromium"); }
@@ -75,6 +84,39 @@ class Pages : public testing::Test {
     scratch.write("long.jfr", samples.writer.finish());
   }
 
+  // check_report_page.py says what is in it.
+  void write_shop() const {
+    Weighed shop;
+    must(shop.writer->declare(must(jfr::parse_schema(kTypesWithSecrets))));
+    must(shop.writer->write("jdk.JVMInformation", {{"startTime", 0},
+                                                   {"jvmName", "<img src=x> VM"},
+                                                   {"jvmVersion", "<img src=x> VM (25)"},
+                                                   {"jvmArguments", "-Dpassword=hunter2"},
+                                                   {"javaArguments", "Shop --token hunter2"}}));
+    for (const char* type : {"jdk.InitialEnvironmentVariable", "jdk.InitialSystemProperty"})
+      must(shop.writer->write(type, {{"startTime", 0}, {"key", "TOKEN"}, {"value", "hunter2"}}));
+    for (std::int64_t millis = 50; millis < 20'000; millis += 100) {
+      shop.at_milli(millis);
+      add(shop, 1, millis < 10'000 ? "shop.App.main;shop.Early.work" : "shop.App.main;shop.Late.work");
+    }
+    for (int i = 0; i < 4; ++i) {
+      shop.at_milli(5000 + i);
+      allocate(shop, 1 << 20, "shop.App.main;shop.Early.load");
+    }
+    shop.thread = "</script><img src=x onerror=alert(1)>";
+    shop.at_milli(12'000);
+    shop.add("jdk.JavaMonitorEnter", "shop.Cache.get",
+             {{"duration", 3000 * kMilli}, {"monitorClass", "shop.Cache"}});
+    shop.thread = "pool-1";
+    shop.at_milli(0);
+    shop.add("jdk.ThreadPark",
+             "java.util.concurrent.ThreadPoolExecutor.getTask;jdk.internal.misc.Unsafe.park",
+             {{"duration", 20'000 * kMilli}});
+    const std::string bytes = shop.writer.finish();
+    scratch.write("private/shop.jfr", bytes);
+    scratch.write("private/cut.jfr", bytes + bytes.substr(0, 100));
+  }
+
   Scratch scratch;
 };
 
@@ -85,6 +127,13 @@ TEST_F(Pages, TheFlameGraphServesMouseKeyboardAndLinks) {
   write_comparison();
   write_long_names();
   expect_to_pass("check_flame_page.py");
+}
+
+TEST_F(Pages, TheReportFollowsARangeAndKeepsNoSecrets) {
+  ASSERT_EQ(scratch.run("mkdir private").exit_code, 0);
+  write_shop();
+  write_long_names();
+  expect_to_pass("check_report_page.py");
 }
 
 }  // namespace
