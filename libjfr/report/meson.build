@@ -11,6 +11,7 @@ report_sources = files(
   'print_report.cpp',
   'questions.cpp',
   'report.cpp',
+  'report_page.cpp',
   'rules.cpp',
   'samples.cpp',
   'scope.cpp',

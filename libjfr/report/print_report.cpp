@@ -9,6 +9,7 @@
 #include "print/text_cells.hpp"
 #include "query/lists.hpp"
 #include "report/report.hpp"
+#include "report/report_page.hpp"
 #include "report/wording.hpp"
 
 namespace jfr::detail::report {
@@ -174,6 +175,8 @@ Status print_report(Recording& recording, const ReportOptions& options, const Ou
   using namespace detail::report;
   const Result<Report> report = analyze(recording, options);
   if (!report) return report.error();
+  if (options.format == ReportFormat::html)
+    return write_report_page(recording, *report, options.filter, output);
   return output(options.format == ReportFormat::json ? as_json(*report)
                                                      : as_text(*report, options.width));
 }

@@ -6,13 +6,15 @@
 
 #include "report/findings.hpp"
 #include "report/overview.hpp"
+#include "report/report_page.hpp"
 #include "report/wording.hpp"
 
 namespace jfr::detail::report {
 
 Result<Report> analyze(Recording& recording, const ReportOptions& options) {
-  const Result<Scope> scope = find_scope(recording, options);
+  Result<Scope> scope = find_scope(recording, options);
   if (!scope) return scope.error();
+  if (options.format == ReportFormat::html) drop_shared_folders(*scope);
   const Result<Measurements> measurements = measure(recording, *scope);
   if (!measurements) return measurements.error();
   Result<std::vector<Finding>> findings = find(recording, *scope, *measurements);

@@ -78,7 +78,7 @@ struct Report {
   std::vector<Finding> findings = {};
 };
 
-/// Ignores the options' format and width. Afterwards the recording can be read again, even if it is
+/// The options' format decides only how inputs are named. Afterwards the recording can be read again, even if it is
 /// a pipe.
 Result<Report> analyze(Recording& recording, const ReportOptions& options);
 

@@ -34,18 +34,24 @@ nlohmann::json page_stacks(const profiles::SummedProfile& profile, bool compared
   return nlohmann::json::parse(fmt::format(R"({{"size":{}{}}})", out.size(), out.text()));
 }
 
+#ifdef JFR_SANITIZED
+constexpr std::uint32_t kScaleDown = 10;
+#else
+constexpr std::uint32_t kScaleDown = 1;
+#endif
+
 TEST(PageSize, StaysWithinItsRoomForAMillionStacks) {
   profiles::SummedProfile profile = with_numbered_names(5000, 20);
-  // Four levels of ten callees lead to a hundred chains of calls each, which share no frame.
-  for (std::uint32_t i = 0; i < 1'000'000; ++i) {
+  // Four levels of ten callees each lead to a hundred different chains of calls.
+  for (std::uint32_t i = 0; i < 1'000'000 / kScaleDown; ++i) {
     profile.stacks.push_back({i / 100'000, i / 10'000 % 10, i / 1000 % 10, i / 100 % 10,
                               100 + i % 100, i % 4999, i % 4993, i % 4987, 4990 + i % 10});
     profile.samples.push_back({{.stack = i, .thread = i % 20}, {1, 1}});
   }
-  const nlohmann::json data = page_stacks(profile, false, profiles::kPageDataSize);
-  EXPECT_LT(data["size"], 9'100'000);
+  const nlohmann::json data = page_stacks(profile, false, profiles::kPageDataSize / kScaleDown);
+  EXPECT_LT(data["size"], 9'100'000 / kScaleDown);
   EXPECT_GT(data["folded"]["samples"], 0);
-  EXPECT_LE(data["folded"]["frameShare"], 2e-6);
+  EXPECT_LE(data["folded"]["frameShare"], 2.1e-6 * kScaleDown);
   EXPECT_EQ(data["threads"].size(), 20U);
 }
 

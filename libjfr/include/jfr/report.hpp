@@ -14,6 +14,7 @@ namespace jfr {
 enum class ReportFormat : std::uint8_t {
   text,  ///< The JVM, a timeline and the findings, for a terminal.
   json,  ///< {"findings":[{"id","severity","from","to","message","command"}]}, worst first.
+  html,  ///< One offline page of at most 10 MB, with a flame graph for any range of time.
 };
 
 struct ReportOptions {
