@@ -77,24 +77,13 @@ export class Profile {
     this.compared = totals.length > 1;
   }
 
-  // Drops the weights of the stacks under "[idle]". Returns whether there were any.
-  leaveOutIdle() {
-    const {entries, starts, frames} = this;
-    const idle = this.methods.findIndex(({name, code}) => name === '[idle]' && code === CODES.placeholder);
-    for (let at = 0, stack = 0; idle >= 0 && at < entries.length; at += 4) {
-      stack += entries[at];
-      if (frames[starts[stack]] === idle) entries[at + 3] = 0;
-    }
-    return idle >= 0;
-  }
-
   // `range` is null, or keeps the time buckets from `first` up to `end`.
   forEachWeight(range, visit) {
     const {entries, compared} = this;
     for (let at = 0, stack = 0; at < entries.length; at += 4) {
       stack += entries[at];
       const slot = entries[at + 2];
-      if (entries[at + 3] === 0 || (range && (slot < range.first || slot >= range.end))) continue;
+      if (range && (slot < range.first || slot >= range.end)) continue;
       visit(compared ? slot : 0, stack, this.threads[entries[at + 1]], entries[at + 3] * this.weightStep);
     }
   }

@@ -18,7 +18,7 @@ function unpackProfiles(packed) {
   return Object.entries(PROFILE_TITLES).filter(([kind]) => packed[kind]).map(([kind, title]) => {
     const profile = new Profile(packed[kind], [packed[kind].totals]);
     const button = make('button', {onclick: () => changeSettings({profile: kind, zoom: ''})}, title);
-    return {kind, title, profile, button, hadIdle: profile.leaveOutIdle()};
+    return {kind, title, profile, button, hadIdle: packed[kind].hadIdle};
   });
 }
 

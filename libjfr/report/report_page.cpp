@@ -85,6 +85,15 @@ void append_analysis(base::Buffer& out, const Report& report) {
   out.append(",\n\"findings\":" + json_array(report.findings, finding_json));
 }
 
+// Idle threads would fill the graph of lock waits, and make all else light enough to be folded.
+// Returns whether there were any.
+bool leave_out_idle(profile::SummedProfile& summed) {
+  return std::erase_if(summed.samples, [&](const profile::SummedProfile::Sample& sample) {
+           const profile::ProfileFrame& root = summed.frames[summed.stacks[sample.key.stack][0]];
+           return root.code == profile::ProfileFrame::Code::none && root.name == "[idle]";
+         }) > 0;
+}
+
 // Only one profile is in memory at a time. Each may take an equal part of the room that is left, so
 // those that tend to be largest come last.
 Status append_profiles(base::Buffer& out, Recording& recording, const Timeline& timeline,
@@ -105,13 +114,14 @@ Status append_profiles(base::Buffer& out, Recording& recording, const Timeline& 
   std::size_t kinds_left = kKinds.size();
   for (const ProfileKind kind : kKinds) {
     const std::size_t part = (room - std::min(room, out.size() - start)) / kinds_left--;
-    const Result<profile::SummedProfile> summed =
+    Result<profile::SummedProfile> summed =
         profile::sum_samples(recording, {.kind = kind, .filter = filter}, detail);
     if (!summed) return summed.error();
     if (summed->samples.empty()) continue;
     out.append(fmt::format("{}\n\"{}\":{{\"totals\":", out.size() > start ? "," : "",
                            profile::name_of(kind)));
     profile::append_page_totals(out, *summed);
+    out.append(fmt::format(R"(,"hadIdle":{})", leave_out_idle(*summed)));
     profile::append_page_stacks(out, *summed, false, part);
     out.append('}');
   }
