@@ -10,11 +10,14 @@ function describeSide({file, totals: {description, start, end}}, label) {
   return make('p', {}, label ? make('b', {}, `${label}: ${file}, `) : '', `${span}; ${description}`);
 }
 
+const problemsOf = ({file, problems, unfinished}) =>
+    unfinished ? [...problems, `${file} was still being written, so what followed its last flush is lost`] : problems;
+
 function startFlamePage(data) {
   const {sides, flags} = data;
   const profile = new Profile(data, sides.map(side => side.totals));
   document.title = element('title').textContent = sides.map(side => side.file).join(' compared with ');
-  element('about').prepend(...problemWarnings(sides.flatMap(side => side.problems)),
+  element('about').prepend(...problemWarnings(sides.flatMap(problemsOf)),
                            flags ? make('p', {}, 'Made with ', make('b', {}, flags)) : '');
   element('totals').append(...sides.map((side, i) => describeSide(side, profile.compared && ['Now', 'Base'][i])));
   element('totals').open = innerWidth > 600;

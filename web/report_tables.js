@@ -51,7 +51,7 @@ function tableFor({kind, title, profile}, range) {
     };
     return make('tr', {},
                 make('td', {style: `--share: ${percent(weight / whole)}`},
-                     make('button', {className: 'link', title: name, onclick}, label)),
+                     make('button', {className: 'link', title: name, onclick}, make('bdi', {}, label))),
                 make('td', {}, amount(weight, unit === 'samples' ? 'count' : unit)),
                 make('td', {}, (100 * weight / whole).toFixed(1) + '%'));
   };

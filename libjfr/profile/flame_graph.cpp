@@ -32,7 +32,7 @@ void append_side(base::Buffer& out, const SummedProfile& profile, const Recordin
   print::append_script_json(out, distinct_name(recording, other));
   out.append(",\"problems\":");
   append_page_problems(out, recording);
-  out.append(",\"totals\":");
+  out.append(profile.unfinished ? R"(,"unfinished":true,"totals":)" : R"(,"totals":)");
   append_page_totals(out, profile);
   out.append('}');
 }

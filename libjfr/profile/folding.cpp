@@ -32,12 +32,15 @@ Folder::Folder(const SummedProfile& profile, bool compared)
       share_before_(profile.stacks.size() + 1),
       self_shares_(profile.frames.size()),
       thread_shares_(profile.threads.size()) {
-  const auto side_of = [&](const SampleKey& key) { return compared && key.user_data == 1 ? 1U : 0U; };
+  const auto side_of = [&](const SampleKey& key) {
+    return compared && key.user_data == 1 ? 1U : 0U;
+  };
   std::array<double, 2> wholes{};
   for (const auto& [key, amount] : profile.samples)
     wholes.at(side_of(key)) += static_cast<double>(amount.weight);
   for (const auto& [key, amount] : profile.samples) {
-    const double share = static_cast<double>(amount.weight) / std::max(1.0, wholes.at(side_of(key)));
+    const double share =
+        static_cast<double>(amount.weight) / std::max(1.0, wholes.at(side_of(key)));
     share_before_[key.stack + 1] += share;
     self_shares_[profile.stacks[key.stack].back()] += share;
     thread_shares_[key.thread] += share;
@@ -64,7 +67,8 @@ std::vector<std::uint32_t> Folder::fold_stacks(double least_share, FoldedProfile
     const std::size_t box_start = folded.stacks.size();
     const auto add = [&](std::size_t number) {
       const ProfileStack& stack = stacks[number];
-      const std::uint32_t innermost = self_shares_[stack.back()] >= least_share ? stack.back() : mark;
+      const std::uint32_t innermost =
+          self_shares_[stack.back()] >= least_share ? stack.back() : mark;
       if (latest[innermost] <= box_start) {
         folded.stacks.push_back(
             {std::span(stack).first(box.depth), {mark, innermost}, innermost == mark ? 1U : 2U});
@@ -94,8 +98,7 @@ FoldedProfile Folder::fold(double least_share) const {
     key.stack = positions[key.stack];
     if (is_light(thread_shares_[key.thread]))
       key.thread = static_cast<std::uint32_t>(profile_.threads.size());
-    if (folded.stacks[key.stack].rest_size > 0)
-      Amount::add(folded.folded_samples, amount.samples);
+    if (folded.stacks[key.stack].rest_size > 0) Amount::add(folded.folded_samples, amount.samples);
   }
   sort_samples(folded.samples);
   return folded;

@@ -51,8 +51,8 @@ class UsedItems {
 };
 
 std::size_t shared_frames(const FoldedStack& a, const FoldedStack& b) {
-  auto shared = static_cast<std::size_t>(std::ranges::mismatch(a.start, b.start).in1 -
-                                         a.start.begin());
+  auto shared =
+      static_cast<std::size_t>(std::ranges::mismatch(a.start, b.start).in1 - a.start.begin());
   while (shared < std::min(a.size(), b.size()) && a[shared] == b[shared]) ++shared;
   return shared;
 }

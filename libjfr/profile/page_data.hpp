@@ -14,7 +14,8 @@ namespace jfr::detail::profile {
 /// The most bytes of profiles in a page. The rest of 10 MB is for the scripts and the text.
 inline constexpr std::size_t kPageDataSize = 9'000'000;
 
-/// Appends the pieces of a page from page_files.hpp, and calls `append_data` at the place of its data.
+/// Appends the pieces of a page from page_files.hpp, and calls `append_data` at the place of its
+/// data.
 void append_page(base::Buffer& out, std::span<const std::string_view> pieces,
                  const auto& append_data) {
   for (const std::string_view piece : pieces) {

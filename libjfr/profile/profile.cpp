@@ -69,6 +69,7 @@ class ProfileMaker {
     profile.period = facts.shortest_period;
     profile.usual_period = facts.usual_periods.empty() ? 0 : *facts.usual_periods.begin();
     profile.bytes_read = pass_.bytes_read;
+    profile.unfinished = pass_.unfinished;
     return profile;
   }
 

@@ -105,6 +105,7 @@ struct SummedProfile {
   std::int64_t period = 0;
   std::int64_t usual_period = 0;
   std::uint64_t bytes_read = 0;
+  bool unfinished = false;  ///< Whether a producer was still writing one of the chunks.
 };
 
 Result<SummedProfile> sum_samples(Recording& recording, const ProfileOptions& options,

@@ -42,6 +42,7 @@ class SamplerChooser {
     result_.start_nanos = std::min(result_.start_nanos, chunk.header().start_nanos);
     result_.end_nanos = std::max(result_.end_nanos, chunk.end_nanos());
     result_.bytes_read = chunk.position_of(chunk.end());
+    result_.unfinished |= !chunk.header().finished();
     run_.settings.apply(scan.settings(), scan.async_profiler());
     run_.known_threads.insert(scan.started_threads().begin(), scan.started_threads().end());
     for (const auto& [index, type] : scan.types()) offer(type);

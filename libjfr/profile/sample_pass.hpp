@@ -41,6 +41,7 @@ struct PassResult {
   std::int64_t start_nanos = format::kMaxLong;
   std::int64_t end_nanos = format::kMinLong;
   std::uint64_t bytes_read = 0;
+  bool unfinished = false;
 };
 
 void make_pass(read::RecordingState& recording, const SamplePlan& plan, PassResult& result);

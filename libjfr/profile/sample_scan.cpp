@@ -73,15 +73,14 @@ void share_out_series(const TimeBuckets& buckets, const scan::TimeWindow& window
       start + static_cast<std::int64_t>(std::min(
                   span, static_cast<std::uint64_t>(INT64_MAX - std::max<std::int64_t>(start, 0))));
   Amount left = amount;
-  buckets.share_out(amount.samples, std::max(start, window.from.value_or(start)),
-                    std::min(end, window.to.value_or(end)),
-                    [&](std::int64_t bucket, std::uint64_t samples) {
-                      const std::uint64_t weight = samples == left.samples
-                                                       ? left.weight
-                                                       : left.weight / left.samples * samples;
-                      left = {left.samples - samples, left.weight - weight};
-                      take(bucket, {samples, weight});
-                    });
+  buckets.share_out(
+      amount.samples, std::max(start, window.from.value_or(start)),
+      std::min(end, window.to.value_or(end)), [&](std::int64_t bucket, std::uint64_t samples) {
+        const std::uint64_t weight =
+            samples == left.samples ? left.weight : left.weight / left.samples * samples;
+        left = {left.samples - samples, left.weight - weight};
+        take(bucket, {samples, weight});
+      });
 }
 
 // The columns of a sample, in the order of the paths in paths_of_samples().
@@ -360,7 +359,8 @@ void SampleScan::add_samples(TypeScan& type, const scan::Batch& batch,
     sample.state = state;
     sample.user_data = columns.user_data.integer(row);
     if (buckets.count > 0)
-      sample.user_data = buckets.bucket_of(columns.clock.time(read::ticks_of(batch.event(row)).start));
+      sample.user_data =
+          buckets.bucket_of(columns.clock.time(read::ticks_of(batch.event(row)).start));
     sample.series_start.reset();
     const bool passed = !filter.tests_values() || cut_to_filter(plan, columns, row, filter, sample);
     sample.failed = columns.failed.boolean(row) ? sample.amount.samples : 0;

@@ -49,8 +49,8 @@ struct FirstAllocation {
 std::uint64_t samples_inside(const scan::TimeWindow& window, std::int64_t start,
                              std::uint64_t count, std::uint64_t span);
 
-/// Shares a series of samples out among the buckets, and calls `take(bucket, amount)` for each part.
-/// `amount` is what the series has inside the window.
+/// Shares a series of samples out among the buckets, and calls `take(bucket, amount)` for each
+/// part. `amount` is what the series has inside the window.
 void share_out_series(const TimeBuckets& buckets, const scan::TimeWindow& window,
                       std::int64_t start, std::uint64_t span, const Amount& amount,
                       const std::function<void(std::int64_t, const Amount&)>& take);

@@ -15,7 +15,8 @@ struct TimeBuckets {
 
   std::int64_t bucket_of(std::int64_t time) const {
     if (time <= start) return 0;
-    const std::uint64_t elapsed = static_cast<std::uint64_t>(time) - static_cast<std::uint64_t>(start);
+    const std::uint64_t elapsed =
+        static_cast<std::uint64_t>(time) - static_cast<std::uint64_t>(start);
     return static_cast<std::int64_t>(std::min(elapsed / static_cast<std::uint64_t>(width),
                                               static_cast<std::uint64_t>(count - 1)));
   }

@@ -78,8 +78,8 @@ struct Report {
   std::vector<Finding> findings = {};
 };
 
-/// The options' format decides only how inputs are named. Afterwards the recording can be read again, even if it is
-/// a pipe.
+/// The options' format decides only how inputs are named. Afterwards the recording can be read
+/// again, even if it is a pipe.
 Result<Report> analyze(Recording& recording, const ReportOptions& options);
 
 /// "problem" or "note".

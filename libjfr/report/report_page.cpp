@@ -101,15 +101,15 @@ Status append_profiles(base::Buffer& out, Recording& recording, const Timeline& 
   constexpr std::array kKinds = {ProfileKind::io,     ProfileKind::exception, ProfileKind::lock,
                                  ProfileKind::malloc, ProfileKind::request,   ProfileKind::wall,
                                  ProfileKind::alloc,  ProfileKind::cpu};
-  const profile::ProfileDetail detail{
-      .parameters = true,
-      .frame_types = true,
-      .mark_truncated = true,
-      .threads = true,
-      .natural_leaf = true,
-      .idle = profile::ProfileDetail::Idle::mark,
-      .buckets = {timeline.start, timeline.bucket_nanos, static_cast<std::int64_t>(timeline.buckets)},
-      .optional = true};
+  const profile::ProfileDetail detail{.parameters = true,
+                                      .frame_types = true,
+                                      .mark_truncated = true,
+                                      .threads = true,
+                                      .natural_leaf = true,
+                                      .idle = profile::ProfileDetail::Idle::mark,
+                                      .buckets = {timeline.start, timeline.bucket_nanos,
+                                                  static_cast<std::int64_t>(timeline.buckets)},
+                                      .optional = true};
   const std::size_t start = out.size();
   std::size_t kinds_left = kKinds.size();
   for (const ProfileKind kind : kKinds) {

@@ -160,6 +160,8 @@ class FlamePage(PageTest):
         self.assertRegex(page.text("#about .warning"), r"missing here\. cut\.jfr: .*cut short")
         self.assertIn("Made with " + flags, page.text("#about"))
         self.assertNotIn("private", page.of("html", "outerHTML"))
+        page.open(flame("unfinished.jfr"))
+        self.assertIn("unfinished.jfr was still being written", page.text("#about .warning"))
 
     def test_a_comparison_has_a_fixed_scale_and_marks_what_is_gone(self):
         page = self.page

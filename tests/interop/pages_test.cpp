@@ -44,6 +44,8 @@ class Pages : public testing::Test {
     add(app, 10, "shop.App.main:5;shop.App.store:8;java.io.File.sync:9");
     const std::string bytes = app.writer.finish();
     scratch.write("app.jfr", bytes);
+    constexpr std::size_t kChunkState = 64;  // 0 once the chunk is finished
+    scratch.write("unfinished.jfr", std::string(bytes).replace(kChunkState, 1, "\x01"));
     scratch.write("private/cut.jfr", bytes + bytes.substr(0, 100));
   }
 
@@ -97,7 +99,8 @@ class Pages : public testing::Test {
       must(shop.writer->write(type, {{"startTime", 0}, {"key", "TOKEN"}, {"value", "hunter2"}}));
     for (std::int64_t millis = 50; millis < 20'000; millis += 100) {
       shop.at_milli(millis);
-      add(shop, 1, millis < 10'000 ? "shop.App.main;shop.Early.work" : "shop.App.main;shop.Late.work");
+      add(shop, 1,
+          millis < 10'000 ? "shop.App.main;shop.Early.work" : "shop.App.main;shop.Late.work");
     }
     for (int i = 0; i < 4; ++i) {
       shop.at_milli(5000 + i);

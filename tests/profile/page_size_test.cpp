@@ -1,10 +1,10 @@
 // How a page folds a profile that would make it too large.
 #include <fmt/format.h>
 #include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <map>
-#include <nlohmann/json.hpp>
 #include <random>
 #include <set>
 #include <string>
@@ -28,7 +28,8 @@ profiles::SummedProfile with_numbered_names(std::size_t frames, std::size_t thre
   return profile;
 }
 
-nlohmann::json page_stacks(const profiles::SummedProfile& profile, bool compared, std::size_t room) {
+nlohmann::json page_stacks(const profiles::SummedProfile& profile, bool compared,
+                           std::size_t room) {
   jfr::detail::base::Buffer out;
   profiles::append_page_stacks(out, profile, compared, room);
   return nlohmann::json::parse(fmt::format(R"({{"size":{}{}}})", out.size(), out.text()));
@@ -66,7 +67,8 @@ profiles::SummedProfile random_profile(std::mt19937& random) {
   }
   profile.stacks = {stacks.begin(), stacks.end()};
   for (std::uint32_t stack = 0; stack < stacks.size(); ++stack)
-    profile.samples.push_back({{.stack = stack, .thread = skewed(random) % 30}, {1, 1 + random() % 50}});
+    profile.samples.push_back(
+        {{.stack = stack, .thread = skewed(random) % 30}, {1, 1 + random() % 50}});
   return profile;
 }
 
