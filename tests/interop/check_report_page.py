@@ -126,6 +126,12 @@ class ReportPage(PageTest):
         self.assertFalse(page.of("#no-samples", "hidden"))
         self.drag(1, 5)
 
+    def test_a_page_has_no_other_format_and_replaces_no_input(self):
+        for arguments in (["--format", "json", "-o", "other.html"], ["-o", SHOP]):
+            done = subprocess.run(["jfrdump", "report", SHOP, *arguments], check=False)
+            self.assertEqual(done.returncode, 2)
+        self.assertFalse(Path("other.html").exists())
+
     def test_it_folds_to_stay_under_ten_megabytes(self):
         page = self.page
         page.open(report("long.jfr"))
