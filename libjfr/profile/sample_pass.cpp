@@ -118,12 +118,24 @@ class SamplerChooser {
     return 0;
   }
 
+  void count_waiting(const TypeScan& type, ThreadState state) {
+    for (const SampleGroup& group : type.groups) {
+      if (group.state == state) Amount::add(result_.waiting, group.amount.samples);
+    }
+  }
+
+  template <class TakeGroup>
+  void take_first_allocations(const TypeScan& type, const TakeGroup& take_group) {
+    run_.largest_allocation = std::max(run_.largest_allocation, type.largest_later);
+    for (const FirstAllocation& first : type.firsts) {
+      const std::uint64_t bytes = bytes_if_first(type, first);
+      if (first.passed) take_group(*first.passed, bytes);
+    }
+  }
+
   void take(const TypeScan& type, ThreadState state, std::vector<ChosenGroups>& chosen) {
     const Sampler sampler = sampler_of(type, state);
-    for (const SampleGroup& group : type.groups) {
-      if (sampler == Sampler::none && group.state == state)
-        Amount::add(result_.waiting, group.amount.samples);
-    }
+    if (sampler == Sampler::none) count_waiting(type, state);
     const SampleSums::BucketPtr bucket = result_.sums.bucket_of(sampler);
     if (!bucket || is_other_counter(sampler)) return;
 
@@ -137,34 +149,22 @@ class SamplerChooser {
     ChosenGroups& taken = chosen.emplace_back(ChosenGroups{&type, bucket});
     SampleFacts facts;
     bool has_weight = false;
-    const TimeBuckets& buckets = plan_.detail().buckets;
+    const std::uint64_t timer_period = by_timer ? period : 0;
     const auto take_group = [&](const SampleGroup& group, std::uint64_t first_bytes) {
       const Amount amount = cut_series(group, period);
       if (amount.samples == 0 && amount.weight == 0) return;
-      const auto take_part = [&](std::int64_t user_data, const Amount& part) {
-        const std::uint64_t nanos = by_timer ? Amount::times(part.samples, period) : part.weight;
-        taken.groups.push_back({&group, {part, nanos}, first_bytes, user_data});
-        Amount::add(facts.nanos, nanos);
-      };
-      if (group.series_start && buckets.count > 0)
-        share_out_series(buckets, plan_.selection().window(), *group.series_start,
-                         Amount::times(group.amount.samples, period), amount, take_part);
-      else
-        take_part(group.user_data, amount);
+      for_each_bucket(group, amount, period, [&](std::int64_t user_data, const Amount& part) {
+        taken.groups.push_back({&group, with_time(part, timer_period), first_bytes, user_data});
+      });
+      Amount::add(facts.nanos, with_time(amount, timer_period).nanos);
       has_weight |= amount.weight > 0;
-      const auto own =
-          has_own_period ? static_cast<std::int64_t>(amount.weight / amount.samples) : recorded;
-      if (own > 0 && (facts.shortest_period == 0 || own < facts.shortest_period))
-        facts.shortest_period = own;
+      facts.see_period(has_own_period ? static_cast<std::int64_t>(amount.weight / amount.samples)
+                                      : recorded);
     };
     for (const SampleGroup& group : type.groups) {
       if (group.state == state) take_group(group, 0);
     }
-    run_.largest_allocation = std::max(run_.largest_allocation, type.largest_later);
-    for (const FirstAllocation& first : type.firsts) {
-      const std::uint64_t bytes = bytes_if_first(type, first);
-      if (first.passed) take_group(*first.passed, bytes);
-    }
+    take_first_allocations(type, take_group);
     if (taken.groups.empty()) return;
 
     facts.types[plan.layout->name()] = has_weight;
@@ -176,6 +176,22 @@ class SamplerChooser {
     facts.period_changed = by_timer && run_.settings.period_changed(plan);
     facts.inexact = type.inexact;
     bucket->facts.add(facts);
+  }
+
+  // `timer_period` is 0 if no timer took the samples.
+  static TimedAmount with_time(const Amount& amount, std::uint64_t timer_period) {
+    return {amount, timer_period > 0 ? Amount::times(amount.samples, timer_period) : amount.weight};
+  }
+
+  // Only a series can still span several time buckets. Any other group has its user_data already.
+  void for_each_bucket(const SampleGroup& group, const Amount& amount, std::uint64_t period,
+                       const auto& take_part) const {
+    const TimeBuckets& buckets = plan_.detail().buckets;
+    if (group.series_start && buckets.count > 0)
+      share_out_series(buckets, plan_.selection().window(), *group.series_start,
+                       Amount::times(group.amount.samples, period), amount, take_part);
+    else
+      take_part(group.user_data, amount);
   }
 
   Amount cut_series(const SampleGroup& group, std::uint64_t period) const {

@@ -50,6 +50,14 @@ std::string setting_text(const read::Node& node) {
   return std::string(format::without_surrogates(text, format::kReplacementCharacter, replaced));
 }
 
+// Rounds a weight that the user chose, and returns whether it had a fraction or was negative.
+bool round_weight(const TypePlan& plan, const read::Node& weight, Amount& amount) {
+  const double exact = read::floating_of(weight);
+  if (plan.weight.kind() == scan::ValueKind::floating)
+    amount.weight = whole_number(std::round(exact));
+  return exact < 0 || exact != std::round(exact);
+}
+
 }  // namespace
 
 std::uint64_t samples_inside(const scan::TimeWindow& window, std::int64_t start,
@@ -347,13 +355,7 @@ void SampleScan::add_samples(TypeScan& type, const scan::Batch& batch,
     if (std::exchange(state_key, columns.state.key(row)) != columns.state.key(row))
       state = state_of(columns.state.value(row));
     type.states[static_cast<std::size_t>(state)] = true;
-    bool inexact = false;
-    if (own_weight) {
-      const double exact = read::floating_of(columns.weight.value(row));
-      if (plan.weight.kind() == scan::ValueKind::floating)
-        sample.amount.weight = whole_number(std::round(exact));
-      inexact = exact < 0 || exact != std::round(exact);
-    }
+    const bool inexact = own_weight && round_weight(plan, columns.weight.value(row), sample.amount);
     sample.stack = columns.stack.key(row);
     sample.thread = plan_.detail().threads ? columns.thread.key(row) : 0;
     sample.state = state;

@@ -26,8 +26,7 @@ void SampleFacts::add(const SampleFacts& more) {
   units.insert(more.units.begin(), more.units.end());
   periods.insert(more.periods.begin(), more.periods.end());
   usual_periods.insert(more.usual_periods.begin(), more.usual_periods.end());
-  if (shortest_period == 0 || (more.shortest_period != 0 && more.shortest_period < shortest_period))
-    shortest_period = more.shortest_period;
+  see_period(more.shortest_period);
   untimed |= more.untimed;
   period_changed |= more.period_changed;
   inexact |= more.inexact;

@@ -78,6 +78,10 @@ struct Sums {
 /// What is known of the samples that passed the filter, which decides how they are weighed.
 struct SampleFacts {
   void add(const SampleFacts& more);
+  /// Keeps the period if it is recorded, and is the shortest so far.
+  void see_period(std::int64_t period) {
+    if (period > 0 && (shortest_period == 0 || period < shortest_period)) shortest_period = period;
+  }
 
   std::map<std::string, bool> types;  ///< Each type's name, and whether any event had a weight.
   std::set<Sampler> samplers;

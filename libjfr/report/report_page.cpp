@@ -135,11 +135,13 @@ void drop_shared_folders(Scope& scope) {
     return path.substr(0, path.substr(0, path.find_last_not_of('/') + 1).rfind('/') + 1);
   };
   std::vector<std::string*> paths;
-  for (std::string& input : scope.inputs) paths.push_back(&input);
-  for (RunScope& run : scope.runs) {
-    for (std::string& input : run.inputs) paths.push_back(&input);
-  }
-  std::erase_if(paths, [](const std::string* path) { return *path == "-"; });
+  const auto add = [&](std::vector<std::string>& inputs) {
+    for (std::string& input : inputs) {
+      if (input != "-") paths.push_back(&input);
+    }
+  };
+  add(scope.inputs);
+  for (RunScope& run : scope.runs) add(run.inputs);
   if (paths.empty()) return;
   std::string_view shared = *paths[0];
   for (const std::string* path : paths) {

@@ -115,10 +115,11 @@ TEST(PageFolding, KeepsExactlyWhatIsHeavyOnEitherSideWithItsWeights) {
       WeightByPath kept =
           BoxWeights(folded.stacks, folded.samples, static_cast<std::int64_t>(side)).*member;
       for (const auto& [path, weight] : whole.at(side).*member) {
-        if (share(whole[0], path) + share(whole[1], path) >= kShare)
+        if (share(whole[0], path) + share(whole[1], path) >= kShare) {
           EXPECT_EQ(kept[path], weight);
-        else if (member == &BoxWeights::boxes)
+        } else if (member == &BoxWeights::boxes) {
           EXPECT_FALSE(kept.contains(path));
+        }
       }
     }
   }
