@@ -178,10 +178,10 @@ Status print_report(Recording& recording, const ReportOptions& options, const Ou
   using namespace detail::report;
   const Result<Report> report = analyze(recording, options);
   if (!report) return report.error();
-  if (options.format == ReportFormat::html)
+  if (options.format == ReportStyle::html)
     return write_report_page(recording, *report, options.filter, output);
-  return output(options.format == ReportFormat::json ? as_json(*report)
-                                                     : as_text(*report, options.width));
+  return output(options.format == ReportStyle::json ? as_json(*report)
+                                                    : as_text(*report, options.width));
 }
 
 }  // namespace jfr

@@ -14,7 +14,7 @@ namespace jfr::detail::report {
 Result<Report> analyze(Recording& recording, const ReportOptions& options) {
   Result<Scope> scope = find_scope(recording, options);
   if (!scope) return scope.error();
-  if (options.format == ReportFormat::html) drop_shared_folders(*scope);
+  if (options.format == ReportStyle::html) drop_shared_folders(*scope);
   const Result<Measurements> measurements = measure(recording, *scope);
   if (!measurements) return measurements.error();
   Result<std::vector<Finding>> findings = find(recording, *scope, *measurements);

@@ -21,11 +21,11 @@ struct ReportArguments {
 
 int run(ReportArguments& arguments) {
   jfr::ReportOptions& options = arguments.options;
-  options.format = static_cast<jfr::ReportFormat>(arguments.format.value_or(0));
+  options.format = static_cast<jfr::ReportStyle>(arguments.format.value_or(0));
   if (!arguments.page.empty()) {
     if (arguments.format)
       return cli::finish(cli::usage_error("-o writes a page, so it does not go with --format"));
-    options.format = jfr::ReportFormat::html;
+    options.format = jfr::ReportStyle::html;
   }
   options.inputs = arguments.source.inputs();
   options.width = cli::terminal_width();
