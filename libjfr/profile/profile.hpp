@@ -10,6 +10,8 @@
 
 #include <jfr/profile.hpp>
 
+#include "profile/time_buckets.hpp"
+
 namespace jfr::detail::profile {
 
 /// What tells samples apart, besides the classes and methods of their frames.
@@ -35,6 +37,11 @@ struct ProfileDetail {
   Idle idle = Idle::keep;
   /// Whether it will be compared with another run, so that generated names must lose their numbers.
   bool compared = false;
+  /// If there are any, SampleKey::user_data is a bucket's number. A wait is shared out among the
+  /// buckets that it lasts through, and counts as a sample in the first.
+  TimeBuckets buckets = {};
+  /// Whether it is normal to find no samples, which then gives an empty profile.
+  bool optional = false;
 };
 
 struct ProfileFrame {
@@ -100,6 +107,7 @@ struct SummedProfile {
   std::int64_t period = 0;
   std::int64_t usual_period = 0;
   std::uint64_t bytes_read = 0;
+  bool unfinished = false;  ///< Whether a producer was still writing one of the chunks.
 };
 
 Result<SummedProfile> sum_samples(Recording& recording, const ProfileOptions& options,

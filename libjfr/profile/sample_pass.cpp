@@ -21,6 +21,7 @@ struct ChosenGroups {
     const SampleGroup* group;
     TimedAmount timed;
     std::uint64_t first_bytes;
+    std::int64_t user_data;
   };
   const TypeScan* type;
   SampleSums::BucketPtr bucket;
@@ -41,6 +42,7 @@ class SamplerChooser {
     result_.start_nanos = std::min(result_.start_nanos, chunk.header().start_nanos);
     result_.end_nanos = std::max(result_.end_nanos, chunk.end_nanos());
     result_.bytes_read = chunk.position_of(chunk.end());
+    result_.unfinished |= !chunk.header().finished();
     run_.settings.apply(scan.settings(), scan.async_profiler());
     run_.known_threads.insert(scan.started_threads().begin(), scan.started_threads().end());
     for (const auto& [index, type] : scan.types()) offer(type);
@@ -149,18 +151,17 @@ class SamplerChooser {
     ChosenGroups& taken = chosen.emplace_back(ChosenGroups{&type, bucket});
     SampleFacts facts;
     bool has_weight = false;
+    const std::uint64_t timer_period = by_timer ? period : 0;
     const auto take_group = [&](const SampleGroup& group, std::uint64_t first_bytes) {
-      TimedAmount timed{cut_series(group, period)};
-      const Amount& amount = timed.amount;
-      if (amount.samples == 0) return;
-      timed.nanos = by_timer ? Amount::times(amount.samples, period) : amount.weight;
-      taken.groups.push_back({&group, timed, first_bytes});
+      const Amount amount = cut_series(group, period);
+      if (amount.samples == 0 && amount.weight == 0) return;
+      for_each_bucket(group, amount, period, [&](std::int64_t user_data, const Amount& part) {
+        taken.groups.push_back({&group, with_time(part, timer_period), first_bytes, user_data});
+      });
+      Amount::add(facts.nanos, with_time(amount, timer_period).nanos);
       has_weight |= amount.weight > 0;
-      Amount::add(facts.nanos, timed.nanos);
-      const auto own =
-          has_own_period ? static_cast<std::int64_t>(amount.weight / amount.samples) : recorded;
-      if (own > 0 && (facts.shortest_period == 0 || own < facts.shortest_period))
-        facts.shortest_period = own;
+      facts.see_period(has_own_period ? static_cast<std::int64_t>(amount.weight / amount.samples)
+                                      : recorded);
     };
     for (const SampleGroup& group : type.groups) {
       if (group.state == state) take_group(group, 0);
@@ -177,6 +178,22 @@ class SamplerChooser {
     facts.period_changed = by_timer && run_.settings.period_changed(plan);
     facts.inexact = type.inexact;
     bucket->facts.add(facts);
+  }
+
+  // `timer_period` is 0 if no timer took the samples.
+  static TimedAmount with_time(const Amount& amount, std::uint64_t timer_period) {
+    return {amount, timer_period > 0 ? Amount::times(amount.samples, timer_period) : amount.weight};
+  }
+
+  // Only a series can still span several time buckets. Any other group has its user_data already.
+  void for_each_bucket(const SampleGroup& group, const Amount& amount, std::uint64_t period,
+                       const auto& take_part) const {
+    const TimeBuckets& buckets = plan_.detail().buckets;
+    if (group.series_start && buckets.count > 0)
+      share_out_series(buckets, plan_.selection().window(), *group.series_start,
+                       Amount::times(group.amount.samples, period), amount, take_part);
+    else
+      take_part(group.user_data, amount);
   }
 
   Amount cut_series(const SampleGroup& group, std::uint64_t period) const {
@@ -212,13 +229,13 @@ class GroupNamer {
     named.clear();
     read::clear_and_shrink(threads_);
     read::clear_and_shrink(values_);
-    for (const auto& [group, timed, first_bytes] : chosen.groups) {
+    for (const auto& [group, timed, first_bytes, user_data] : chosen.groups) {
       const read::Node stack = type.stacks.look_up(group->stack);
       RawKey key = name_value(type.plan->value, group->value);
       key.stack = namer_.stack(detail_.stacks || parked ? stack : read::Node{});
       key.thread =
           name_thread(detail_.threads ? type.threads.look_up(group->thread) : read::Node{});
-      key.user_data = group->user_data;
+      key.user_data = user_data;
       key.parked = parked;
       named.push_back({key, timed, group->failed, group->biased,
                        read::truth_of(read::field(stack, "truncated")), first_bytes});

@@ -12,6 +12,7 @@ report_sources = files(
   'print_report.cpp',
   'questions.cpp',
   'report.cpp',
+  'report_page.cpp',
   'rules.cpp',
   'samples.cpp',
   'scope.cpp',
