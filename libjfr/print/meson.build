@@ -9,6 +9,7 @@ print_sources = files(
   'print_events.cpp',
   'quantities.cpp',
   'renderer.cpp',
+  'shell_text.cpp',
   'structure.cpp',
   'summary.cpp',
   'text_cells.cpp',

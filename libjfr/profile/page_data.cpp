@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "print/escape.hpp"
+#include "print/shell_text.hpp"
 #include "profile/folding.hpp"
 #include "profile/profile_text.hpp"
 #include "read/recording_state.hpp"
@@ -166,14 +167,6 @@ bool append_unfolded(base::Buffer& out, const SummedProfile& profile, std::size_
   return StackWriter(out, profile, room).write(stacks, profile.samples);
 }
 
-std::string as_shell_word(std::string_view text) {
-  constexpr std::string_view kSpecial = " \t\n\"'`$&|;<>()[]{}*?!#~\\";
-  if (text.find_first_of(kSpecial) == std::string_view::npos) return std::string(text);
-  std::string quoted = "'";
-  for (const char each : text) quoted += each == '\'' ? R"('\'')" : std::string(1, each);
-  return quoted + "'";
-}
-
 }  // namespace
 
 void append_page_stacks(base::Buffer& out, const SummedProfile& profile, bool compared,
@@ -237,25 +230,13 @@ void append_page_problems(base::Buffer& out, const Recording& recording) {
 }
 
 std::string flags_of(const ProfileOptions& options) {
-  std::vector<std::string> flags;
-  const auto add = [&](std::string_view flag, std::string_view value) {
-    if (!value.empty()) flags.push_back(fmt::format("--{} {}", flag, as_shell_word(value)));
-  };
-  const auto add_list = [&](std::string_view flag, const std::vector<std::string>& values) {
-    add(flag, fmt::format("{}", fmt::join(values, ",")));
-  };
-  const Filter& filter = options.filter;
-  add_list("events", filter.events);
-  add_list("categories", filter.categories);
-  add_list("threads", filter.threads);
-  add("from", filter.from);
-  add("to", filter.to);
-  for (const std::string& condition : filter.where) add("where", condition);
-  add_list("frames", filter.frames);
-  add_list("no-frames", filter.no_frames);
-  add("weight", options.weight);
-  add("leaf", options.leaf);
-  return fmt::format("{}", fmt::join(flags, " "));
+  std::string flags = print::filter_text(options.filter);
+  for (const auto& [flag, field] :
+       {std::pair("--weight", options.weight), {"--leaf", options.leaf}}) {
+    if (!field.empty())
+      flags += fmt::format("{}{} {}", flags.empty() ? "" : " ", flag, print::shell_word(field));
+  }
+  return flags;
 }
 
 }  // namespace jfr::detail::profile

@@ -30,7 +30,4 @@ struct Suggestion {
 std::string command_line(const Suggestion& suggestion, const Scope& scope, const RunScope& run,
                          std::int64_t from, std::int64_t to);
 
-/// The options that give this filter, as a shell needs them.
-std::string filter_text(const Filter& filter);
-
 }  // namespace jfr::detail::report

@@ -5,7 +5,7 @@
 #include <functional>
 #include <map>
 
-#include "report/commands.hpp"
+#include "print/shell_text.hpp"
 #include "report/overview.hpp"
 #include "report/wording.hpp"
 
@@ -130,7 +130,7 @@ std::vector<Fact> make_facts(const Scope& scope, const Measurements& measurement
   constexpr const char* kUnknown = "not recorded";
   add("Span", {span_text(scope), runs.size() > 1 ? fmt::format("{} runs", runs.size()) : ""},
       nullptr);
-  add("Filters", {filter_text(given)}, nullptr);
+  add("Filters", {print::filter_text(given)}, nullptr);
   add("JVM",
       {among_runs(runs, [](const Run& run) { return run.configuration.jvm; }),
        if_single(process_text)},

@@ -31,18 +31,6 @@ std::string in_one_line(std::string_view text) {
   return std::string(out.text());
 }
 
-// The quotes $'...' of bash, zsh and POSIX 2024 can spell any byte.
-std::string with_escapes(std::string_view text) {
-  std::string word = "$'";
-  for (const char each : text) {
-    if (each >= ' ' && each <= '~' && each != '\'' && each != '\\')
-      word += each;
-    else
-      word += fmt::format("\\{:03o}", static_cast<unsigned char>(each));
-  }
-  return word + "'";
-}
-
 }  // namespace
 
 std::string duration_text(double nanos) {
@@ -100,17 +88,6 @@ std::string instant_text(std::int64_t time) {
 std::string name_text(std::string_view name) {
   constexpr std::size_t kLongestName = 160;
   return print::truncated(in_one_line(name), kLongestName, false);
-}
-
-std::string shell_word(std::string_view text) {
-  constexpr std::string_view kPlain =
-      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:@";
-  if (!text.empty() && text.find_first_not_of(kPlain) == std::string_view::npos)
-    return std::string(text);
-  if (in_one_line(text) != text) return with_escapes(text);
-  std::string word = "'";
-  for (const char each : text) word += each == '\'' ? std::string("'\\''") : std::string(1, each);
-  return word + "'";
 }
 
 std::string_view name_of(Severity severity) {

@@ -33,7 +33,5 @@ std::string instant_text(std::int64_t time);
 
 /// A name from a recording, in one line of limited length.
 std::string name_text(std::string_view name);
-/// One word that a shell takes literally. It is valid UTF-8 and has no control characters.
-std::string shell_word(std::string_view text);
 
 }  // namespace jfr::detail::report

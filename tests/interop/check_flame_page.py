@@ -155,7 +155,7 @@ class FlamePage(PageTest):
         page.open(flame("app.jfr"))
         self.assertEqual(page.texts(".warning:not([hidden])"), [])
         self.assertNotIn("Made with", page.text("#about"))
-        flags = "--threads 'main,worker*' --to 1s --where 'topFrame~*a*' --no-frames store"
+        flags = "--threads 'main,worker*' --where 'topFrame~*a*' --no-frames store --to 1s"
         page.open(flame(f"{flags} private/cut.jfr", exit_code=1))
         self.assertRegex(page.text("#about .warning"), r"missing here\. cut\.jfr: .*cut short")
         self.assertIn("Made with " + flags, page.text("#about"))
