@@ -6,6 +6,7 @@
 #include <map>
 
 #include "print/shell_text.hpp"
+#include "report/commands.hpp"
 #include "report/overview.hpp"
 #include "report/wording.hpp"
 
