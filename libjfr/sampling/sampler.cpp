@@ -82,12 +82,14 @@ Status Sampler::add(jfr_thread& thread) {
 Status Sampler::add_locked(jfr_thread& thread) {
   if (thread.os_id == 0) return {};
   SampledThread& sampled = sampled_[thread.os_id];
-  sampled.id = thread.os_id;
-  sampled.handles.reserve(sampled.handles.size() + 1);
-  signal_.threads().erase(sampled.id);
+  // The thread's handler may be reading the list, so the new one is made beside it.
+  std::vector<jfr_thread*> handles = sampled.handles;
   // A handle that the thread has made for itself knows more about it.
-  const bool supersedes = !thread.cpu_samples_only || sampled.handles.empty();
-  sampled.handles.insert(supersedes ? sampled.handles.end() : sampled.handles.begin(), &thread);
+  const bool supersedes = !thread.cpu_samples_only || handles.empty();
+  handles.insert(supersedes ? handles.end() : handles.begin(), &thread);
+  signal_.threads().erase(thread.os_id);
+  sampled.id = thread.os_id;
+  sampled.handles = std::move(handles);
   sampled.refused.reset();
   Status started = supersedes && cpu_period_ != 0 ? start_timers(sampled) : Status();
   if (!signal_.threads().insert(sampled.id, &sampled))

@@ -9,8 +9,11 @@
 #include <cerrno>
 #include <csignal>
 #include <cstddef>
+#include <cstring>
 #include <ctime>
 #include <new>
+
+#include "runtime/rig.hpp"
 
 namespace test {
 namespace {
@@ -21,6 +24,7 @@ std::atomic<bool> fault_reached;
 std::atomic<bool> disk_just_filled;
 std::atomic<bool> writes_stall;
 std::atomic<bool> locks_are_as_on_nfs;
+thread_local bool lingers_in_delete = false;
 
 bool strikes(Fault kind, int error) {
   if (calls_to_go.load(std::memory_order_relaxed) < 0 || kind != armed_kind ||
@@ -49,6 +53,8 @@ void stall_writes(bool stalled) {
 }
 
 void lock_as_on_nfs(bool as_on_nfs) { locks_are_as_on_nfs = as_on_nfs; }
+
+void linger_in_delete(bool linger) { lingers_in_delete = linger; }
 
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
 extern "C" {
@@ -104,6 +110,15 @@ void* __real__Znwm(std::size_t size);
 void* __wrap__Znwm(std::size_t size) {
   if (strikes(Fault::allocation, ENOMEM)) throw std::bad_alloc();
   return __real__Znwm(size);
+}
+
+void __real__ZdlPvm(void* memory, std::size_t size);
+void __wrap__ZdlPvm(void* memory, std::size_t size) {
+  if (lingers_in_delete && memory != nullptr) {
+    std::memset(memory, 0xdd, size);
+    burn_cpu(std::chrono::milliseconds(30));
+  }
+  __real__ZdlPvm(memory, size);
 }
 
 }  // extern "C"

@@ -21,5 +21,8 @@ void stall_writes(bool stalled);
 /// While this is on, flock() needs a descriptor that is open for writing to take an exclusive lock,
 /// and one that is open for reading to take a shared lock, as it does on NFS.
 void lock_as_on_nfs(bool as_on_nfs);
+/// While this is on, the calling thread overwrites the memory that it deletes and then computes for
+/// several ticks of the kernel, so that its signal handler meets any pointer that is left dangling.
+void linger_in_delete(bool linger);
 
 }  // namespace test

@@ -86,8 +86,8 @@ if get_option('b_sanitize') == 'none' and not meson.is_cross_build()
 endif
 
 wrapped = []
-foreach name : ['_Znwm', 'flock', 'mkdir', 'open64', 'pthread_create', 'pwrite64', 'rename',
-                'timer_create']
+foreach name : ['_ZdlPvm', '_Znwm', 'flock', 'mkdir', 'open64', 'pthread_create', 'pwrite64',
+                'rename', 'timer_create']
   wrapped += '-Wl,--wrap=' + name
 endforeach
 program = executable(

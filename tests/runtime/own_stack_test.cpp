@@ -6,6 +6,7 @@
 
 #include <jfr/native.h>
 
+#include "runtime/faults.hpp"
 #include "runtime/rig.hpp"
 
 namespace test {
@@ -229,6 +230,28 @@ TEST(AllThreads, AreSampledWithoutAttaching) {
   });
   EXPECT_GT(sampled_millis(samples), 300);
   EXPECT_THAT(methods_of(samples.at(samples.size() / 2)), Contains(EndsWith("in_first_span")));
+}
+
+// A JVM's threads are often found by the recorder before they attach themselves.
+TEST(AllThreads, MayAttachAndDetachWhileTheyAreSampled) {
+  const Rig rig("cpu=1ms");
+  must(jfr_native_install(rig.recorder.handle()));
+  std::jthread([&] {
+    ::pthread_setname_np(::pthread_self(), "latecomer");
+    must(jfr_native_sample_all_threads(rig.recorder.handle()));
+    for (int i = 0; i < 3; ++i) in_first_span();
+    linger_in_delete(true);
+    jfr_thread* const first = jfr_thread_attach(rig.recorder.handle());
+    jfr_thread* const second = jfr_thread_attach(rig.recorder.handle());
+    EXPECT_NE(second, nullptr);
+    jfr_thread_detach(second);
+    jfr_thread_detach(first);
+    linger_in_delete(false);
+  }).join();
+  std::vector<Json> samples = rig.events("jdk.CPUTimeSample");
+  std::erase_if(samples,
+                [](const Json& each) { return each["eventThread"]["osName"] != "latecomer"; });
+  EXPECT_GT(sampled_millis(samples), 100);
 }
 
 }  // namespace
