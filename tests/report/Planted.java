@@ -147,8 +147,13 @@ public class Planted {
     }
   }
 
+  // It spans several windows of the JVM's throttle, since what is allocated after the last sample
+  // of a window counts for the next sample, whichever method takes that.
   static void churn() {
-    for (int i = 0; i < 60_000; i++) garbage = new byte[16_384];
+    for (int step = 0; step < 100; step++) {
+      for (int i = 0; i < 600; i++) garbage = new byte[16_384];
+      sleep(15);
+    }
   }
 
   // Makes each full collection take some tens of milliseconds.
