@@ -80,6 +80,7 @@ void JavaThreads::add(JNIEnv* jni, jthread object, const VmThreads::NativeThread
       if (mounted) note_mounted(*thread);
       const auto entry = threads_.emplace(key, thread).first;
       auto* const data = new (std::nothrow) JavaThreadData(thread);
+      // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): attach() owns it, even if it fails
       const Status attached = base::without_exceptions(
           [&] { return config::assign(recorder_.attach(info, data), thread->handle); });
       if (!attached) return static_cast<void>(threads_.erase(entry));

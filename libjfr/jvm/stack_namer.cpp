@@ -119,6 +119,10 @@ void StackNamer::resolve(JNIEnv* jni, JavaThread* thread, Mount* mount, jfr_capt
   if (walker != nullptr && later) return show_walked(*walker, walk);
   if (walker != nullptr)
     return frame_names_.show(hotspot::room_in(capture).first(capture.count), walk);
+  show_named(frames, walk);
+}
+
+void StackNamer::show_named(Frames frames, jfr_walk* walk) {
   for (const NamedFrame& each : frames) {
     const jfr_frame frame = each.method->frame(each.bytecode_index);
     if (!jfr_walk_frame(walk, &frame, each.method->hidden)) break;

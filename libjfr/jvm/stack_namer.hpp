@@ -41,6 +41,7 @@ class StackNamer {
   /// Returns false if JVMTI refuses.
   bool walk_now(jthread thread, jfr_capture& capture);
   void show_walked(OwnWalker& walker, jfr_walk* walk);
+  static void show_named(Frames frames, jfr_walk* walk);
   /// Names by JVMTI what AsyncGetCallTrace or JVMTI has walked.
   Frames name_by_ids(JNIEnv* jni, const jfr_capture& capture);
   /// Keeps the frames of the virtual thread or of the carrier, and returns whether it is the first.

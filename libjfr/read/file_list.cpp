@@ -92,7 +92,8 @@ class FileList::Pass {
   // A pipe is opened only when its turn comes, since that may block.
   void begin_to_open(const File& file) {
     const bool at_once = files_ahead_ > 0 && !file.is_pipe;
-    const std::launch when = std::launch::deferred | (at_once ? std::launch::async : std::launch{});
+    const std::launch when =
+        at_once ? std::launch::async | std::launch::deferred : std::launch::deferred;
     ahead_.push_back(std::async(when, [this, &file, at_once] { return open(file, at_once); }));
   }
 

@@ -32,6 +32,7 @@ inline bool is_time(const Node& node) {
   return is_integer(node) &&
          (model::is_timestamp(unit_of(node)) || model::is_timespan(unit_of(node)));
 }
+// NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): callers rule out the null node first
 inline format::Cursor cursor_at(const Node& node) { return {node.at, node.chunk->end()}; }
 
 /// Whether the type is a simple type, whose values stand for the value of its only field.
@@ -101,6 +102,7 @@ void for_each_element(const Node& array, Visit visit) {
 /// A field of a structure, by position or by name. The result is null if there is no such field.
 Node field_at(const Node& parent, std::size_t position);
 inline Node field(const Node& parent, std::string_view name) {
+  // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): is_a() is false for a node without a type
   return is_a(parent, model::Kind::structure) ? field_at(parent, parent.type->position_of(name))
                                               : Node{};
 }

@@ -167,7 +167,7 @@ jfr_consumer EventConsumers::for_cpu_time() {
     self.write_sample(*request, stack, is_biased(flags));
     if (!self.separate_java_stack_)
       self.write_execution_sample(*request, stack);
-    else if (self.java_stack_.size() != 0)
+    else if (!self.java_stack_.empty())
       self.write_execution_sample(*request, self.finish_stack(self.java_stack_, flags));
   };
   consumer.failure = [](void* self, const jfr_request* request) {

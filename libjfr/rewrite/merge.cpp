@@ -18,12 +18,7 @@ class Merger {
       : options_(options), transcoder_({.stack_beside = options.join}, output) {}
 
   Result<Merged> run(std::span<Recording> recordings) {
-    for (const Recording& recording : options_.join.empty() ? std::span<Recording>() : recordings) {
-      read::RecordingState& state = read::RecordingState::of(recording);
-      if (const Status repeatable = state.make_repeatable(); !repeatable) return repeatable.error();
-      if (const Status added = requests_.add(state); !added) return added.error();
-    }
-    requests_.sort();
+    if (const Status indexed = index_requests(recordings); !indexed) return indexed.error();
     std::optional<scan::Selection> whole;
     const auto repeats = std::make_shared<read::RepeatedChunks>();
     for (const Recording& recording : recordings) {
@@ -53,6 +48,17 @@ class Merger {
   }
 
  private:
+  Status index_requests(std::span<Recording> recordings) {
+    if (options_.join.empty()) return {};
+    for (const Recording& recording : recordings) {
+      read::RecordingState& state = read::RecordingState::of(recording);
+      if (Status repeatable = state.make_repeatable(); !repeatable) return repeatable;
+      if (Status added = requests_.add(state); !added) return added;
+    }
+    requests_.sort();
+    return {};
+  }
+
   void find_fields(const read::Chunk& chunk) {
     keys_.clear();
     positions_.clear();

@@ -31,8 +31,8 @@ std::uintptr_t address_of(const read::Node& node) {
 }  // namespace
 
 struct Selection::Notes {
-  Notes(const Filter& given, std::vector<Condition> parsed, std::shared_ptr<read::ProblemLog> into)
-      : filter(given),
+  Notes(Filter given, std::vector<Condition> parsed, std::shared_ptr<read::ProblemLog> into)
+      : filter(std::move(given)),
         conditions(std::move(parsed)),
         log(std::move(into)),
         names(filter, conditions) {}
@@ -66,9 +66,9 @@ Result<Selection> Selection::make_part(const Filter& filter, read::RecordingStat
   if (!window) return window.error();
   Selection selection(filter);
   selection.window_ = *window;
-  selection.notes_ = first != nullptr ? first->notes_
-                                      : std::make_shared<Notes>(filter, std::move(conditions),
-                                                                recording.shared_log());
+  selection.notes_ = first != nullptr
+                         ? first->notes_
+                         : std::make_shared<Notes>(filter, conditions, recording.shared_log());
   return selection;
 }
 

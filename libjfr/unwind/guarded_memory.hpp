@@ -94,6 +94,7 @@ class Memory {
     struct [[gnu::packed, gnu::may_alias]] Unaligned {
       Bits bits;
     };
+    // NOLINTNEXTLINE(clang-analyzer-core.FixedAddressDereference): it is known to be in the stack
     return std::bit_cast<const Unaligned*>(address)->bits;
   }
 

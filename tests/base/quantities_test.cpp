@@ -10,26 +10,26 @@ namespace {
 using jfr::detail::base::parse_duration;
 using jfr::detail::base::parse_size;
 
-constexpr std::int64_t kOneSecond = 1'000'000'000;
+constexpr std::int64_t kSecondInNanos = 1'000'000'000;
 
 TEST(Quantities, ADurationIsASumOfNumbersWithUnits) {
   const std::vector<std::pair<std::string, std::int64_t>> cases = {
       {"7ns", 7},
       {"7us", 7'000},
       {"1.5 MS", 1'500'000},
-      {"2m", 120 * kOneSecond},
-      {"2 min", 120 * kOneSecond},
-      {"1d", 86'400 * kOneSecond},
-      {"1h30m", 5'400 * kOneSecond},
-      {" 1 h 30 min 0.5s ", 5'400 * kOneSecond + kOneSecond / 2},
+      {"2m", 120 * kSecondInNanos},
+      {"2 min", 120 * kSecondInNanos},
+      {"1d", 86'400 * kSecondInNanos},
+      {"1h30m", 5'400 * kSecondInNanos},
+      {" 1 h 30 min 0.5s ", 5'400 * kSecondInNanos + kSecondInNanos / 2},
       {"\t10\tms\r\n", 10'000'000},
       {"1,5s", 1'500'000'000},
-      {".5s", kOneSecond / 2},
-      {"5.s", 5 * kOneSecond},
+      {".5s", kSecondInNanos / 2},
+      {"5.s", 5 * kSecondInNanos},
       {"1.001s", 1'001'000'000},
       {"1.9ns", 1},
-      {"0.33333333333333333333333334m", 20 * kOneSecond},
-      {"000000000000000000000001s", kOneSecond},
+      {"0.33333333333333333333333334m", 20 * kSecondInNanos},
+      {"000000000000000000000001s", kSecondInNanos},
       {"0", 0},
       {"0.0", 0},
       {"-0s", 0},
@@ -77,7 +77,7 @@ TEST(Quantities, OptionsAndJfcFilesTakeTheDurationsOfTimeFilters) {
   const auto parse = [](const char* text) {
     return config::parse_recorder_options(must(config::split_options(text)));
   };
-  EXPECT_EQ(must(parse("maxchunkage=1h30m")).max_chunk_age, 5'400 * kOneSecond);
+  EXPECT_EQ(must(parse("maxchunkage=1h30m")).max_chunk_age, 5'400 * kSecondInNanos);
   EXPECT_THAT(error_of(parse("maxchunkage=30000d")), HasSubstr("maxchunkage=30000d: expected"));
 
   config::Settings settings;

@@ -8,8 +8,8 @@ static jfr_recorder* recorder;
 static jfr_type mark;
 
 static jfr_status emit_mark(jfr_thread* self, jlong number, bool with_stack) {
-  const jfr_value values[] = {jfr_thread_value(NULL), with_stack ? jfr_current_stack() : jfr_null(),
-                              jfr_int(number)};
+  jfr_value values[] = {jfr_thread_value(NULL), jfr_null(), jfr_int(number)};
+  if (with_stack) values[1] = jfr_current_stack();
   return jfr_emit_blocking(self, mark, JFR_NOW, values, 3);
 }
 

@@ -96,7 +96,7 @@ TEST(RepeatedChunks, AreNotThoseThatOnlyHaveEqualHeaders) {
 TEST(RepeatedChunks, IncludeAnEarlierCopyOfALiveChunk) {
   const Scratch scratch;
   const std::string live = scratch.path("live.jfr");
-  jfr::Recorder recorder =
+  const jfr::Recorder recorder =
       must(jfr::Recorder::open("jdk.StackTraceRequest#enabled=true,filename=" + live));
   const jfr::Producer producer = must(recorder.attach());
   const auto type = must(recorder.declare<jfr::jdk::StackTraceRequest>());

@@ -98,6 +98,7 @@ program = executable(
     '-DJFR_BUILD_DIR="@0@"'.format(meson.project_build_root()),
     '-DJFR_WALKER_CAPTURES="@0@"'.format(' '.join(captures)),
     get_option('b_sanitize') == 'none' ? [] : '-DJFR_SANITIZED',
+    get_option('b_sanitize') == 'thread' ? '-DJFR_SIGNALS_ARE_HELD_BACK' : [],
   ],
   dependencies: needs,
   link_with: helpers,
@@ -105,9 +106,11 @@ program = executable(
   override_options: ['optimization=0'],
   build_by_default: false,
 )
-# ThreadSanitizer holds a signal back until a call that the example's loop never makes, and has
-# nothing to find in thousands of starts on one thread.
-left_out = get_option('b_sanitize') == 'thread' ? 'Native.TheExample*:*.ForLackOfMemory*' : ''
+# ThreadSanitizer holds a signal back until the next call that it intercepts. The example's loop makes
+# no such call, and in other code the interrupted frames are gone by then, so time cannot be told by
+# its stack. It also has nothing to find in thousands of starts on one thread.
+left_out = (get_option('b_sanitize') == 'thread'
+            ? 'Native.TheExample*:*Period.Charges*:*.ForLackOfMemory*' : '')
 foreach shard : range(2)
   test(
     'runtime @0@'.format(shard + 1), program,

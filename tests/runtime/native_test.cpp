@@ -156,8 +156,11 @@ TEST(Native, SamplesAreWholeWithoutFramePointersWhileLibrariesComeAndGo) {
     const std::vector<std::string> methods = methods_of(event);
     if (methods.empty() || methods[0] != "churn_registers") continue;
     ++samples;
+    // ThreadSanitizer looks for races here, but runs the handler after the stack has changed.
+#ifndef JFR_SIGNALS_ARE_HELD_BACK
     EXPECT_FALSE(is_truncated(event));
     EXPECT_THAT(methods, Contains(EndsWith("TestBody")));
+#endif
   }
   EXPECT_GT(samples, 0);
 }

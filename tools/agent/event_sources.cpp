@@ -52,7 +52,7 @@ jvmtiError set_mode(jvmtiEnv* jvmti, jvmtiEventMode mode, jint event) {
 
 // Null unless the event is to be recorded now. Once the time is over, the event is turned off.
 std::shared_ptr<const Listener> listener_for(jvmtiEnv* jvmti, jint event) {
-  std::shared_ptr<const Listener> listener = CurrentListener::instance().get();
+  const std::shared_ptr<const Listener> listener = CurrentListener::instance().get();
   if (!listener || listener->jvmti != jvmti) return nullptr;
   const auto now = std::chrono::steady_clock::now();
   if (now >= listener->sources.end) set_mode(jvmti, JVMTI_DISABLE, event);

@@ -41,7 +41,7 @@ Blob CodeCache::find(unwind::Memory& memory, Address pc) const noexcept {
   const Heap* const heap = heap_of(pc);
   if (heap == nullptr || pc >= memory.word(heap->committed_end)) return {};
   Address segment = (pc - heap->low) >> heap->segment_shift;
-  while (const std::uint8_t back = memory.read<std::uint8_t>(heap->segment_map + segment)) {
+  while (const auto back = memory.read<std::uint8_t>(heap->segment_map + segment)) {
     if (back == kFreeSegment || back > segment) return {};
     segment -= back;
   }

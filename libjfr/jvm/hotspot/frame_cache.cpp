@@ -128,6 +128,7 @@ const MethodNames* CacheGeneration::names_of(unwind::Memory& memory,
   }
   if (owner.size == 0 || name.size == 0 || !method.is_sound()) return nullptr;
 
+  // NOLINTNEXTLINE(misc-const-correctness): the names are made in the memory behind it
   Entry* const entry = allocate(method.address(), kNamesId,
                                 sizeof(MethodNames) + owner.size + name.size + descriptor.size + 3);
   if (entry == nullptr) return nullptr;

@@ -113,6 +113,7 @@ class StackWalk {
   bool walk_from_top(const Frame& frame, bool interrupted) noexcept;
   bool walk_from_interpreter(const Frame& frame, bool interrupted) noexcept;
   bool walk_from_gap(const Frame& frame, const Interpreter::Gap& gap) noexcept;
+  bool walk_from_intrinsic(const Frame& frame, Address saved_sp) noexcept;
   bool walk_from_compiled(const Frame& frame, const Blob& blob, bool interrupted) noexcept;
   /// The bytecode index to show, if the frame is in or just before an epilogue.
   std::optional<std::int32_t> index_if_returning(const Frame& frame, const Blob& blob) noexcept;

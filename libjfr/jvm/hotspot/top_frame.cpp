@@ -99,16 +99,19 @@ bool StackWalk::walk_from_gap(const Frame& frame, const Interpreter::Gap& gap) n
     const Address pc = memory_.word(slot);
     if (try_return(pc, saved_sp) || try_return(pc, slot + (leaving ? 2 : 1) * kWord)) return true;
   }
+  return !leaving && walk_from_intrinsic(frame, saved_sp);
+}
+
+bool StackWalk::walk_from_intrinsic(const Frame& frame, Address saved_sp) noexcept {
   // An intrinsic ends by popping the return address into a register.
   for (const std::uint8_t number : {kRax, kRdi}) {
-    if (!leaving && try_return(live_register(frame, number), saved_sp)) return true;
+    if (try_caller({live_register(frame, number), saved_sp, frame.fp})) return true;
   }
   // JDK 8's trigonometric intrinsics save all registers. Compiled code has its own, so only the
   // interpreter calls them.
-  for (Address slot = frame.sp; !leaving && slot < frame.sp + kLongSearch && slot < frame.fp;
-       slot += kWord) {
+  for (Address slot = frame.sp; slot < frame.sp + kLongSearch && slot < frame.fp; slot += kWord) {
     const Address pc = memory_.word(slot);
-    if (jvm_.interpreter.contains(pc) && try_return(pc, slot + kWord)) return true;
+    if (jvm_.interpreter.contains(pc) && try_caller({pc, slot + kWord, frame.fp})) return true;
   }
   return false;
 }

@@ -126,6 +126,14 @@ Status Settings::load(const std::string& name) {
   return read ? load_text(text.text(), name) : read;
 }
 
+Status Settings::store_from_file(const std::string& event, const Option& setting) {
+  // As in a JVM, a value that cannot be parsed leaves one of these settings as it was.
+  if (is_emit_setting(setting) && is_emitted_by_users(event))
+    static_cast<void>(store_emit_setting(event, setting));
+  const bool ours = setting.is("enabled") || (setting.is("throttle") && has_throttle(event));
+  return ours ? store(event, setting) : Status();
+}
+
 Status Settings::load_text(std::string_view text, const std::string& name) {
   const auto refuse = [&](const std::string& cause) {
     return Error{ErrorCode::invalid_argument, name + ": " + cause};
@@ -143,14 +151,9 @@ Status Settings::load_text(std::string_view text, const std::string& name) {
     const std::string event_name = full_event_name(name_attribute(event));
     if (event_name.empty()) return refuse("an <event> has no name");
     for (const pugi::xml_node& node : event.children()) {
+      if (!is_named(node, "setting")) continue;
       const Option setting{name_attribute(node), std::string(trimmed(node.text().get()))};
-      // As in a JVM, a value that cannot be parsed leaves one of these settings as it was.
-      if (is_named(node, "setting") && is_emit_setting(setting) && is_emitted_by_users(event_name))
-        static_cast<void>(store_emit_setting(event_name, setting));
-      const bool ours =
-          setting.is("enabled") || (setting.is("throttle") && has_throttle(event_name));
-      if (!is_named(node, "setting") || !ours) continue;
-      if (const Status stored = store(event_name, setting); !stored)
+      if (const Status stored = store_from_file(event_name, setting); !stored)
         return refuse(stored.error().message);
     }
   }

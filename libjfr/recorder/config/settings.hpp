@@ -67,6 +67,7 @@ class Settings {
   };
 
   Status store(const std::string& event, const Option& setting);
+  Status store_from_file(const std::string& event, const Option& setting);
   Status store_emit_setting(const std::string& event, const Option& setting);
   Status set_execution_period(const Option& option);
   void sample_cpu_every(std::int64_t nanos, const std::string& text);

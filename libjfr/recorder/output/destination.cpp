@@ -121,6 +121,7 @@ Result<Destination> open_destination(const config::RecorderOptions& options,
   struct stat existing{};
   const bool is_stream =
       ::stat(options.filename.c_str(), &existing) == 0 && !S_ISREG(existing.st_mode);
+  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): it loses track of a std::function
   Result<Destination> direct = open_path(options, is_stream);
   if (!direct) return direct;
   return on_output_thread(*std::move(direct), options, is_stream ? kMostSecondsToCloseStream : 0);
