@@ -83,7 +83,7 @@ def declaration_facts(node: Node) -> Iterator[Fact]:
 def macro_facts(definitions: str) -> Iterator[Fact]:
     """The macros that stand for numbers, but for the version, which each release changes."""
     for name, value in re.findall(r"^#define (JFR_\w+) (.+)$", definitions, re.MULTILINE):
-        if not name.startswith("JFR_VERSION") and "__attribute__" not in value:
+        if not name.startswith("JFR_VERSION") and not re.search("__attribute__|static", value):
             yield f"constant {name}: %lld", [name]
 
 
