@@ -73,7 +73,8 @@ TEST(Version, AnotherReleaseLoadsACProgramButNotACxxProgram) {
       int main(void) { return jfr_version() == 0; }' >app.c
     echo '#include <jfr/model.hpp>
       int main() { return jfr::builtin_schema().empty(); }' >app.cpp
-    $cc "${include[@]}" app.c -L"$lib" -ljfr -o c-app
+    $cc "${include[@]}" -c app.c
+    $cxx app.o -L"$lib" -ljfr -o c-app # a sanitized library needs the C++ part of the runtime
     $cxx -std=c++20 "${include[@]}" app.cpp -L"$lib" -ljfr -o cxx-app
     LD_LIBRARY_PATH=$lib ./cxx-app
 
