@@ -6,7 +6,7 @@
 
 namespace {
 
-using namespace jfr::detail;
+namespace config = jfr::detail::config;
 
 void use(const config::Settings& settings) {
   const std::int64_t period = settings.cpu_period();

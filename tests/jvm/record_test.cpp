@@ -110,7 +110,8 @@ TEST_P(Record, RunsJavaDirectlyOrBehindAScript) {
             7);
   for (const std::string file : {"r.jfr", "script.jfr"})
     EXPECT_THAT(
-        output_of(scratch, "jfrdump validate --strict " + file + " && jfrdump top -n 1000 " + file),
+        output_of(scratch,
+                  fmt::format("jfrdump validate --strict {0} && jfrdump top -n 1000 {0}", file)),
         HasSubstr("Split.burn"));
 }
 

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstring>
+#include <numeric>
 #include <optional>
 
 #include "base/file.hpp"
@@ -32,7 +33,7 @@ std::uintptr_t number_of(const void* pointer) { return reinterpret_cast<std::uin
 void expect_reads_and_faults(bool by_handler) {
   char* const good = map_pages(3, PROT_READ | PROT_WRITE);
   std::memset(good, 7, 2 * page_size);
-  std::memcpy(good + 2 * page_size - 9, "\1\2\3\4\5\6\7\10\11", 9);
+  std::iota(good + 2 * page_size - 9, good + 2 * page_size, char{1});
   ::mprotect(good + 2 * page_size, page_size, PROT_NONE);
   const std::uintptr_t edge = number_of(good) + 2 * page_size;
   const jfr::detail::base::File empty(::memfd_create("empty", MFD_CLOEXEC));

@@ -75,7 +75,7 @@ TEST(OwnStack, TwoThousandFramesFit) {
 }
 
 TEST(OwnStack, WhatDoesNotFitTheQueueIsCountedAsLost) {
-  Rig rig;
+  const Rig rig;
   ScriptedWalker walker;
   Turnstile turnstile;
   walker.in_resolve = [&] { turnstile.pass(); };

@@ -2,6 +2,7 @@
 #include <fstream>
 #include <mutex>
 
+#include "runtime/child.hpp"
 #include "runtime/rig.hpp"
 #include "support/peers.hpp"
 
@@ -98,6 +99,9 @@ void request_for_a_while(jfr_thread* handle, int requests) {
 }
 
 TEST(Storm, RequestsBalanceWhileEventsToggleThreadsEndAndRecordersClose) {
+  // The kernel discards a pending signal when it is ignored for a moment, and the sampler relies on
+  // that when it stops. qemu keeps one that it has already caught, which would end the process.
+  if (is_emulated()) static_cast<void>(std::signal(SIGSTKFLT, SIG_IGN));
   const Scratch scratch;
   std::ofstream file(scratch.path("r.jfr"), std::ios::binary);
   ScriptedWalker walker;

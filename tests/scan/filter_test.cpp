@@ -32,7 +32,7 @@ std::string shop_requests() {
   const auto add = [&](int id, const char* thread, const std::vector<jfr::FrameInfo>& frames,
                        jfr::Fields fields) {
     fields.emplace_back("id", id);
-    fields.emplace_back("startTime", (id - 1) * 10 * kOneSecond);
+    fields.emplace_back("startTime", (id - 1) * kOneSecond * 10);
     fields.emplace_back("eventThread", must(writer->thread({.java_name = thread})));
     if (!frames.empty()) fields.emplace_back("stackTrace", must(writer->stack_trace(frames)));
     must(writer->write("shop.Request", fields));
