@@ -11,7 +11,7 @@ namespace {
 
 // Shorter than any kernel's tick, so a timer with this period expires at every tick.
 constexpr std::int64_t kEveryTick = 100'000;
-// A thread that is this far behind is not in the kernel, but has had its perf event throttled.
+// A thread that is this far behind has made a long system call, or had its perf event throttled.
 constexpr std::int64_t kLargestKernelDebt = 50'000'000;
 // A signal costs time even if it is skipped. The perf timer is paused once it has caused this many
 // skips beyond three for each sample.
@@ -47,15 +47,17 @@ void SampledThread::stop_timers() noexcept {
 }
 
 std::int64_t SampledThread::periods_for(os::SignalCause cause, std::int64_t cpu_now) noexcept {
-  if (cause == os::SignalCause::perf_timer) return account.charge(cpu_now, 1);
+  const bool far_behind = account.debt(cpu_now) > account.period() + kLargestKernelDebt;
+  // Both timers may signal at the end of a long system call. Its time goes to the first signal,
+  // since that one's walk may leave no budget for the second.
+  if (cause == os::SignalCause::perf_timer)
+    return far_behind ? account.charge(cpu_now) : account.charge(cpu_now, 1);
   if (cause != os::SignalCause::tick_timer) return 0;
   if (!perf_timer.is_running()) return account.charge(cpu_now);
   // What the perf timer has left is time in the kernel, so it goes to a tick that came there.
   const std::int64_t ticks = os::kernel_ticks_of(id);
   const bool in_kernel = std::exchange(kernel_ticks_, ticks) < ticks;
-  return in_kernel || account.debt(cpu_now) > account.period() + kLargestKernelDebt
-             ? account.charge(cpu_now)
-             : 0;
+  return in_kernel || far_behind ? account.charge(cpu_now) : 0;
 }
 
 // A thread that sleeps earns no CPU time, so its wall-clock samples are paid for with the time that
