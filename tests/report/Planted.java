@@ -212,11 +212,16 @@ public class Planted {
     ((Thread) Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, task)).join();
   }
 
+  // JDK 17 reports only the objects from before the last collection in which a sampled object died,
+  // so the leak makes garbage too, as real ones do.
   static void leak() {
     for (int step = 0; step < 12; step++) {
       System.gc();
       sleep(200);
-      for (int i = 0; i < 64; i++) LEAKED.add(new long[16_384]);
+      for (int i = 0; i < 64; i++) {
+        LEAKED.add(new long[16_384]);
+        garbage = new byte[131_072];
+      }
     }
   }
 
