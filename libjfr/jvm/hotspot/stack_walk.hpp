@@ -120,6 +120,7 @@ class StackWalk {
   bool walk_from_stub(const Frame& frame, const Blob& blob) noexcept;
   bool walk_from_sized_stub(const Frame& frame, const Blob& blob) noexcept;
   bool walk_from_unsized_stub(const Frame& frame) noexcept;
+  bool try_exception_handler(const Frame& stub, const Blob& blob) noexcept;
   bool try_unpacked_frames(const Frame& stub, const Blob& blob) noexcept;
   bool try_first_slots(const Frame& frame) noexcept;
   bool try_caller(const Frame& caller) noexcept;

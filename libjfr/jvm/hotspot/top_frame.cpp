@@ -210,7 +210,7 @@ bool StackWalk::walk_from_stub(const Frame& frame, const Blob& blob) noexcept {
 
 // The rest is for stubs that were reached by a jump or a computed call.
 bool StackWalk::walk_from_sized_stub(const Frame& frame, const Blob& blob) noexcept {
-  if (try_anchor(frame.sp)) return true;
+  if (try_anchor(frame.sp) || try_exception_handler(frame, blob)) return true;
   if (memory_.read<std::uint8_t>(frame.pc) == kPopRbp &&
       try_caller(caller_by_frame_pointer(frame.sp)))
     return true;
@@ -221,6 +221,23 @@ bool StackWalk::walk_from_sized_stub(const Frame& frame, const Blob& blob) noexc
   const bool popped = memory_.read<std::uint8_t>(frame.pc - 1) == kPopRdx;
   if ((popped || rdx != by_size.pc) && try_caller({rdx, frame.sp, frame.fp})) return true;
   return try_caller(by_size) || try_first_slots(frame);
+}
+
+// A stub of C1 that has found the handler of an exception puts that in place of its return address.
+// It ends with "leave; ret" or "leave; pop rcx; jmp rcx". No call comes before such an address.
+bool StackWalk::try_exception_handler(const Frame& stub, const Blob& blob) noexcept {
+  const auto instruction = memory_.read<std::uint8_t>(stub.pc);
+  Frame handler;
+  if (memory_.read<std::uint16_t>(stub.pc) == kJumpToRcx) {
+    handler = {live_register(stub, kRcx), stub.sp, stub.fp};
+  } else if (instruction == kPopRcx || instruction == kReturn) {
+    handler = {memory_.word(stub.sp), stub.sp + kWord, stub.fp};
+  } else if (stub.fp - stub.sp < blob.frame_size) {
+    handler = caller_by_frame_pointer(stub.fp);
+    if (call_before(memory_, handler.pc)) return false;
+  }
+  return !met_frozen_frames_ && jvm_.code.find(memory_, handler.pc).is_method &&
+         attempt([&] { return walk_from_top(handler, false); });
 }
 
 bool StackWalk::walk_from_unsized_stub(const Frame& frame) noexcept {

@@ -13,6 +13,7 @@ namespace jfr::detail::hotspot {
 
 /// Registers, by the numbers that instructions use for them.
 inline constexpr std::uint8_t kRax = 0;
+inline constexpr std::uint8_t kRcx = 1;
 inline constexpr std::uint8_t kRdx = 2;
 inline constexpr std::uint8_t kRbx = 3;
 inline constexpr std::uint8_t kRsp = 4;
@@ -23,9 +24,13 @@ inline constexpr std::uint8_t kR13 = 13;
 /// Instructions of one byte.
 inline constexpr std::uint8_t kPushRax = 0x50;
 inline constexpr std::uint8_t kPushRbp = 0x55;
+inline constexpr std::uint8_t kPopRcx = 0x59;
 inline constexpr std::uint8_t kPopRdx = 0x5A;
 inline constexpr std::uint8_t kPopRbp = 0x5D;
+inline constexpr std::uint8_t kReturn = 0xC3;
 inline constexpr std::uint8_t kLeave = 0xC9;
+/// The two bytes of `jmp rcx`, in little-endian order.
+inline constexpr std::uint16_t kJumpToRcx = 0xE1FF;
 
 /// The value of a register in a signal's context, or 0 if there is no context.
 inline Address register_in([[maybe_unused]] const void* ucontext,
