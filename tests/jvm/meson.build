@@ -20,15 +20,15 @@ program = executable(
   link_with: [test_main, support],
   kwargs: test_options,
 )
-foreach shard : range(2)
-  test(
-    'jvm @0@'.format(shard + 1), program,
-    env: {'GTEST_TOTAL_SHARDS': '2', 'GTEST_SHARD_INDEX': shard.to_string()},
-    depends: [jfr_agent, jfr_context_jar, get_variable('jfr_preload', []), probe, meter,
-              linked_agents, jfrdump, jfr2json],
-    protocol: 'gtest',
-    priority: 5,
-    suite: 'jvm',
-    timeout: 0,
-  )
-endforeach
+# These tests count samples and losses, which a JVM that is starved of CPU time would not give them.
+# So no other suite runs beside them.
+test(
+  'jvm', program,
+  depends: [jfr_agent, jfr_context_jar, get_variable('jfr_preload', []), probe, meter, linked_agents,
+            jfrdump, jfr2json],
+  protocol: 'gtest',
+  is_parallel: false,
+  priority: 10,
+  suite: 'jvm',
+  timeout: 0,
+)
