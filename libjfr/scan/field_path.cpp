@@ -1,7 +1,5 @@
 #include "scan/field_path.hpp"
 
-#include <algorithm>
-
 namespace jfr::detail::scan {
 namespace {
 
@@ -17,23 +15,31 @@ const model::Layout* resolved_type(const model::Slot* slot) {
   return nullptr;
 }
 
+// The field whose name `path` starts with. A name may itself have dots, as Datadog's
+// "_dd.trace.operation" has, so the longest one counts.
+const model::Slot* first_field(const model::Layout* type, std::string_view path) {
+  if (type == nullptr || !type->defect.empty()) return nullptr;
+  const model::Slot* longest = nullptr;
+  for (const model::Slot& slot : type->slots) {
+    const std::size_t size = slot.name.size();
+    const bool fits = path.starts_with(slot.name) && (size == path.size() || path[size] == '.');
+    if (fits && size > (longest != nullptr ? longest->name.size() : 0)) longest = &slot;
+  }
+  return longest;
+}
+
 }  // namespace
 
 FieldPath::FieldPath(const model::Layout& type, std::string_view path) {
   const model::Layout* parent = &type;
-  for (std::size_t begin = 0; begin <= path.size();) {
-    const std::size_t end = std::min(path.find('.', begin), path.size());
-    const std::string_view name = path.substr(begin, end - begin);
-    const bool searchable = parent != nullptr && parent->defect.empty() && !name.empty();
-    const std::size_t position = searchable ? parent->position_of(name) : 0;
-    if (!searchable || position == parent->slots.size()) {
+  for (std::size_t begin = 0; begin <= path.size(); begin += last_->name.size() + 1) {
+    last_ = first_field(parent, path.substr(begin));
+    if (last_ == nullptr) {
       positions_.clear();
       return;
     }
-    positions_.push_back(position);
-    last_ = &parent->slots[position];
+    positions_.push_back(static_cast<std::size_t>(last_ - parent->slots.data()));
     parent = resolved_type(last_);
-    begin = end + 1;
   }
 }
 

@@ -107,6 +107,17 @@ TEST(Where, ComparesEachKindOfFieldInItsOwnUnits) {
   EXPECT_EQ(ids_passing({.where = {"path~/api/*", "size>0"}}), "1");
 }
 
+// Datadog's profiler writes such names, which no schema may have.
+TEST(Where, ReachesAFieldWhoseNameHasADot) {
+  std::string bytes = shop_requests();
+  bytes.replace(bytes.find("cached"), 6, "id.hit");
+  jfr::Recording recording = open_bytes(bytes);
+  std::vector<std::int64_t> ids;
+  for (const jfr::Event& event : recording.events({.where = {"id.hit==true", "id>1"}}))
+    ids.push_back(event["id"].as_int());
+  EXPECT_THAT(ids, testing::ElementsAre(2));
+}
+
 TEST(Where, PointsAtTheFaultInACondition) {
   EXPECT_EQ(ids_passing({.where = {"duration>10"}}),
             "column 10 of the condition: duration needs a timespan with its unit, such as 10ms\n"
