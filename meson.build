@@ -28,7 +28,7 @@ tool_includes = include_directories('tools')
 subdir('schemas')
 foreach folder : ['base', 'os', 'format', 'model', 'schema', 'write', 'recorder', 'sampling', 'unwind',
                   'native', 'jvm', 'read', 'scan', 'print', 'profile', 'query', 'rewrite', 'import',
-                  'check', 'report']
+                  'check', 'report', 'arrow']
   subdir('libjfr' / folder)
 endforeach
 
@@ -54,6 +54,10 @@ endif
 if get_option('tools').allowed()
   subdir('tools')
   subdir('docs/examples')
+  # Python cannot load a library that was built for a sanitizer or for another machine.
+  if get_option('b_sanitize') == 'none' and not meson.is_cross_build()
+    subdir('python')
+  endif
   if not meson.is_subproject()
     subdir('tests')
   endif

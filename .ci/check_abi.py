@@ -22,7 +22,7 @@ from typing import Any
 
 PROJECT = Path(__file__).resolve().parent.parent
 COMPILER = "clang-19"
-LIBRARIES = ("libjfr.so", "libjfr-native.so", "libjfr-jvm.so")
+LIBRARIES = ("libjfr.so", "libjfr-native.so", "libjfr-jvm.so", "libjfr-read.so")
 
 # A node of Clang's syntax tree.
 Node = dict[str, Any]

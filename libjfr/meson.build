@@ -126,7 +126,8 @@ if get_option('tools').allowed()
   jfr_read_needs = [threads, fmt, dependency('libarchive'), dependency('zlib')]
   jfr_read_static = static_library(
     'jfr-read', read_sources, scan_sources, print_sources, profile_sources, mending_sources,
-    query_sources, rewrite_sources, import_sources, check_sources, report_sources, jdk_header,
+    query_sources, rewrite_sources, import_sources, check_sources, report_sources, arrow_sources,
+    jdk_header,
     objects: schema_objects.extract_all_objects(recursive: false),
     dependencies: [jfr_read_needs, json],
     kwargs: static_options,
@@ -147,4 +148,5 @@ if get_option('tools').allowed()
                   'views']
     install_headers('include/jfr/@0@.hpp'.format(name), subdir: 'jfr')
   endforeach
+  install_headers('include/jfr/arrow.h', subdir: 'jfr')
 endif

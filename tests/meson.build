@@ -42,7 +42,7 @@ everything = custom_target(
 
 installed = [jfr_read_shared, manuals]
 foreach name : ['native_static', 'native_shared', 'jvm_static', 'jvm_shared', 'agent', 'preload',
-                'context_jar']
+                'context_jar', 'python']
   installed += get_variable('jfr_' + name, [])
 endforeach
 
@@ -100,11 +100,14 @@ suites = {
   ],
   'report': ['report/command_test.cpp', 'report/planted_test.cpp', 'report/rules_test.cpp'],
 }
+if sanitize.length() == 0
+  suites += {'python': ['python/python_test.cpp']}
+endif
 foreach name, sources : suites
   program = executable(name + '-tests', sources, link_with: [test_main, support],
                        kwargs: test_options)
   # The slow suites run first, and the slowest in shards, to keep every core busy.
-  shards = {'interop': 4, 'report': 2}.get(name, 1)
+  shards = {'interop': 4, 'python': 2, 'report': 2}.get(name, 1)
   foreach shard : range(shards)
     test(
       shards == 1 ? name : '@0@ @1@'.format(name, shard + 1), program,

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 namespace jfr::detail::read {
@@ -19,6 +20,9 @@ void ChunkStream::report(const ChunkPlace& place, std::uint64_t distance, const 
 }
 
 bool ChunkStream::has_new_records(Chunk& chunk) {
+  const auto records = static_cast<std::uint64_t>(chunk.end() - chunk.first_record());
+  chunk.set_first_new_record(chunk.first_record() +
+                             std::min(std::exchange(known_repeat_, 0), records));
   if (!repeats_) return true;
   chunk.set_first_new_record(repeats_->first_new_record(chunk));
   if (chunk.repeats_a_part() && repeat_count_++ == 0) first_repeat_ = chunk.place();

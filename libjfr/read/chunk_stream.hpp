@@ -30,6 +30,9 @@ class ChunkStream {
     any_flushed_ = chunks > 0;
   }
 
+  /// Has next() leave out that many bytes of its first chunk's records, which were read elsewhere.
+  void skip_repeated(std::uint64_t size) { known_repeat_ = size; }
+
   /// The next chunk that is whole and has its types, or null at the end.
   ChunkPtr next();
   /// The next chunk, even if it is cut short or its metadata cannot be read.
@@ -46,6 +49,7 @@ class ChunkStream {
   std::shared_ptr<ProblemLog> log_;
   PlanCache plans_;
   std::shared_ptr<RepeatedChunks> repeats_;
+  std::uint64_t known_repeat_ = 0;
   std::size_t repeat_count_ = 0;
   ChunkPlace first_repeat_;
   // Junk is no problem of its own if it is the rest of a chunk that is unfinished or was reported.

@@ -64,6 +64,15 @@ Result<Recording> RecordingState::from_memory(base::Bytes bytes, std::string nam
   return Recording(std::move(state));
 }
 
+std::shared_ptr<RecordingState> RecordingState::reopen() const {
+  auto other = std::make_shared<RecordingState>(options_);
+  other->name_ = name_;
+  other->files_ = files_;
+  other->file_ = file_;
+  other->memory_ = memory_;
+  return other;
+}
+
 std::optional<Part> RecordingState::only_part() {
   if (unread_) return std::exchange(unread_, std::nullopt);
   if (!file_) return Part::open(name_, Input(memory_), options_.limits);

@@ -26,6 +26,9 @@ class RecordingState {
 
   explicit RecordingState(ReadOptions options);
 
+  /// Makes another state for the same input, with an empty log. The input must be repeatable.
+  std::shared_ptr<RecordingState> reopen() const;
+
   /// Starts a pass over the usable chunks. If the recording combines files, the pass leaves out
   /// what repeats an earlier chunk. With `repeats` it always does, and counts the chunks of other
   /// passes that shared that object as earlier.

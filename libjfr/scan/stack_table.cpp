@@ -75,7 +75,8 @@ std::uint32_t StackNamer::text(const read::Node& node) {
 
 std::uint32_t StackNamer::text(std::string_view made) {
   used_ += made.size();
-  return table_.text(format::without_surrogates(made, format::kReplacementCharacter, scratch_));
+  return add(table_.texts_, &NamedStacks::texts,
+             format::without_surrogates(made, format::kReplacementCharacter, scratch_));
 }
 
 void StackNamer::compile_paths(const model::Layout& frame_type) {
@@ -98,19 +99,20 @@ void StackNamer::compile_paths(const model::Layout& frame_type) {
 }
 
 std::uint32_t StackNamer::name_frame(const read::Node& frame) {
-  if (!read::is_a(frame, model::Kind::structure)) return table_.frames_.number_of(NamedFrame{});
+  if (!read::is_a(frame, model::Kind::structure))
+    return add(table_.frames_, &NamedStacks::frames, NamedFrame{});
   compile_paths(*frame.type);
   // The method is looked up once for all the paths that go through it.
   const read::Node method = paths_.method.in(frame);
-  return table_.frames_.number_of(
-      NamedFrame{.class_name = text(paths_.class_name.after_first(method)),
-                 .method_name = text(paths_.method_name.after_first(method)),
-                 .descriptor = text(paths_.descriptor.after_first(method)),
-                 .frame_type = text(paths_.frame_type.in(frame)),
-                 .line = read::integer_of(paths_.line.in(frame)),
-                 .bytecode_index = read::integer_of(paths_.bytecode_index.in(frame)),
-                 .modifiers = read::integer_of(paths_.modifiers.after_first(method)),
-                 .hidden = read::truth_of(paths_.hidden.after_first(method))});
+  return add(table_.frames_, &NamedStacks::frames,
+             NamedFrame{.class_name = text(paths_.class_name.after_first(method)),
+                        .method_name = text(paths_.method_name.after_first(method)),
+                        .descriptor = text(paths_.descriptor.after_first(method)),
+                        .frame_type = text(paths_.frame_type.in(frame)),
+                        .line = read::integer_of(paths_.line.in(frame)),
+                        .bytecode_index = read::integer_of(paths_.bytecode_index.in(frame)),
+                        .modifiers = read::integer_of(paths_.modifiers.after_first(method)),
+                        .hidden = read::truth_of(paths_.hidden.after_first(method))});
 }
 
 // Recognizes a frame by its varints, so that only the first of many equal frames is looked up.
@@ -159,7 +161,7 @@ std::uint32_t StackNamer::stack(const read::Node& trace) {
     stack_.truncated = read::truth_of(read::field(trace, "truncated"));
     stack_.frames.clear();
     add_frames(read::field(trace, "frames"));
-    entry.value() = table_.stacks_.number_of(stack_);
+    entry.value() = add(table_.stacks_, &NamedStacks::stacks, stack_);
   }
   return entry->second;
 }

@@ -95,6 +95,11 @@ class StackTable {
 class StackNamer {
  public:
   explicit StackNamer(StackTable& table) : table_(table) {}
+  /// For the only namer of an empty table. It keeps `copy` equal to the table's contents, so that
+  /// they can be read before the end.
+  StackNamer(StackTable& table, NamedStacks& copy) : table_(table), copy_(&copy) {
+    copy = {{""}, {}, {}};
+  }
 
   /// Says which chunk the next values are from. The chunks must be of one recording, in file order.
   void start(const read::Chunk& chunk);
@@ -130,12 +135,20 @@ class StackNamer {
               hidden = {}, frame_type = {}, line = {}, bytecode_index = {};
   };
 
+  template <class T, class View>
+  std::uint32_t add(Numbering<T, StackTable::Hash>& numbering, std::vector<T> NamedStacks::* list,
+                    const View& value) {
+    const std::uint32_t number = numbering.number_of(value);
+    if (copy_ != nullptr && number == (copy_->*list).size()) (copy_->*list).emplace_back(value);
+    return number;
+  }
   void compile_paths(const model::Layout& frame_type);
   void add_frames(const read::Node& frames);
   void add_varint_frames(const read::Node& frames);
   std::uint32_t name_frame(const read::Node& frame);
 
   StackTable& table_;
+  NamedStacks* copy_ = nullptr;
   std::uint64_t chunk_position_ = UINT64_MAX;
   std::uint64_t limit_ = UINT64_MAX;
   std::uint64_t used_ = 0;

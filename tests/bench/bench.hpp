@@ -16,10 +16,11 @@ class Workshop {
  public:
   explicit Workshop(const std::string& folder);
 
-  /// Splits a line at its spaces, and replaces these wherever they are:
+  /// Splits a line at its spaces, turns each ~ into a space, and replaces these wherever they are:
   ///   {jfrdump} {jfr2json}     this build's
   ///   {jdk} {asprof}           the homes of JDK 25 and of async-profiler
-  ///   {source} {folder}        the checkout, and the benchmark's folder
+  ///   {python}                 the interpreter that has DuckDB
+  ///   {source} {build} {folder}   the checkout, this build, and the benchmark's folder
   ///   {large} {medium} {single} {javac}   recordings, which are made when first named
   ///   {fleet}                  a folder with 50 recordings in "hosts", and all in one in "all.jfr"
   ///   {sources}                an argument for javac that gives it some seconds of work

@@ -7,6 +7,8 @@ if jdk_include != ''
   walk_timer = shared_module('walk-timer', 'walk_timer.c', c_args: '-D_GNU_SOURCE',
                              dependencies: jdk_headers, build_by_default: false)
 endif
+drain_stream = executable('drain-stream', 'drain_stream.c', dependencies: jfr_read_dep,
+                          build_by_default: false)
 executable(
   'bench',
   bench_events,
@@ -20,7 +22,7 @@ executable(
   'workshop.cpp',
   '../support/jdks.cpp',
   '../support/shell.cpp',
-  link_depends: get_variable('walk_timer', []),
+  link_depends: [drain_stream, get_variable('walk_timer', [])],
   # The floors are measured in this program, so it is optimised as the library is.
   kwargs: test_options + {'override_options': [], 'dependencies': jfr_read_dep},
 )

@@ -41,6 +41,15 @@ std::vector<Job> reading_jobs() {
                       .target = 10,
                       .pairs = 3,
                       .max_megabytes = 200}),
+      race("arrow", {.ours = "{build}/tests/bench/drain-stream {large}",
+                     .peer = "{jdk}/bin/java -cp {reader} ReadEvents {large}",
+                     .target = 20,
+                     .max_megabytes = 150}),
+      race("jfrsql", {.ours = "env PYTHONPATH={build}/python {python} {build}/python/jfrsql "
+                              "SELECT~topFrame,count(*)~FROM~ExecutionSample~GROUP~BY~1~"
+                              "ORDER~BY~2~DESC~LIMIT~25 {large}",
+                      .peer = jfr + "view hot-methods {large}",
+                      .target = 4}),
       race("convert",
            {collapsed + "{large}", jfrconv + "-o collapsed {large} /dev/null", 10, Floor::skip}),
       race("convert-javac",

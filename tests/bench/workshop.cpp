@@ -1,6 +1,7 @@
 // The benchmark's programs and inputs. An input is kept until what makes it changes.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <sstream>
 #include <stdexcept>
@@ -55,6 +56,8 @@ Workshop::Workshop(const std::string& folder) : folder_(fs::absolute(folder)) {
   words_ = {{"jfrdump", JFR_BUILD_DIR "/tools/jfrdump/jfrdump"},
             {"jfr2json", JFR_BUILD_DIR "/tools/jfr2json/jfr2json"},
             {"jdk", jdk->home},
+            {"build", JFR_BUILD_DIR},
+            {"python", test::environment("JFR_TEST_PYTHON")},
             {"source", JFR_SOURCE_DIR},
             {"folder", folder_}};
   // A release has its programs at the top, and a checkout has them in "build".
@@ -98,7 +101,10 @@ std::string Workshop::expand(std::string text) {
 Command Workshop::command(const std::string& line) {
   Command words;
   std::istringstream stream(line);
-  for (std::string word; stream >> word;) words.push_back(expand(word));
+  for (std::string word; stream >> word;) {
+    std::ranges::replace(word, '~', ' ');
+    words.push_back(expand(word));
+  }
   return words;
 }
 

@@ -10,7 +10,7 @@ trap 'rm -rf "$scratch"' EXIT
 start_afresh() {
   rm -rf "${scratch:?}"/*
   cp -r libjfr/include "$scratch"
-  ln -s "$libraries"/libjfr{,-native,-jvm}.so "$scratch"
+  ln -s "$libraries"/libjfr{,-native,-jvm,-read}.so "$scratch"
 }
 
 # edit SED_SCRIPT changes the copy of recorder.h.

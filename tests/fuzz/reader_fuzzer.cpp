@@ -1,10 +1,11 @@
-// The views and every renderer, on any bytes.
+// The views, every renderer and the Arrow batches, on any bytes.
 #include <nlohmann/json.hpp>
 
 #include <jfr/print.hpp>
 #include <jfr/profile.hpp>
 #include <jfr/rewrite.hpp>
 
+#include "arrow/batches.hpp"
 #include "fuzz/fuzzing.hpp"
 
 namespace {
@@ -47,6 +48,30 @@ void print_every_profile(jfr::Recording& recording, std::size_t variety) {
                                            fuzz::into(text)));
 }
 
+// For the stacks, and for one of the types that have events.
+void make_arrow_batches(jfr::Recording& recording, std::size_t variety) {
+  namespace arrow = jfr::detail::arrow;
+  auto& state = jfr::detail::read::RecordingState::of(recording);
+  const arrow::Survey survey = arrow::Survey::of(state);
+  std::vector<const char*> types;
+  for (const arrow::SurveyedType& type : survey.types) {
+    if (type.events > 0) types.push_back(type.name.c_str());
+  }
+  if (types.empty()) return;
+  for (const char* type : {types[variety % types.size()], static_cast<const char*>(nullptr)}) {
+    const jfr::Result<arrow::Request> request = arrow::Request::make(survey, type, nullptr);
+    if (!request) continue;
+    const auto selection = jfr::detail::scan::Selection::make(request->filter, state);
+    arrow::Pass pass(state, *request, *selection, [](arrow::Owned<ArrowArray> batch) {
+      for (std::int64_t i = 0; batch && i < batch->n_children; ++i) {
+        if (batch->children[i]->length != batch->length) fuzz::fail("a column lacks rows");
+      }
+      return true;
+    });
+    (type != nullptr ? arrow::make_event_batches : arrow::make_stack_batches)(state.chunks(), pass);
+  }
+}
+
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
@@ -56,6 +81,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     touch(event.fields(), 4);
   print_in_every_format(*recording);
   print_every_profile(*recording, size);
+  make_arrow_batches(*recording, size);
   std::string text;
   static_cast<void>(jfr::print_summary(*recording, {}, fuzz::into(text)));
   static_cast<void>(jfr::print_metadata(*recording, {}, fuzz::into(text)));

@@ -3,8 +3,8 @@
 following = get_option('b_sanitize') == 'thread' ? ['../print/follow_test.cpp'] : []
 test(
   'parallel',
-  executable('parallel-tests', 'jobs_test.cpp', following, link_with: [test_main, support],
-             kwargs: test_options),
+  executable('parallel-tests', 'arrow_test.cpp', 'jobs_test.cpp', following,
+             link_with: [test_main, support], kwargs: test_options),
   protocol: 'gtest',
   suite: 'parallel',
   timeout: 1200,

@@ -33,7 +33,9 @@ TEST(Install, ExamplesBuildAgainstItWithPkgConfig) {
     $cxx -std=c++20 top_methods.cpp $(pkg-config --cflags --libs jfr-read) -o top
     $cc -std=c99 -Wall -Wextra -Wpedantic -Werror record_events.c $(pkg-config --cflags --libs jfr) -o events
     $cc -std=c99 profile_self.c $(pkg-config --cflags --libs jfr-native) -o profile
+    $cc -std=c99 -Wall -Wextra -Wpedantic -Werror sum_durations.c $(pkg-config --cflags --libs jfr-read) -o sum
     ./write a.jfr && count shop.Order a.jfr
+    [[ $(./sum Order a.jfr) == "$(jfrdump view Order --show 'sum(duration)' --format csv a.jfr | tail -n 1 | tr -d '\r') ns" ]]
     ./record filename=b.jfr && count shop.Order b.jfr
     ./events filename=c.jfr && count db.Query c.jfr
     ./top "$source/testdata/cases/ok-two-chunks.jfr"

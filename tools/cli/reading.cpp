@@ -4,34 +4,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
-#include <cctype>
 #include <string_view>
 #include <utility>
 
 #include "cli/mapped_file.hpp"
 #include "cli/messages.hpp"
+#include "read/limit_names.hpp"
 
 namespace cli {
 namespace {
 
-constexpr auto kLimitNames =
-    std::to_array<std::pair<std::string_view, std::uint64_t jfr::Limits::*>>({
-        {"chunk-size", &jfr::Limits::chunk_size},
-        {"expansion", &jfr::Limits::expansion},
-        {"metadata-size", &jfr::Limits::metadata_size},
-        {"constants", &jfr::Limits::constants},
-        {"depth", &jfr::Limits::depth},
-        {"event-size", &jfr::Limits::event_size},
-        {"output-ratio", &jfr::Limits::output_ratio},
-        {"table-size", &jfr::Limits::table_size},
-    });
-
-std::string limit_names() {
-  std::string names;
-  for (const auto& limit : kLimitNames) names.append(names.empty() ? "" : ", ").append(limit.first);
-  return names;
-}
+using jfr::detail::read::limit_names;
 
 // The input that a problem is in. The message starts with the name of its file.
 std::string input_of(const jfr::Error& problem, const std::vector<std::string>& inputs) {
@@ -66,16 +49,13 @@ jfr::Result<jfr::Limits> parse_limits(const Source& source) {
   jfr::Limits limits;
   for (std::string setting : source.limits) {
     std::erase(setting, ' ');
-    for (char& c : setting)
-      c = c == '_' ? '-' : static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
     const std::size_t equals = std::min(setting.find('='), setting.size());
-    const auto* const limit = std::ranges::find(kLimitNames, setting.substr(0, equals),
-                                                [](const auto& each) { return each.first; });
+    std::uint64_t* const limit = jfr::detail::read::find_limit(limits, setting.substr(0, equals));
     const std::optional<std::uint64_t> value = parse_size(setting.erase(0, equals + 1));
-    if (limit == kLimitNames.end() || !value)
+    if (limit == nullptr || !value)
       return usage_error("--limit takes NAME=N, such as chunk-size=8G; the names are " +
                          limit_names());
-    limits.*limit->second = *value;
+    *limit = *value;
   }
   return limits;
 }

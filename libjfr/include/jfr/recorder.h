@@ -28,6 +28,9 @@ typedef enum jfr_status {
   JFR_IO = 2,
   JFR_INVALID_SCHEMA = 3,
   JFR_INVALID_VALUE = 4,
+  JFR_NOT_A_RECORDING = 5,
+  JFR_UNSUPPORTED = 6, /* The recording has another version, or lacks what was asked for. */
+  JFR_DAMAGED = 7,     /* A part of a recording could not be read. */
   JFR_LIMIT = 8,
   JFR_NO_RESOURCES = 9,    /* The system refused memory, a thread, a timer or a signal. */
   JFR_DROPPED = 32,        /* There was no room for the event. */

@@ -1,0 +1,16 @@
+arrow_sources = files(
+  'array_builder.cpp',
+  'batches.cpp',
+  'c_api.cpp',
+  'cells.cpp',
+  'columns.cpp',
+  'event_batches.cpp',
+  'field.cpp',
+  'options.cpp',
+  'parts.cpp',
+  'request.cpp',
+  'stack_batches.cpp',
+  'stack_ids.cpp',
+  'stream.cpp',
+  'survey.cpp',
+)

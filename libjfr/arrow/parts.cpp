@@ -1,0 +1,117 @@
+#include "arrow/parts.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <cstring>
+#include <memory>
+#include <utility>
+
+namespace jfr {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Filter, events, categories, threads, from, to, overlap, where,
+                                   frames, no_frames)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Limits, chunk_size, expansion, metadata_size, constants, depth,
+                                   event_size, output_ratio, table_size)
+
+namespace detail::arrow {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shape, form, size, is_unsigned, is_list, unit)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Column, name, field, shape)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ChunkRun, file, first_number, begin, end, repeated)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, is_for_stacks, type, columns, integer_timespans, filter)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PartDescription, chunks, request, threads, limits, skip_damage)
+
+namespace {
+
+// A description starts with this, and the rest is CBOR, in which a file's name may have any bytes.
+constexpr std::string_view kPartHeading = "libjfr " JFR_VERSION " part\n";
+
+bool is_plain(const read::InputFile& file) {
+  read::Input input = file.input();
+  return format::starts_with_magic(input.peek(format::kChunkMagic.size()));
+}
+
+bool can_seek_in(const std::string& path) {
+  const Result<read::InputFile> file = read::InputFile::open(path);
+  return file && is_plain(*file);
+}
+
+// The bytes of an input from one offset to another.
+class RangeSource final : public read::Source {
+ public:
+  RangeSource(read::Input input, ChunkRun run) : input_(std::move(input)), run_(std::move(run)) {}
+
+  Result<std::size_t> read(std::uint8_t* into, std::size_t size) override {
+    constexpr std::uint64_t kStep = std::uint64_t{256} << 10;
+    while (input_.offset() < run_.end) {
+      const bool skips = input_.offset() < run_.begin;
+      const std::uint64_t wanted = skips
+                                       ? run_.begin - input_.offset()
+                                       : std::min<std::uint64_t>(run_.end - input_.offset(), size);
+      const base::Bytes bytes = input_.peek(std::min(wanted, kStep));
+      if (bytes.empty() && !input_.status()) return input_.status().error();
+      if (bytes.empty())
+        return Error{ErrorCode::damaged, run_.file + ": the file has shrunk since it was divided"};
+      input_.skip(bytes.size());
+      if (skips) continue;
+      std::memcpy(into, bytes.data(), bytes.size());
+      return bytes.size();
+    }
+    return std::size_t{0};
+  }
+
+ private:
+  read::Input input_;
+  ChunkRun run_;
+};
+
+}  // namespace
+
+std::vector<std::uint8_t> PartDescription::encode() const {
+  std::vector<std::uint8_t> bytes(kPartHeading.begin(), kPartHeading.end());
+  nlohmann::json::to_cbor(nlohmann::json(*this), bytes);
+  return bytes;
+}
+
+Result<PartDescription> PartDescription::decode(base::Bytes bytes) {
+  const Error refusal{ErrorCode::invalid_argument,
+                      "these bytes do not describe a part that libjfr " JFR_VERSION " has made"};
+  if (!base::as_text(bytes).starts_with(kPartHeading)) return refusal;
+  try {
+    return nlohmann::json::from_cbor(bytes.subspan(kPartHeading.size())).get<PartDescription>();
+  } catch (const nlohmann::json::exception&) {
+    return refusal;
+  }
+}
+
+std::vector<ChunkRun> join_chunks(const std::vector<ChunkRun>& chunks, std::uint64_t size) {
+  std::vector<ChunkRun> runs;
+  for (const ChunkRun& chunk : chunks) {
+    const bool follows = !runs.empty() && runs.back().file == chunk.file &&
+                         runs.back().end == chunk.begin && chunk.repeated == 0;
+    if (follows && (runs.back().end - runs.back().begin < size || !can_seek_in(chunk.file)))
+      runs.back().end = chunk.end;
+    else
+      runs.push_back(chunk);
+  }
+  return runs;
+}
+
+Result<read::ChunkStream> chunks_of(const ChunkRun& run, const read::RecordingState& recording) {
+  const Result<read::InputFile> file = read::InputFile::open(run.file);
+  if (!file) return file.error();
+  read::Input whole =
+      is_plain(*file) ? file->input(run.begin)
+                      : read::Part::open(run.file, file->input(), recording.options().limits).input;
+  const auto part = std::make_shared<std::optional<read::Part>>(read::Part{
+      run.file, read::Input(std::make_unique<RangeSource>(std::move(whole), run), run.begin)});
+  read::ChunkStream chunks([part] { return std::exchange(*part, std::nullopt); },
+                           recording.shared_log(), recording.options());
+  chunks.continue_after(run.first_number - 1, 0);
+  chunks.skip_repeated(run.repeated);
+  return chunks;
+}
+
+}  // namespace detail::arrow
+}  // namespace jfr
