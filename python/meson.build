@@ -1,4 +1,4 @@
-python = import('python').find_installation('python3', required: get_option('python'), pure: false)
+python = import('python').find_installation('python3', required: get_option('python'))
 if python.found() and python.language_version().version_compare('>=3.9')
   subdir('libjfr')
   configure_file(input: 'jfrsql.in', output: 'jfrsql', configuration: {'PYTHON': python.full_path()},

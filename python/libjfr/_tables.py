@@ -110,7 +110,8 @@ class Table:
             name = str(arrow_type).replace("uint", "UInt").replace("int", "Int")
             return pandas.api.types.pandas_dtype(name) if name.startswith(("Int", "UInt")) else None
 
-        return table.to_pandas(types_mapper=nullable_integer)
+        frame: pandas.DataFrame = table.to_pandas(types_mapper=nullable_integer)
+        return frame
 
     def to_polars(self) -> polars.DataFrame:
         """Reads all rows."""

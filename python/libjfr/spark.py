@@ -89,6 +89,9 @@ class _Settings:
         def listed(name: str) -> list[str]:
             return [each.strip() for each in given.pop(name, "").split(",") if each.strip()]
 
+        def is_on(name: str) -> bool:
+            return given.pop(name, "false").lower() == "true"
+
         paths = json.loads(given.pop("paths")) if "paths" in given else [given.pop("path", "")]
         event = given.pop("event", None)
         if event is None or paths == [""]:
@@ -98,9 +101,11 @@ class _Settings:
         self.event_type = None if event == _STACKS else event
         self.columns = listed("columns")
         self.partition_bytes = int(given.pop("partitionbytes", _DEFAULT_PARTITION_BYTES))
-        skips_damage = given.pop("skipdamage", "false").lower() == "true"
+        # Spark 4.1 keeps the partitions that it planned for a query with filters, and uses them for
+        # the DataFrame's next query that has none. So the user must ask for this.
+        self.pushes_filters = is_on("pushfilters")
         # Spark gives each task one core.
-        self.reading = ["cores=1", "damage=skip" if skips_damage else "damage=fail"]
+        self.reading = ["cores=1", "damage=skip" if is_on("skipdamage") else "damage=fail"]
         self.reading += options_of("limit", listed("limit"))
         self.filters = [
             *options_of("threads", listed("threads")),
@@ -134,7 +139,7 @@ class _PartReader(datasource.DataSourceReader):
 
     def pushFilters(self, filters: list[datasource.Filter]) -> Iterable[datasource.Filter]:
         """Spark still applies every filter, so ours only have to spare it most of the rows."""
-        for each in filters:
+        for each in filters if self._settings.pushes_filters else []:
             if type(each) in _OPERATORS:
                 (name, *inner), value = vars(each)["attribute"], vars(each)["value"]
                 # A name with an underscore may stand for a path.

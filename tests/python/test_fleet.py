@@ -90,6 +90,7 @@ class Spark(InFolder):
         cls.spark = (
             SparkSession.builder.master("local-cluster[2,1,1024]")
             .config("spark.ui.enabled", "false")
+            .config("spark.ui.showConsoleProgress", "false")
             .config("spark.sql.shuffle.partitions", "2")
             .config("spark.sql.session.timeZone", "UTC")
             .config("spark.task.maxFailures", "1")
@@ -127,8 +128,13 @@ class Spark(InFolder):
         joined = by_stack.count().join(stacks, stacks.id == functions.col("stackTrace"))
         self.assertEqual(dict(joined.groupBy(method).sum("count").collect()), hot_methods())
 
-    def test_filters_are_pushed_down(self):
+    def test_a_filter_does_not_stick_to_the_data_frame(self):
         requests = self.read("Request", self.shop)
+        self.assertEqual(requests.where("duration > 25000000").count(), 2)
+        self.assertEqual(requests.count(), 4)
+
+    def test_filters_are_pushed_down(self):
+        requests = self.read("Request", self.shop, pushFilters="true")
         second = requests.collect()[1].startTime.astimezone(timezone.utc)
         column = functions.col
         for condition, millis in [
@@ -140,9 +146,11 @@ class Spark(InFolder):
             self.assertEqual([row.duration // 10**6 for row in rows], millis)
         # All rows together are past this limit, so it passes only if the library has filtered.
         long_path = self.encode("long.jfr", request(0, 1, "/a"), request(1, 1, "/" * 2000))
-        limited = self.read("Request", long_path, columns="path", limit="table-size=1000")
-        self.assertEqual(limited.where("path = '/a'").count(), 1)
+        options = {"columns": "path", "limit": "table-size=1000"}
+        limited = self.read("Request", long_path, pushFilters="true", **options)
         self.assertRaisesRegex(Exception, "table-size", limited.count)
+        self.assertEqual(limited.where("path = '/a'").count(), 1)
+        self.assertEqual(self.read("Request", long_path, where="path==/a", **options).count(), 1)
 
     def test_runs_of_chunks_repeats_unions_and_offsets_in_time(self):
         fields = [{"name": "size", "type": "long", "unsigned": True}]
