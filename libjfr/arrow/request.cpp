@@ -6,6 +6,7 @@
 #include <set>
 #include <utility>
 
+#include "base/ordering.hpp"
 #include "base/suggestions.hpp"
 
 namespace jfr::detail::arrow {
@@ -23,7 +24,7 @@ Result<std::vector<Column>> all_columns(const SurveyedType& type) {
       return Error{ErrorCode::limit,
                    fmt::format("{} has more than {} columns", type.name, kMaxColumns)};
   }
-  std::ranges::stable_partition(fields, [](const std::string& each) { return each[0] == '.'; });
+  base::move_to_front(fields, [](const std::string& each) { return each[0] == '.'; });
   return name_columns(fields);
 }
 

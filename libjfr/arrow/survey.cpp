@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "base/ordering.hpp"
 #include "base/suggestions.hpp"
 #include "scan/projection.hpp"
 
@@ -52,7 +53,7 @@ class Surveyor {
     Survey survey{std::move(name), {}, std::move(chunks_)};
     for (auto& [type_name, type] : types_) {
       type.surveyed.name = type_name;
-      std::ranges::stable_partition(type.surveyed.declarations, &Declaration::has_events);
+      base::move_to_front(type.surveyed.declarations, &Declaration::has_events);
       survey.types.push_back(std::move(type.surveyed));
     }
     return survey;
@@ -133,7 +134,7 @@ Result<const SurveyedType*> Survey::find(std::string_view name) const {
                  fmt::format("{}: there is no event type \"{}\"{}", recording_name, name,
                              base::did_you_mean(name, known))};
   }
-  std::ranges::stable_partition(fitting, [](const SurveyedType* type) { return type->events > 0; });
+  base::move_to_front(fitting, [](const SurveyedType* type) { return type->events > 0; });
   if (fitting.size() == 1 || fitting[1]->events == 0) return fitting[0];
   return Error{ErrorCode::invalid_argument,
                fmt::format("{}: \"{}\" could be {} or {}; give its full name", recording_name, name,
