@@ -39,8 +39,10 @@ def children(node: Node, kind: str) -> list[Node]:
 
 
 def type_of(node: Node) -> str:
-    """An unnamed type has its place in the header in its name, which is left out."""
-    return re.sub(r" ?(\w+::)?\((unnamed|anonymous)[^)]*\)", "", node["type"]["qualType"])
+    """An unnamed type has its place in the header in its name, which is left out. Clang has two
+    spellings of the boolean type, and chooses by what else the headers declare."""
+    name = re.sub(r" ?(\w+::)?\((unnamed|anonymous)[^)]*\)", "", node["type"]["qualType"])
+    return re.sub(r"\bbool\b", "_Bool", name)
 
 
 def field_facts(struct: str, record: Node, prefix: str = "") -> Iterator[Fact]:

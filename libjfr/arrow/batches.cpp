@@ -21,4 +21,11 @@ Error Pass::size_error(const read::Chunk& chunk) const {
                       chunk.place().file, chunk.place().number, max_bytes())};
 }
 
+void make_batches(read::ChunkStream chunks, Pass& pass) {
+  if (pass.request.is_for_stacks)
+    make_stack_batches(std::move(chunks), pass);
+  else
+    make_event_batches(std::move(chunks), pass);
+}
+
 }  // namespace jfr::detail::arrow

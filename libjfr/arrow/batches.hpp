@@ -56,4 +56,7 @@ void make_event_batches(read::ChunkStream chunks, Pass& pass);
 Field stacks_field();
 void make_stack_batches(read::ChunkStream chunks, Pass& pass);
 
+/// Runs whichever of the two the pass's request is for.
+void make_batches(read::ChunkStream chunks, Pass& pass);
+
 }  // namespace jfr::detail::arrow

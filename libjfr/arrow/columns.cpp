@@ -94,8 +94,10 @@ Field column_field(const Column& column, bool integer_timespans) {
   if (shape.form == Form::timestamp) field.format = "tsn:UTC";
   if (shape.form == Form::timespan) field.format = integer_timespans ? kInt64Format : "tDn";
   if (shape.form == Form::stack) field.format = kInt64Format;
-  if (shape.form == Form::integer)
-    field.format.assign(1, (shape.is_unsigned ? "CSIL" : "csil")[std::countr_zero(shape.size)]);
+  if (shape.form == Form::integer) {
+    const std::string_view by_size = shape.is_unsigned ? "CSIL" : "csil";
+    field.format = by_size.substr(static_cast<std::size_t>(std::countr_zero(shape.size)), 1);
+  }
   if (shape.form == Form::name) field = {column.name, kInt32Format, true};
   if (!shape.is_list) return field;
   field.name = "item";

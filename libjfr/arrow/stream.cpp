@@ -92,8 +92,7 @@ class Stream {
     if (!chunks) return chunks.error();
     Pass pass(recording, plan_.request, plan_.selection,
               [&](Owned<ArrowArray> batch) { return hand_over(std::move(batch)); });
-    (plan_.request.is_for_stacks ? make_stack_batches : make_event_batches)(*std::move(chunks),
-                                                                            pass);
+    make_batches(*std::move(chunks), pass);
     if (pass.ended()) return pass.status();
     // A part need not have the filter's fields, nor any event that passes.
     if (Status concluded = plan_.part ? Status() : plan_.selection.conclude(); !concluded)

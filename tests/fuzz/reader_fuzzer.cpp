@@ -68,7 +68,7 @@ void make_arrow_batches(jfr::Recording& recording, std::size_t variety) {
       }
       return true;
     });
-    (type != nullptr ? arrow::make_event_batches : arrow::make_stack_batches)(state.chunks(), pass);
+    arrow::make_batches(state.chunks(), pass);
   }
 }
 
