@@ -39,6 +39,8 @@ class ConstantResolver {
   std::optional<base::Bytes> resolve(const model::Layout& event, format::Cursor cursor,
                                      const std::shared_ptr<const threads::ThreadIdentity>& emitter,
                                      const Extras& extras);
+  /// The emitter's key, once resolve() has put it into an event.
+  write::Key last_emitter_key() const { return emitter_key_; }
 
   /// Estimates the bytes that all constants take, including those in the writer's pools.
   std::size_t memory() const { return writer_.pools().memory() + memory_; }

@@ -21,22 +21,6 @@ constexpr std::size_t kHeadSize = 2 + wire::kMaxVarintSize;  // the type and the
 constexpr std::size_t kShortFields = kShortRecord - 1 - kHeadSize;
 constexpr std::uint8_t kContinues = 0x80;
 
-// No atomic increment is needed: a signal handler that runs between the load and the store restores
-// the depth before it returns.
-[[gnu::always_inline]] inline std::uint32_t raise_depth(jfr_thread& thread) noexcept {
-  const std::uint32_t depth = thread.depth.load(std::memory_order_relaxed);
-  thread.depth.store(depth + 1, std::memory_order_relaxed);
-  // This is only a compiler fence. A recorder that stops calls os::fence_all_threads(), which gives
-  // it the effect of a full fence.
-  std::atomic_signal_fence(std::memory_order_seq_cst);
-  return depth;
-}
-
-[[gnu::always_inline]] inline void restore_depth(jfr_thread& thread, std::uint32_t depth) noexcept {
-  std::atomic_signal_fence(std::memory_order_seq_cst);
-  thread.depth.store(depth, std::memory_order_release);
-}
-
 enum class IfFull : std::uint8_t { count_loss, only_report };
 
 jfr_status drop(threads::SharedState& shared, jfr_loss cause, IfFull if_full) noexcept {
@@ -258,9 +242,6 @@ template <class Origin>
 jfr_status commit_from(jfr_thread& thread, std::uint8_t* end, const jfr_origin& origin) noexcept {
   return commit(thread, end, [&] { return origin; });
 }
-
-EmitScope::EmitScope(jfr_thread& thread) noexcept : thread_(thread), depth_(raise_depth(thread)) {}
-EmitScope::~EmitScope() { restore_depth(thread_, depth_); }
 
 }  // namespace jfr::detail::recorder
 

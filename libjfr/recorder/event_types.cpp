@@ -14,14 +14,6 @@ jfr_type next_first_handle() {
   return recorders++ * jfr_type{threads::kMaxRecorderTypes};
 }
 
-// Whether the type has no string to check and no constant to intern, so that its records are final.
-bool is_final_as_emitted(const model::Layout& type) {
-  if (type.kind != model::Kind::structure) return type.kind != model::Kind::string;
-  return std::ranges::all_of(type.slots, [](const model::Slot& slot) {
-    return !slot.pooled && is_final_as_emitted(*slot.type);
-  });
-}
-
 // The roles of the types that the event's values may have, at any depth.
 std::set<model::Role> roles_in(const model::Layout& event) {
   std::set<model::Role> roles;
@@ -103,6 +95,7 @@ void EventTypes::publish(const model::Layout& type) {
   rules.has_thread = roles.contains(model::Role::thread);
   rules.has_stack = roles.contains(model::Role::stack_trace);
   verbatim_[type.id] = is_final_as_emitted(type);
+  thread_fields_.add(type);
   shared_.rules[type.id] = &rules;
   shared_.layouts[type.id] = &type;
 }

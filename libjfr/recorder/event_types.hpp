@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "recorder/config/settings.hpp"
+#include "recorder/thread_field.hpp"
 #include "recorder/threads/shared_state.hpp"
 #include "write/chunk_writer.hpp"
 
@@ -33,12 +34,14 @@ class EventTypes {
   }
   /// Whether records of that type can be copied to the file exactly as they were emitted.
   bool is_verbatim(std::size_t id) const { return verbatim_[id]; }
+  const ThreadFields& thread_fields() const { return thread_fields_; }
 
  private:
   write::ChunkWriter& writer_;
   threads::SharedState& shared_;
   const jfr_type first_handle_;
   std::array<bool, threads::kMaxRecorderTypes> verbatim_ = {};
+  ThreadFields thread_fields_;
   std::deque<threads::EmitRules> rules_;
 };
 

@@ -163,12 +163,7 @@ std::size_t Journal::take(base::Bytes records,
       begin + std::min<std::size_t>({records.size(), kFlushSize, max_chunk_size_ / 4});
   const std::uint8_t* end = begin;
   std::uint64_t count = 0;
-  // Find the run of records that can be copied unchanged. Each starts with a size of one byte and a
-  // type id of one or two.
-  for (; end < limit && static_cast<std::int8_t>(end[0]) > 0; end += end[0], ++count) {
-    if (!types_.is_verbatim(end[1] < 0x80 ? end[1] : (end[1] & 0x7fU) | unsigned{end[2]} << 7))
-      break;
-  }
+  for (; end < limit && types_.is_verbatim(id_of_short_record(end)); end += end[0]) ++count;
   if (count > 0) {
     unwritten_events_ += count;
     attempt([&] { return writer_.append_records({begin, end}), Status(); });
@@ -176,11 +171,25 @@ std::size_t Journal::take(base::Bytes records,
   }
   const base::Bytes record = records.first(format::Cursor(records).varint());
   ++unwritten_events_;
-  attempt([&] { return take_one(record, emitter), Status(); });
-  return record.size();
+  std::size_t taken = record.size();
+  attempt([&] {
+    if (take_one(record, emitter) && types_.thread_fields().find_in(begin) != nullptr)
+      taken += take_run_with_thread(begin + taken, limit);
+    return Status();
+  });
+  return taken;
 }
 
-void Journal::take_one(base::Bytes record,
+std::size_t Journal::take_run_with_thread(const std::uint8_t* begin, const std::uint8_t* limit) {
+  scratch_.clear();
+  const ThreadFields::Run run =
+      types_.thread_fields().copy(begin, limit, resolver_.last_emitter_key(), scratch_);
+  writer_.append_records(scratch_.bytes());
+  unwritten_events_ += run.events;
+  return run.bytes;
+}
+
+bool Journal::take_one(base::Bytes record,
                        const std::shared_ptr<const threads::ThreadIdentity>& emitter) {
   if (resolver_.memory() > constants_memory_) resolver_.forget();
   format::Cursor cursor(record);
@@ -199,10 +208,11 @@ void Journal::take_one(base::Bytes record,
     extras.pads = &type == shared_.cpu_sample;
     const auto start_time = static_cast<std::int64_t>(cursor.varint());
     const std::optional<base::Bytes> fields = resolver_.resolve(type, cursor, emitter, extras);
-    if (fields && writer_.write_event(type, start_time, *fields)) return;
+    if (fields && writer_.write_event(type, start_time, *fields)) return true;
   }
   --unwritten_events_;
   shared_.count_lost(JFR_LOSS_INVALID_VALUE);
+  return false;
 }
 
 void Journal::write(Write kind) noexcept {

@@ -61,7 +61,11 @@ class Journal {
   void record(const Event& event);
   void record_losses();
   bool has_pending_data() const;
-  void take_one(base::Bytes record, const std::shared_ptr<const threads::ThreadIdentity>& emitter);
+  /// Returns false if the event was malformed, and so is lost.
+  bool take_one(base::Bytes record, const std::shared_ptr<const threads::ThreadIdentity>& emitter);
+  /// Takes the records that need nothing but the key of their thread, and returns their size. This
+  /// chunk must have that thread already.
+  std::size_t take_run_with_thread(const std::uint8_t* begin, const std::uint8_t* limit);
 
   void write(Write kind) noexcept;
   /// Runs a step that changes the chunk. If the step fails, it counts the lost events, starts a new

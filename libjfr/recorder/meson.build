@@ -25,6 +25,7 @@ recorder_sources = files(
   'output/repository.cpp',
   'recorder.cpp',
   'recorder_state.cpp',
+  'thread_field.cpp',
   'thread_finder.cpp',
   'threads/thread_list.cpp',
   'value_symbols.c',

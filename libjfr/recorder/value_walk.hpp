@@ -39,18 +39,39 @@ class ValueWalk {
  public:
   explicit ValueWalk(Pass& pass) : pass_(pass) {}
 
-  bool fields(std::span<const model::Slot> slots, const jfr_value* values, std::size_t count,
-              std::size_t depth = 0) noexcept {
+  [[gnu::always_inline]] bool fields(std::span<const model::Slot> slots, const jfr_value* values,
+                                     std::size_t count, std::size_t depth = 0) noexcept {
     if (count != slots.size() || (values == nullptr && count > 0) || depth > model::kMaxInlineDepth)
       return false;
     for (std::size_t i = 0; i < count; ++i) {
-      if (!field(slots[i], values[i], depth)) return false;
+      if (!add_if_common(slots[i], values[i]) && !field(slots[i], values[i], depth)) return false;
     }
     return true;
   }
 
  private:
-  bool field(const model::Slot& slot, const jfr_value& value, std::size_t depth) noexcept {
+  // Takes the commonest values without a call. It leaves all others to field().
+  [[gnu::always_inline]] bool add_if_common(const model::Slot& slot,
+                                            const jfr_value& value) noexcept {
+    if (slot.array) return false;
+    if (slot.pooled) {
+      const bool is_own_thread = value.kind == JFR_VALUE_THREAD && value.data == nullptr &&
+                                 slot.type->role == model::Role::thread;
+      if (is_own_thread) pass_.add(wire::kEmittingThread);
+      return is_own_thread;
+    }
+    const model::Kind kind = slot.type->kind;
+    // In this range an int has the same bytes as a long, whether it is signed or not.
+    const bool fits =
+        value.kind == JFR_VALUE_INTEGER &&
+        (kind == model::Kind::int64 ||
+         (kind == model::Kind::int32 && value.as.integer >= 0 && value.as.integer <= INT32_MAX));
+    if (fits) pass_.add(value.as.integer);
+    return fits;
+  }
+
+  [[gnu::noinline]] bool field(const model::Slot& slot, const jfr_value& value,
+                               std::size_t depth) noexcept {
     if (!slot.array) return element(slot, value, depth) || refuse(slot, SIZE_MAX, value);
     if (value.kind != JFR_VALUE_LIST || !has_data(value)) return refuse(slot, SIZE_MAX, value);
     pass_.add(std::uint64_t{value.as.count});

@@ -36,8 +36,8 @@ class ChunkWriter {
   /// `other_fields` are the encoded fields after startTime.
   Status write_event(const model::Layout& type, std::int64_t start_ticks, base::Bytes other_fields);
 
-  /// Appends whole event records without checking them. They must be well formed and refer to no
-  /// constant.
+  /// Appends whole event records without checking them. They must be well formed, and refer only to
+  /// constants that this chunk has already.
   void append_records(base::Bytes records);
 
   /// Writes everything pending to the sink. The chunk is then readable, but stays open for more

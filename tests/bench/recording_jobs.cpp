@@ -42,7 +42,7 @@ const char* verdict(bool met) { return met ? "met" : "MISSED"; }
 double bytes_each(const std::string& path) {
   jfr::Recording recording = opened(jfr::Recording::open(path));
   std::int64_t count = 0;
-  for ([[maybe_unused]] const jfr::Event& event : recording.events("bench.Reading")) ++count;
+  for ([[maybe_unused]] const jfr::Event& event : recording.events("bench.*Reading")) ++count;
   if (count != kEmits)
     throw std::runtime_error(fmt::format("{} has {} of {} events", path, count, kEmits));
   const auto size = static_cast<double>(std::filesystem::file_size(path));
@@ -51,47 +51,77 @@ double bytes_each(const std::string& path) {
 }
 
 // Unlike the JDK's, our time runs until the last event is in the file.
-double time_emits(const std::string& path, bool generated) {
+template <class Event, class Emit>
+double time_emits(const std::string& path, Emit emit) {
   const jfr::Recorder recorder = opened(jfr::Recorder::open("filename=" + path));
-  const auto type = opened(recorder.declare<measured::Reading>());
+  const auto type = opened(recorder.declare<Event>());
   const jfr::Producer self = opened(recorder.attach());
   return nanos_each(kEmits, [&] {
-    for (std::int64_t i = 0; generated && i < kEmits; ++i)
-      self.emit_blocking(type, {.sequence = i, .bytes = i & 0xffff, .status = 200});
-    for (std::int64_t i = 0; !generated && i < kEmits; ++i) {
-      const std::array values = {jfr_int(i), jfr_int(i & 0xffff), jfr_int(200)};
-      jfr_emit_blocking(self.handle(), type.id, JFR_NOW, values.data(), values.size());
-    }
+    for (std::int64_t i = 0; i < kEmits; ++i) emit(self, type, i);
     static_cast<void>(recorder.flush());
   });
 }
+
+double time_generated(const std::string& path) {
+  return time_emits<measured::Reading>(path, [](const auto& self, auto type, std::int64_t i) {
+    self.emit_blocking(type, {.sequence = i, .bytes = i & 0xffff, .status = 200});
+  });
+}
+
+double time_with_thread(const std::string& path) {
+  return time_emits<measured::ThreadReading>(path, [](const auto& self, auto type, std::int64_t i) {
+    self.emit_blocking(
+        type,
+        {.event_thread = jfr::kThisThread, .sequence = i, .bytes = i & 0xffff, .status = 200});
+  });
+}
+
+double time_from_c(const std::string& path) {
+  return time_emits<measured::Reading>(path, [](const auto& self, auto type, std::int64_t i) {
+    const std::array values = {jfr_int(i), jfr_int(i & 0xffff), jfr_int(200)};
+    jfr_emit_blocking(self.handle(), type.id, JFR_NOW, values.data(), values.size());
+  });
+}
+
+struct WayToEmit {
+  const char* name;
+  double (*time)(const std::string& path);
+  double target;
+  std::vector<double> nanos = {};
+  std::vector<double> ratios = {};
+  double bytes = 0;
+};
 
 bool emit_job(Workshop& workshop) {
   const std::string file = workshop.expand("{folder}/emitted.jfr");
   const std::string printed = workshop.expand("{folder}/commit.txt");
   const Command peer = workshop.command(
       fmt::format("{{jdk}}/bin/java {{source}}/tests/bench/Commit.java {} {}", kEmits, file));
-  std::vector<double> ours, from_c, theirs, ratios;  // NOLINT(readability-isolate-declaration)
-  double our_bytes = 0;
+  std::array ways = {WayToEmit{"of a generated event", time_generated, 3},
+                     WayToEmit{"with its thread and a duration", time_with_thread, 2},
+                     WayToEmit{"by jfr_emit", time_from_c, 2}};
+  std::vector<double> theirs;
   double their_bytes = 0;
-  for (int pair = 0; pair < 5; ++pair) {
+  for (int round = 0; round < 5; ++round) {
     run(peer, {.output = printed});
     theirs.push_back(std::stod(test::read_file(printed)));
     their_bytes = bytes_each(file);
-    ours.push_back(time_emits(file, true));
-    our_bytes = bytes_each(file);
-    from_c.push_back(time_emits(file, false));
-    bytes_each(file);
-    ratios.push_back(theirs.back() / ours.back());
+    for (WayToEmit& way : ways) {
+      way.nanos.push_back(way.time(file));
+      way.ratios.push_back(theirs.back() / way.nanos.back());
+      way.bytes = bytes_each(file);
+    }
   }
-  const bool met = median(ratios) >= 3 && our_bytes <= their_bytes;
-  fmt::print(
-      "emit: {:.1f} ns and {:.1f} bytes; Event.commit(): {:.1f} ns and {:.1f} bytes; {:.1f}x "
-      "({:.1f}-{:.1f}); 3x {}\n"
-      "emit by jfr_emit: {:.1f} ns\n",
-      median(ours), our_bytes, median(theirs), their_bytes, median(ratios),
-      std::ranges::min(ratios), std::ranges::max(ratios), verdict(met), median(from_c));
-  return met;
+  fmt::print("Event.commit(): {:.1f} ns and {:.1f} bytes\n", median(theirs), their_bytes);
+  bool all_met = true;
+  for (const WayToEmit& way : ways) {
+    const bool met = median(way.ratios) >= way.target && way.bytes <= their_bytes;
+    fmt::print("emit {}: {:.1f} ns and {:.1f} bytes; {:.1f}x ({:.1f}-{:.1f}); {}x {}\n", way.name,
+               median(way.nanos), way.bytes, median(way.ratios), std::ranges::min(way.ratios),
+               std::ranges::max(way.ratios), way.target, verdict(met));
+    all_met &= met;
+  }
+  return all_met;
 }
 
 // With no walker, all of the time is beyond the walk. A burst fits into the queue.

@@ -22,6 +22,48 @@ TEST(Values, AClassMayBeWrittenInAnyForm) {
   EXPECT_EQ(rig.events("jdk.JavaMonitorEnter").at(0)["monitorClass"], "shop.Till");
 }
 
+// The flusher copies runs of events whose only constant is their own thread, and these break them.
+TEST(Values, EachEventKeepsItsOwnThreadInARunOfEvents) {
+  constexpr int kEvents = 6000;
+  const Rig rig("maxchunksize=32k");
+  const std::array<jfr_field, 5> fields = {{{"duration", "long", nullptr},
+                                            {"eventThread", "java.lang.Thread", nullptr},
+                                            {"stackTrace", "jdk.types.StackTrace", nullptr},
+                                            {"number", "int", nullptr},
+                                            {"ratio", "double", nullptr}}};
+  jfr_type type = 0;
+  must(jfr_declare(rig.recorder.handle(), "test.Run", nullptr, fields.data(), 5, &type));
+  const jfr_thread_info other{"other", 7, "other", 7, nullptr, false};
+  const jfr_frame frame{"demo/App", "work", nullptr, nullptr, 20, 0, 0, JFR_FRAME_INTERPRETED};
+  const auto number = [](int i) { return i % 2 == 0 ? INT32_MAX - i : INT32_MIN + i; };
+  for (const char* name : {"first", "second"}) {
+    const jfr::Producer self = must(rig.recorder.attach());
+    const jfr_thread_info own{name, name[0], name, name[0], nullptr, false};
+    must(jfr_thread_describe(self.handle(), &own));
+    for (int i = 0; i < kEvents; ++i) {
+      const std::array values = {
+          jfr_int(std::int64_t{1} << (i % 22)),
+          i % 50 == 0 ? jfr_null() : jfr_thread_value(i % 50 == 20 ? &other : nullptr),
+          i % 50 == 30 ? jfr_stack(&frame, 1, false) : jfr_null(), jfr_int(number(i)), jfr_real(i)};
+      must(jfr_emit_blocking(self.handle(), type, JFR_NOW, values.data(), values.size()));
+    }
+    must(rig.recorder.flush());
+  }
+  rig.finish();
+  const std::vector<Json> events = rig.events("test.Run");
+  ASSERT_EQ(events.size(), 2 * kEvents);
+  for (int at = 0; const Json& event : events) {
+    const int i = at % kEvents;
+    const Json name = i % 50 == 20 ? "other" : at < kEvents ? "first" : "second";
+    const Json& thread = event["eventThread"];
+    ASSERT_EQ(thread.is_null() ? thread : thread["javaName"], i % 50 == 0 ? Json() : name) << at;
+    ASSERT_EQ(event["stackTrace"].is_null(), i % 50 != 30) << at;
+    ASSERT_EQ(event["number"], number(i)) << at;
+    ASSERT_EQ(event["ratio"], i) << at;
+    ++at;
+  }
+}
+
 TEST(Values, UsersMayStillDeclareTheNamesOfBuiltInTypes) {
   const Rig rig;
   const jfr_field own = {"bytes", "int", nullptr};
