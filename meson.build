@@ -44,6 +44,7 @@ else
 endif
 subdir('libjfr/include/jfr')
 subdir('libjfr')
+subdir('packaging')
 if jdk_include != ''
   subdir('java')
   subdir('tools/agent')

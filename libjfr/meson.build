@@ -23,8 +23,15 @@ shared_options = {
 # ---- jfr: the writer and the recorder ----
 
 threads = dependency('threads')
-# pugixml is linked in, so that an agent needs no more at run time than zstd.
-jfr_needs = [threads, dependency('libzstd'), dependency('pugixml', static: true)]
+# The timers are in a library of their own before glibc 2.34.
+jfr_needs = [threads, dependency('libzstd'), dependency('pugixml', static: true),
+             cpp.find_library('rt', required: false), dependency('dl', required: false)]
+# The agent and the preload library are copied into other people's containers, so they need only
+# libc; a JVM may also have loaded an older C++ library. A static zstd is linked before the
+# shared one, which the linker then drops.
+guest_needs = dependency('libzstd', static: true)
+guest_link_args = cpp.get_supported_link_arguments(
+  '-Wl,-z,now', '-Wl,-z,nodelete', '-Wl,-Bsymbolic', '-static-libstdc++', '-static-libgcc')
 builtin_source = custom_target(
   output: 'builtin_schema.cpp',
   command: [jfrgen, '--builtin', 'source', '-o', '@OUTPUT@'],

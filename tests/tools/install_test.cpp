@@ -53,18 +53,33 @@ TEST(Install, CMakeFindsItSharedAndPlainCLinksItStatic) {
     cat >CMakeLists.txt <<'END'
 cmake_minimum_required(VERSION 3.16)
 project(queries C)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(JFR REQUIRED IMPORTED_TARGET jfr)
+find_package(jfr ${version} REQUIRED COMPONENTS ${parts})
 add_executable(events record_events.c)
-target_link_libraries(events PkgConfig::JFR)
+target_link_libraries(events jfr::jfr)
+add_executable(alone record_events.c)
+target_link_libraries(alone jfr::static)
+add_custom_target(header ALL jfr::jfrgen ${CMAKE_SOURCE_DIR}/shop.json -o shop.hpp)
 END
-    { cmake -B made && cmake --build made; } >&2
-    made/events filename=a.jfr && count db.Query a.jfr
+    prefix=$(pkg-config --variable=prefix jfr)
+    configure() { env -u PKG_CONFIG_PATH cmake -B made -DCMAKE_PREFIX_PATH="$prefix" "$@" >&2; }
+    configure -Dversion=99 && exit 1
+    configure -Dversion=0.1 -Dparts=write && exit 1
+    configure -Dparts='read;native' && cmake --build made >&2 && test -s made/shop.hpp || exit 1
+    env -u LD_LIBRARY_PATH made/events filename=a.jfr && count db.Query a.jfr
     rm "$LD_LIBRARY_PATH"/libjfr*.so*
+    made/alone filename=c.jfr && count db.Query c.jfr
     $cc record_events.c $(pkg-config --static --cflags --libs jfr) -o static
     ./static filename=b.jfr && count db.Query b.jfr
   )sh"),
-            "4000\n4000\n");
+            "4000\n4000\n4000\n");
+}
+
+TEST(Install, TheManualsCommandsProfileAndLinkAnAgentThatNeedsOnlyLibc) {
+  JFR_NEEDS_JDK(jdk, 17);
+  EXPECT_EQ(run_script(Scratch(), "export JAVA_HOME=" + shell_word(jdk.home) + kInstall + R"sh(
+    PATH=$JAVA_HOME/bin:$PATH "$source/tests/packages/follow-the-manual" "$source/docs"
+  )sh"),
+            "The manual's commands work\n");
 }
 
 TEST(Install, AnAgentOfOnesOwnBuildsAgainstIt) {
@@ -134,7 +149,7 @@ END
 
 // The checkout may have changes that are not committed, or be an unpacked archive.
 constexpr const char* kRepository = R"sh(
-  mkdir origin && cp -r "$source"/{meson*,java,libjfr,schemas,tools,tests,docs,web} origin
+  mkdir origin && cp -r "$source"/{meson*,java,libjfr,packaging,schemas,tools,tests,docs,web} origin
   git -C origin init -q && git -C origin add .
   git -C origin -c user.name=test -c user.email=test@localhost commit -qm all
   quick=(-Doptimization=0 -Dunity=on -Dunity_size=1000)
