@@ -1,6 +1,7 @@
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Semaphore;
@@ -13,6 +14,16 @@ public class Host {
     Thread thread = new Thread(null, work, name, 8 << 20);
     thread.start();
     thread.join();
+  }
+
+  /** Runs a thread that computes for so long, and returns what its own CPU clock says at its end. */
+  static long cpuNanosOf(String name, long millis) throws InterruptedException {
+    long[] nanos = new long[1];
+    run(name, () -> {
+      Split.burn(millis);
+      nanos[0] = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
+    });
+    return nanos[0];
   }
 
   static void workAtDepth(int depth) {
@@ -54,8 +65,10 @@ public class Host {
         openFilesBesideThreads(600, 900);
         break;
       case "short":
-        run("long", () -> Split.burn(800));
-        for (int i = 0; i < 200; i++) run("short", () -> Split.burn(4));
+        double inLong = cpuNanosOf("long", 800);
+        double inShort = 0;
+        for (int i = 0; i < 200; i++) inShort += cpuNanosOf("short", 4);
+        System.out.println(inShort / (inShort + inLong));
         break;
       default:
         run("pool", () -> {

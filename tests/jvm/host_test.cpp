@@ -37,9 +37,9 @@ TEST_P(JvmHost, LeavesTheProgramItsDescriptors) {
 }
 
 TEST_P(JvmHost, ThreadsShorterThanThePeriodGetTheirShare) {
-  output_of(scratch, java(agent("cpu=10ms") + "Host short"));
+  const double true_share = std::stod(output_of(scratch, java(agent("cpu=10ms") + "Host short")));
   std::map<std::string, double> millis = millis_by_thread();
-  EXPECT_NEAR(millis["short"] / (millis["short"] + millis["long"]), 0.51, 0.05);
+  EXPECT_NEAR(millis["short"] / (millis["short"] + millis["long"]), true_share, 0.05);
 }
 
 TEST_P(JvmHost, ASampleHasTheNameThatItsThreadHasNow) {
