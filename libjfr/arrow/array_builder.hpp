@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bit>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -17,6 +18,18 @@ namespace jfr::detail::arrow {
 /// Offsets have 32 bits, so the caller must give up on an array that has more bytes than this.
 inline constexpr std::uint64_t kMaxArrayBytes = INT32_MAX;
 
+/// The bits of one value, or null. With a std::optional in its place, GCC moves each value through
+/// memory, which makes filling a column several times slower.
+struct Cell {
+  std::uint64_t bits = 0;
+  bool is_null = true;
+
+  template <std::integral Integer>
+  static Cell of(Integer value) {
+    return {static_cast<std::uint64_t>(value), false};
+  }
+};
+
 /// Appends values of one Field. Call only the `add` functions that suit its type.
 class ArrayBuilder {
  public:
@@ -29,11 +42,27 @@ class ArrayBuilder {
   void add_null();
   /// Adds a number, a boolean or a position in the dictionary, from the low bytes of `bits`.
   void add_bits(std::uint64_t bits) {
-    if constexpr (std::endian::native == std::endian::big) bits <<= 64 - 8 * width_;
     std::uint8_t* const room = values_.room(sizeof bits);
-    std::memcpy(room, &bits, sizeof bits);
+    put_bits(room, bits, width_);
     values_.commit(room + width_);
     ++size_;
+  }
+  /// Calls add_bits() with cell_at(i) for each i below `count`, and stops early at a null.
+  /// Returns the number of values that it has added.
+  template <class CellAt>
+  std::size_t add_run(std::size_t count, CellAt cell_at) {
+    // Locals, since the compiler must assume that a store of bytes changes any member.
+    const std::size_t width = width_;
+    std::uint8_t* out = values_.room(count * width + sizeof(std::uint64_t));
+    std::size_t added = 0;
+    for (; added < count; ++added, out += width) {
+      const Cell cell = cell_at(added);
+      if (cell.is_null) break;
+      put_bits(out, cell.bits, width);
+    }
+    values_.commit(out);
+    size_ += added;
+    return added;
   }
   /// The text must be valid UTF-8.
   void add_text(std::string_view text) {
@@ -55,6 +84,11 @@ class ArrayBuilder {
   enum class Layout : std::uint8_t { boolean, number, dictionary, text, list, structure };
 
   void begin();
+  // It writes eight bytes, of which the first `width` count.
+  static void put_bits(std::uint8_t* out, std::uint64_t bits, std::size_t width) {
+    if constexpr (std::endian::native == std::endian::big) bits <<= 64 - 8 * width;
+    std::memcpy(out, &bits, sizeof bits);
+  }
 
   Layout layout_ = Layout::number;
   std::size_t width_ = 0;  // of each element of values_

@@ -22,43 +22,42 @@ bool CellMaker::start(const read::Chunk& chunk) {
 }
 
 Cell CellMaker::time_cell(std::int64_t amount, model::Unit unit) {
-  if (amount == read::kUnset) return std::nullopt;
+  if (amount == read::kUnset) return Cell();
   if (model::is_timestamp(unit)) {
     const std::optional<std::int64_t> nanos = read::time_of(amount, unit, *clock_).exactly();
     trouble_.far_timestamp |= !nanos;
-    return nanos ? Cell(*nanos) : std::nullopt;
+    return nanos ? Cell::of(*nanos) : Cell();
   }
-  if (amount == read::kForever) return amount;
-  if (unit == model::Unit::ticks) return std::max(clock_->span(amount), read::kUnset + 1);
-  return read::time_of(amount, unit, *clock_).saturated_nanos();
+  if (amount == read::kForever) return Cell::of(amount);
+  return Cell::of(read::time_of(amount, unit, *clock_).saturated_nanos());
 }
 
 Cell CellMaker::cell_of(std::string_view text) {
   const auto known = text_numbers_.find(text);
-  if (known != text_numbers_.end()) return known->second;
+  if (known != text_numbers_.end()) return Cell::of(known->second);
   text_bytes_ += text.size();
   const std::uint64_t number = texts_.size();
   text_numbers_.emplace(texts_.emplace_back(text), number);
-  return number;
+  return Cell::of(number);
 }
 
 Cell CellMaker::cell_of(const read::Node& value, const Shape& shape) {
-  if (read::is_null(value)) return std::nullopt;
+  if (read::is_null(value)) return Cell();
   switch (shape.form) {
     case Form::boolean:
-      return read::truth_of(value) ? 1 : 0;
+      return Cell::of(read::truth_of(value) ? 1 : 0);
     case Form::integer:
     case Form::timestamp:
     case Form::timespan:
       return cell_of(read::integer_of(value), read::unit_of(value));
     case Form::floating:
-      if (shape.size == 8) return std::bit_cast<std::uint64_t>(read::floating_of(value));
-      return std::bit_cast<std::uint32_t>(static_cast<float>(read::floating_of(value)));
+      if (shape.size == 8) return Cell::of(std::bit_cast<std::uint64_t>(read::floating_of(value)));
+      return Cell::of(std::bit_cast<std::uint32_t>(static_cast<float>(read::floating_of(value))));
     case Form::stack:
-      return stacks_.id_of(stacks_.number_of(value));
+      return Cell::of(stacks_.id_of(stacks_.number_of(value)));
     default:
       const std::optional<std::string_view> text = text_of(value, shape.form);
-      return text ? cell_of(*text) : std::nullopt;
+      return text ? cell_of(*text) : Cell();
   }
 }
 

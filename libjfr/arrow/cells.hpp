@@ -3,6 +3,7 @@
 
 #include <tsl/robin_map.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <deque>
 #include <memory>
@@ -10,6 +11,7 @@
 #include <string>
 #include <string_view>
 
+#include "arrow/array_builder.hpp"
 #include "arrow/columns.hpp"
 #include "arrow/stack_ids.hpp"
 #include "print/renderer.hpp"
@@ -17,10 +19,8 @@
 
 namespace jfr::detail::arrow {
 
-/// The bits of a number, or the number of a text in the CellMaker. An empty cell is null.
-using Cell = std::optional<std::uint64_t>;
-
-/// Converts the values of one chunk after another. Not thread-safe.
+/// Converts the values of one chunk after another. The cell of a text holds its number here. Not
+/// thread-safe.
 class CellMaker {
  public:
   /// What went wrong with any value of the current chunk.
@@ -35,9 +35,12 @@ class CellMaker {
   Cell cell_of(const read::Node& value, const Shape& shape);
   /// The same for an integer or a time that is already decoded.
   Cell cell_of(std::int64_t amount, model::Unit unit) {
-    if (unit == model::Unit::timestamp_ticks && amount != read::kUnset) return clock_->time(amount);
+    if (unit == model::Unit::timestamp_ticks && amount != read::kUnset)
+      return Cell::of(clock_->time(amount));
+    if (unit == model::Unit::ticks && amount != read::kUnset && amount != read::kForever)
+      return Cell::of(std::max(clock_->span(amount), read::kUnset + 1));
     return model::is_timestamp(unit) || model::is_timespan(unit) ? time_cell(amount, unit)
-                                                                 : Cell(amount);
+                                                                 : Cell::of(amount);
   }
   Cell cell_of(std::string_view text);
 

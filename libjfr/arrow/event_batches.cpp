@@ -149,13 +149,15 @@ class EventBatches final : public scan::BatchConsumer {
     }
   }
 
-  void number_keys(const scan::Column& column, KeyNumbers& keys) const {
+  [[gnu::flatten]] void number_keys(const scan::Column& column, KeyNumbers& keys) const {
     keys.of_rows.resize(rows_.size());
     for (std::size_t i = 0; i < rows_.size(); ++i) {
       const std::uint64_t key = column.key(rows_[i]);
-      const auto [entry, added] =
-          keys.numbers.try_emplace(key, static_cast<std::uint32_t>(keys.keys.size()));
-      if (added) keys.keys.push_back(key);
+      auto entry = keys.numbers.find(key);
+      if (entry == keys.numbers.end()) {
+        entry = keys.numbers.emplace(key, static_cast<std::uint32_t>(keys.keys.size())).first;
+        keys.keys.push_back(key);
+      }
       keys.of_rows[i] = entry->second;
     }
   }
@@ -167,7 +169,7 @@ class EventBatches final : public scan::BatchConsumer {
     sign_bits_ = 0;
     switch (source.way) {
       case Way::absent:
-        add_to_all_rows(std::nullopt);
+        add_to_all_rows(Cell());
         break;
       case Way::misfit:
         refuse(batch, column, "has changed its type since the recording was opened");
@@ -178,15 +180,22 @@ class EventBatches final : public scan::BatchConsumer {
       case Way::by_key:
         convert_new_keys(values, column.shape, source);
         if (room_ < 0) return;
-        for (const std::uint32_t number : source.keys->of_rows) add(source.cells[number]);
+        add_rows([cells = source.cells.data(), numbers = source.keys->of_rows.data()](
+                     std::size_t i) { return cells[numbers[i]]; });
         break;
       case Way::plain_integer:
-        for (const std::uint32_t row : rows_)
-          add(cells_.cell_of(values.integer(row), values.unit()));
+        add_rows([this, values, rows = rows_.data()](std::size_t i) {
+          return cells_.cell_of(values.integer(rows[i]), values.unit());
+        });
         break;
       case Way::by_value:
-        for (const std::uint32_t row : rows_)
-          add_value(source.field.value(values.value(row)), column.shape);
+        for (const std::uint32_t row : rows_) {
+          if (const std::optional<std::string_view> text = values.ascii(row);
+              text && column.shape.form == Form::text)
+            add_text(text);
+          else
+            add_value(source.field.value(values.value(row)), column.shape);
+        }
     }
     if (source.may_overflow && sign_bits_ >> 63 != 0)
       refuse(batch, column, "has a value of 2^63 or more here, but is signed elsewhere");
@@ -214,7 +223,33 @@ class EventBatches final : public scan::BatchConsumer {
   }
 
   void add_to_all_rows(Cell cell) {
-    for (std::size_t left = rows_.size(); left > 0; --left) add(cell);
+    add_rows([cell](std::size_t /*position*/) { return cell; });
+  }
+
+  // Adds cell_at(i) for each position in rows_. Numbers and known names go in as runs, and add()
+  // takes the cell that ends a run.
+  template <class CellAt>
+  [[gnu::flatten]] void add_rows(const CellAt cell_at) {
+    for (std::size_t next = 0; next < rows_.size();) {
+      const std::size_t left = rows_.size() - next;
+      if (out_.form < Form::text) {
+        std::uint64_t sign_bits = 0;
+        next += out_.array->add_run(left, [&, next](std::size_t i) {
+          const Cell cell = cell_at(next + i);
+          sign_bits |= cell.bits;
+          return cell;
+        });
+        sign_bits_ |= sign_bits;
+      } else if (out_.form == Form::name) {
+        const std::span<const std::uint32_t> positions = *out_.dictionary_positions;
+        next += out_.array->add_run(left, [&, next](std::size_t i) {
+          const Cell name = cell_at(next + i);
+          if (name.is_null || name.bits >= positions.size()) return Cell();
+          return Cell{positions[name.bits], positions[name.bits] == kNotInDictionary};
+        });
+      }
+      if (next < rows_.size()) add(cell_at(next++));
+    }
   }
 
   void add_value(const read::Node& value, const Shape& shape) {
@@ -245,19 +280,19 @@ class EventBatches final : public scan::BatchConsumer {
     return room_ >= 0;
   }
 
-  [[gnu::always_inline]] void add(Cell cell) {
-    if (!cell) {
+  [[gnu::noinline]] void add(Cell cell) {
+    if (cell.is_null) {
       out_.array->add_null();
     } else if (out_.form < Form::text) {
-      sign_bits_ |= *cell;
-      out_.array->add_bits(*cell);
+      sign_bits_ |= cell.bits;
+      out_.array->add_bits(cell.bits);
     } else if (out_.form == Form::name) {
       const std::vector<std::uint32_t>& positions = *out_.dictionary_positions;
-      if (*cell >= positions.size() || positions[*cell] == kNotInDictionary)
-        add_to_dictionary(*cell);
-      out_.array->add_bits(positions[*cell]);
+      if (cell.bits >= positions.size() || positions[cell.bits] == kNotInDictionary)
+        add_to_dictionary(cell.bits);
+      out_.array->add_bits(positions[cell.bits]);
     } else {
-      add_text(cells_.text_numbered(*cell));
+      add_text(cells_.text_numbered(cell.bits));
     }
   }
 

@@ -20,6 +20,25 @@ read::Node Column::look_up(std::uint64_t key) const {
   return path_->after_first(first);
 }
 
+[[gnu::flatten]] std::optional<std::string_view> Column::ascii(std::size_t row) const {
+  if (!exists() || cell_ != Cell::offset || slot_->array ||
+      slot_->type->kind != model::Kind::string)
+    return std::nullopt;
+  const read::Chunk& chunk = batch_->chunk();
+  format::Cursor cursor(chunk.begin() + cells_[row], chunk.end());
+  auto form = static_cast<wire::StringForm>(cursor.byte());
+  if (form == wire::StringForm::pooled) {
+    const std::uint8_t* const constant = chunk.pools().find(*slot_->type, cursor.varint());
+    if (constant == nullptr) return std::nullopt;
+    cursor = format::Cursor(constant, chunk.end());
+    form = static_cast<wire::StringForm>(cursor.byte());
+  }
+  if (form < wire::StringForm::utf8) return std::nullopt;
+  // In every form, ASCII text has one byte for each character.
+  const std::string_view text = base::as_text(cursor.take(cursor.count()));
+  return cursor.ok() && format::is_ascii(text) ? std::optional(text) : std::nullopt;
+}
+
 Batch::Batch(const read::Chunk& chunk, const model::Layout& type,
              std::span<const std::string_view> paths)
     : chunk_(&chunk), type_(&type) {
@@ -27,6 +46,8 @@ Batch::Batch(const read::Chunk& chunk, const model::Layout& type,
     for (const model::Slot& slot : type.slots) {
       Field& field = fields_.emplace_back(Field{&slot});
       if (is_one_varint(slot)) field.cell = slot.pooled ? Column::Cell::key : Column::Cell::number;
+      field.is_string = !slot.array && !slot.pooled && slot.type->kind == model::Kind::string;
+      field.fixed_size = fixed_size(slot);
     }
   }
   for (const std::string_view text : paths) {
@@ -45,8 +66,36 @@ void Batch::grow() {
   }
 }
 
-bool Batch::add(const format::Record& record) {
-  if (size_ == records_.size()) grow();
+// Fills the next row's cells if the record is a sound row of numbers, keys and strings.
+bool Batch::fill_from_flat(const format::Record& record) {
+  if (static_cast<std::size_t>(chunk_->end() - record.end) < FlatCursor::kMargin) return false;
+  const std::size_t row = size_;
+  const std::uint8_t* const chunk_begin = chunk_->begin();
+  FlatCursor cursor(record);
+  for (Field& field : fields_) {
+    std::uint64_t cell = 0;
+    if (field.cell != Column::Cell::offset) {
+      cell = cursor.varint();
+    } else {
+      cell = static_cast<std::uint64_t>(cursor.at() - chunk_begin);
+      if (field.is_string) {
+        const wire::StringForm form = cursor.string_form();
+        if (form == wire::StringForm::pooled)
+          cursor.varint();
+        else if (!cursor.skip_ascii(form))
+          return false;
+      } else {
+        if (field.fixed_size == 0) return false;
+        cursor.skip(field.fixed_size);
+      }
+    }
+    if (cursor.overran()) return false;
+    if (field.wanted) field.cells[row] = cell;
+  }
+  return true;
+}
+
+bool Batch::fill_from_any(const format::Record& record) {
   const std::size_t row = size_;
   format::Cursor cursor = record.cursor();
   for (Field& field : fields_) {
@@ -59,9 +108,13 @@ bool Batch::add(const format::Record& record) {
     }
     if (field.wanted) field.cells[row] = cell;
   }
-  if (!cursor.ok() || !type_->defect.empty()) return false;
-  records_[row] = record.begin;
-  size_ = row + 1;
+  return cursor.ok();
+}
+
+bool Batch::add(const format::Record& record) {
+  if (size_ == records_.size()) grow();
+  if (!type_->defect.empty() || !(fill_from_flat(record) || fill_from_any(record))) return false;
+  records_[size_++] = record.begin;
   return true;
 }
 

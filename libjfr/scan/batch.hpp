@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -34,6 +35,9 @@ class Column {
                ? read::integer_from(cells_[row], slot_->type->kind, slot_->is_unsigned)
                : read::integer_of(value(row));
   }
+  /// The text of a string field if it is plain ASCII, which most are. That needs no decoding, and
+  /// so is much faster than value(). For any other value it gives nothing.
+  std::optional<std::string_view> ascii(std::size_t row) const;
   bool boolean(std::size_t row) const { return exists() && read::truth_of(value(row)); }
   /// The unit of the path's last field.
   model::Unit unit() const { return unit_; }
@@ -93,10 +97,14 @@ class Batch {
     const model::Slot* slot = nullptr;
     Column::Cell cell = Column::Cell::offset;
     bool wanted = false;
+    bool is_string = false;
+    std::size_t fixed_size = 0;
     std::vector<std::uint64_t> cells = {};
   };
 
   void grow();
+  bool fill_from_flat(const format::Record& record);
+  bool fill_from_any(const format::Record& record);
 
   const read::Chunk* chunk_;
   const model::Layout* type_;

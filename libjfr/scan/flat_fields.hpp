@@ -1,6 +1,6 @@
 // Fast decoding for flat records. Most events are a flat row of numbers, keys and strings. The
-// validator and the copier have a fast path for those, and fall back on their general code for
-// anything unusual.
+// projection, the validator and the copier have a fast path for those, and fall back on their
+// general code for anything unusual.
 #pragma once
 
 #include <cstddef>

@@ -96,6 +96,7 @@ void StackNamer::compile_paths(const model::Layout& frame_type) {
             .line = path("lineNumber", detail.lines),
             .bytecode_index = path("bytecodeIndex", detail.bytecode)};
   read::clear_and_shrink(frames_);
+  recent_frames_.clear();
 }
 
 std::uint32_t StackNamer::name_frame(const read::Node& frame) {
@@ -132,11 +133,20 @@ void StackNamer::add_varint_frames(const read::Node& frames) {
   format::Cursor cursor = read::cursor_at(frames);
   for (std::size_t left = cursor.count(); left > 0; --left) {
     const std::uint8_t* const at = cursor.at();
+    const RecentFrames::Found recent = cursor.remaining() >= RecentFrames::kMaxSize
+                                           ? recent_frames_.look_up(at, fields)
+                                           : RecentFrames::Found();
+    if (recent.known) {
+      cursor.take(recent.size);
+      stack_.frames.push_back(recent.entry->number);
+      continue;
+    }
     for (std::size_t field = 0; field < fields; ++field) values[field] = cursor.varint();
     const FrameKey key{values[method], values[line], values[type], values[bytecode_index]};
     auto found = frames_.find(key);
     if (found == frames_.end())
       found = frames_.emplace(key, name_frame(read::element_at(frames, at))).first;
+    recent_frames_.remember(recent, static_cast<std::size_t>(cursor.at() - at), found->second);
     stack_.frames.push_back(found->second);
   }
 }

@@ -15,6 +15,7 @@
 #include "read/node.hpp"
 #include "scan/field_path.hpp"
 #include "scan/numbering.hpp"
+#include "scan/recent_frames.hpp"
 
 namespace jfr::detail::scan {
 
@@ -154,6 +155,7 @@ class StackNamer {
   std::uint64_t used_ = 0;
   FramePaths paths_;
   tsl::robin_map<FrameKey, std::uint32_t, FrameKeyHash> frames_;
+  RecentFrames recent_frames_;
   // These two go by the address of the value.
   tsl::robin_map<std::uintptr_t, std::uint32_t, read::KeyHash> stacks_;
   tsl::robin_map<std::uintptr_t, std::uint32_t, read::KeyHash> texts_;
