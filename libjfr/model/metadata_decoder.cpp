@@ -39,6 +39,9 @@ class Decoder {
 
   Result<Metadata> run() {
     read_strings();
+    // Growing these would copy them several times. The JDK's elements have about eight bytes each.
+    elements_.reserve(cursor_.remaining() / 8);
+    attributes_.reserve(cursor_.remaining() / 4);
     read_element(0);
     if (!cursor_.ok())
       return failure(problem_.empty() ? format::describe(cursor_.fault()) : problem_);
@@ -118,6 +121,12 @@ class Decoder {
     }
   }
 
+  std::size_t count_children(const Element& parent, std::string_view name) const {
+    std::size_t count = 0;
+    for_children(parent, name, [&](const Element& /*child*/) { ++count; });
+    return count;
+  }
+
   std::span<const Attribute> attributes(const Element& element) const {
     return std::span(attributes_).subspan(element.first_attribute, element.attribute_count);
   }
@@ -184,7 +193,7 @@ class Decoder {
       if (const std::size_t dash = name.rfind('-'); dash != std::string_view::npos) {
         array_values[{name.substr(0, dash), to_integer(name.substr(dash + 1))}] = value;
       } else if (name != "class") {
-        result.elements.push_back({copy(name), {copy(value)}});
+        result.elements.emplace_back(Annotation::Element{copy(name)}).values.push_back(copy(value));
       }
     }
     for (const auto& [place, value] : array_values) {
@@ -198,6 +207,7 @@ class Decoder {
 
   std::vector<Annotation> annotations(const Element& parent) {
     std::vector<Annotation> result;
+    result.reserve(count_children(parent, "annotation"));
     for_children(parent, "annotation",
                  [&](const Element& child) { result.push_back(annotation(child)); });
     return result;
@@ -209,6 +219,9 @@ class Decoder {
               .simple = attribute(element, "simpleType") == "true",
               .annotations = annotations(element)};
     std::vector<format::TypeId> field_types;
+    type.fields.reserve(count_children(element, "field"));
+    field_types.reserve(type.fields.capacity());
+    type.settings.reserve(count_children(element, "setting"));
     for_children(element, "field", [&](const Element& field) {
       field_types.push_back(id(field, "class"));
       type.fields.push_back({.name = copy(attribute(field, "name")),

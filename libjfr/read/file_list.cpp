@@ -12,7 +12,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// How much of a compressed file is decompressed ahead of its turn. The JDK's usual chunk fits.
+// How much of a file is read, and decompressed, ahead of its turn. The JDK's usual chunk fits.
 constexpr std::size_t kReadAhead = std::size_t{16} << 20;
 constexpr std::size_t kMaxFilesAhead = 4;
 
@@ -91,7 +91,7 @@ class FileList::Pass {
  private:
   // A pipe is opened only when its turn comes, since that may block.
   void begin_to_open(const File& file) {
-    const bool at_once = files_ahead_ > 0 && !file.is_pipe;
+    const bool at_once = files_ahead_ > 0 && files_.size() > 1 && !file.is_pipe;
     const std::launch when =
         at_once ? std::launch::async | std::launch::deferred : std::launch::deferred;
     ahead_.push_back(std::async(when, [this, &file, at_once] { return open(file, at_once); }));
@@ -103,14 +103,14 @@ class FileList::Pass {
     const Result<InputFile> opened = file.spooled ? *file.spooled : InputFile::open(file.path);
     if (!opened) return opened.error();
     Input input = opened->input();
-    const bool plain = format::starts_with_magic(input.peek(format::kChunkMagic.size()));
     Part part = Part::open(opened->name(), std::move(input), limits_);
     part.starts_input = file.starts_input;
     part.input.share_buffers(buffers_);
     if (file.named && !any_start_) {
       if (const Status start = part.check_start(); !start) return start.error();
     }
-    if (read_ahead && !plain) part.input.peek(kReadAhead);
+    // A file that still grows must not be read to its present end.
+    if (read_ahead && !part.input.grows()) part.input.peek(kReadAhead);
     return part;
   }
 
