@@ -106,6 +106,8 @@ def _run(arguments: argparse.Namespace) -> int:
 def main() -> int:
     """Has the exit codes of jfrdump. After damage, it gives the result of what was sound."""
     arguments = _parse_arguments()
+    # DuckDB imports these if they are installed, which takes longer than most queries.
+    sys.modules.update(dict.fromkeys(("numpy", "pandas", "pyarrow")))  # type: ignore[arg-type]
     for ending in signal.SIGTERM, signal.SIGHUP:
         signal.signal(ending, signal.default_int_handler)  # so that no unfinished file is left
     with warnings.catch_warnings(record=True) as told:
