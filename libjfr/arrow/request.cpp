@@ -94,9 +94,9 @@ Result<std::vector<Column>> columns_for(const SurveyedType& type, const Options&
 }  // namespace
 
 Result<Request> Request::make(const Survey& survey, const char* type, const char* const* options) {
-  using Group = Options::Group;
-  const Result<Options> parsed =
-      Options::parse(options, {type != nullptr ? Group::columns : Group::types, Group::filters});
+  const Result<Options> parsed = Options::parse(
+      options,
+      {type != nullptr ? Options::Group::columns : Options::Group::types, Options::Group::filters});
   if (!parsed) return parsed.error();
   Request request{type == nullptr, "", {}, parsed->integer_timespans, parsed->filter};
   if (type == nullptr) return request;
