@@ -50,7 +50,7 @@ class ArrayBuilder {
   /// Calls add_bits() with cell_at(i) for each i below `count`, and stops early at a null.
   /// Returns the number of values that it has added.
   template <class CellAt>
-  std::size_t add_run(std::size_t count, CellAt cell_at) {
+  [[gnu::always_inline]] std::size_t add_run(std::size_t count, CellAt cell_at) {
     // Locals, since the compiler must assume that a store of bytes changes any member.
     const std::size_t width = width_;
     std::uint8_t* out = values_.room(count * width + sizeof(std::uint64_t));

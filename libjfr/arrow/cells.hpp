@@ -34,7 +34,7 @@ class CellMaker {
 
   Cell cell_of(const read::Node& value, const Shape& shape);
   /// The same for an integer or a time that is already decoded.
-  Cell cell_of(std::int64_t amount, model::Unit unit) {
+  [[gnu::always_inline]] Cell cell_of(std::int64_t amount, model::Unit unit) {
     if (unit == model::Unit::timestamp_ticks && amount != read::kUnset)
       return Cell::of(clock_->time(amount));
     if (unit == model::Unit::ticks && amount != read::kUnset && amount != read::kForever)

@@ -229,7 +229,7 @@ class EventBatches final : public scan::BatchConsumer {
   // Adds cell_at(i) for each position in rows_. Numbers and known names go in as runs, and add()
   // takes the cell that ends a run.
   template <class CellAt>
-  [[gnu::flatten]] void add_rows(const CellAt cell_at) {
+  void add_rows(const CellAt cell_at) {
     for (std::size_t next = 0; next < rows_.size();) {
       const std::size_t left = rows_.size() - next;
       if (out_.form < Form::text) {

@@ -20,7 +20,7 @@ read::Node Column::look_up(std::uint64_t key) const {
   return path_->after_first(first);
 }
 
-[[gnu::flatten]] std::optional<std::string_view> Column::ascii(std::size_t row) const {
+std::optional<std::string_view> Column::ascii(std::size_t row) const {
   if (!exists() || cell_ != Cell::offset || slot_->array ||
       slot_->type->kind != model::Kind::string)
     return std::nullopt;
