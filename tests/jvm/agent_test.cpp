@@ -115,14 +115,14 @@ TEST_P(AgentOptions, NamesFilesAndKeepsARepository) {
   EXPECT_EQ(last["stackTrace"]["truncated"], true);
 }
 
-TEST(AgentLibrary, NeedsLittleAndExportsItsEntryPoints) {
+TEST(AgentLibrary, NeedsOnlyLibcAndExportsItsEntryPoints) {
   const Scratch scratch;
   EXPECT_EQ(
       output_of(
           scratch,
           "objdump -p " + shell_word(kAgent) +
               R"( | awk '/NEEDED/ && $2 !~ /^(libc|libm|libdl|libpthread|librt)\.so|^ld-linux/ { print $2 }')"),
-      "libzstd.so.1\n");
+      "");
   EXPECT_EQ(output_of(scratch, "nm -D --defined-only -j " + shell_word(kAgent)),
             "Agent_OnAttach\nAgent_OnLoad\nAgent_OnUnload\njfr_jvm_request_stack_trace\n");
 }
