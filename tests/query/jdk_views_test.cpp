@@ -104,10 +104,12 @@ TEST_P(FreshViews, AreThoseOfJdk25) {
                          jdk.version < 25
                              ? ""
                              : ",method-timing=Everything::timed,method-trace=Everything::timed"));
-  // At this width no text is cut, so the rows do not depend on the widths of the columns.
-  EXPECT_THAT(compare("--width 1000 all-views a.jfr"),
-              testing::IsSupersetOf({"Active Settings", "Contention by Site", "Garbage Collections",
-                                     "Exceptions by Type", "Socket Reads by Host"}));
+  // At this width no text is cut, so the rows do not depend on the widths of the columns. For some
+  // recordings of JDK 11, the JDK shows contention by thread but fails to show it by site.
+  EXPECT_THAT(
+      compare("--width 1000 all-views a.jfr"),
+      testing::IsSupersetOf({"Active Settings", "Contention by Thread", "Garbage Collections",
+                             "Exceptions by Type", "Socket Reads by Host"}));
 }
 
 }  // namespace
