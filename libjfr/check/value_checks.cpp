@@ -50,7 +50,7 @@ void ValueChecks::frames(const model::Layout& type, std::size_t count, format::C
   std::size_t height = 0;
   format::Cursor in = cursor;
   for (; count > 0; --count) {
-    const rewrite::RunCache::Run run = rewrite::RunCache::peek(in, varints);
+    const rewrite::RunCache::Run run = rewrite::RunCache::Run::peek(in, varints);
     const rewrite::RunCache::Entry& entry = frames_.entry_for(run);
     if (entry.holds(run) && entry.height <= max_height) {
       height = std::max<std::size_t>(height, entry.height);

@@ -6,10 +6,9 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <vector>
 
-#include "format/cursor.hpp"
+#include "scan/varint_run.hpp"
 
 namespace jfr::detail::rewrite {
 
@@ -20,11 +19,7 @@ class RunCache {
  public:
   static constexpr std::size_t kMaxVarints = 8;
 
-  struct Run {
-    std::uint64_t low = 0;  ///< The run's bytes, padded with one bits.
-    std::uint64_t high = 0;
-    std::size_t size = 0;  ///< 0 if the run is too long to cache, or too near the cursor's end.
-  };
+  using Run = scan::VarintRun;
   struct Entry {
     std::uint64_t low = 0;
     std::uint64_t high = 0;
@@ -41,36 +36,12 @@ class RunCache {
   /// Whether runs of that kind can be cached. The cache serves only the first kind that asks.
   bool serves(const void* kind, std::size_t varints) {
     if (kind_ == nullptr && varints <= kMaxVarints) kind_ = kind;
-    return kind_ == kind && std::endian::native == std::endian::little;
+    return kind_ == kind;
   }
 
-  /// The run of the next `count` varints. A nine-byte varint can make the result wrong, so cache a
-  /// run only if decoding it consumed exactly its size.
-  static Run peek(const format::Cursor& cursor, std::size_t count) {
-    constexpr std::uint64_t kTops = 0x8080808080808080;
-    Run run = {UINT64_MAX, UINT64_MAX, 0};
-    if (cursor.remaining() < 16) return run;
-    std::uint64_t word = 0;
-    std::memcpy(&word, cursor.at(), 8);
-    std::uint64_t ends = ~word & kTops;
-    for (; count > 1 && ends != 0; --count) ends &= ends - 1;
-    if (ends != 0) return {word | ~(ends ^ (ends - 1)), UINT64_MAX, bytes_up_to(ends)};
-    const std::uint64_t low = word;
-    std::memcpy(&word, cursor.at() + 8, 8);
-    for (ends = ~word & kTops; count > 1; --count) ends &= ends - 1;
-    return ends != 0 ? Run{low, word | ~(ends ^ (ends - 1)), 8 + bytes_up_to(ends)} : run;
-  }
-
-  Entry& entry_for(const Run& run) {
-    const std::uint64_t hash = (run.low ^ std::rotl(run.high, 29)) * 0x9E3779B97F4A7C15;
-    return entries_[hash >> 51 & (entries_.size() - 1)];
-  }
+  Entry& entry_for(const Run& run) { return entries_[run.hash() & (entries_.size() - 1)]; }
 
  private:
-  static std::size_t bytes_up_to(std::uint64_t ends) {
-    return static_cast<std::size_t>(std::countr_zero(ends)) / 8 + 1;
-  }
-
   std::vector<Entry> entries_;
   const void* kind_ = nullptr;
 };

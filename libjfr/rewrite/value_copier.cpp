@@ -271,7 +271,7 @@ void ValueCopier::frames(const Translation::Target& target, std::size_t count,
     const std::size_t max_height = max_depth_ - std::min(depth_, max_depth_);
     std::uint8_t* out = out_.room(count * sizeof(RunCache::Entry::copy));
     for (; count > 0; --count) {
-      run = RunCache::peek(in, varints);
+      run = RunCache::Run::peek(in, varints);
       const RunCache::Entry& entry = frames_.entry_for(run);
       if (!entry.holds(run) || entry.height >= max_height) break;
       height = std::max<std::size_t>(height, entry.height);

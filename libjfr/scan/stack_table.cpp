@@ -133,12 +133,10 @@ void StackNamer::add_varint_frames(const read::Node& frames) {
   format::Cursor cursor = read::cursor_at(frames);
   for (std::size_t left = cursor.count(); left > 0; --left) {
     const std::uint8_t* const at = cursor.at();
-    const RecentFrames::Found recent = cursor.remaining() >= RecentFrames::kMaxSize
-                                           ? recent_frames_.look_up(at, fields)
-                                           : RecentFrames::Found();
-    if (recent.known) {
-      cursor.take(recent.size);
-      stack_.frames.push_back(recent.entry->number);
+    const VarintRun run = VarintRun::peek(cursor, fields);
+    if (const std::uint32_t* const known = recent_frames_.find(run)) {
+      cursor.take(run.size);
+      stack_.frames.push_back(*known);
       continue;
     }
     for (std::size_t field = 0; field < fields; ++field) values[field] = cursor.varint();
@@ -146,7 +144,7 @@ void StackNamer::add_varint_frames(const read::Node& frames) {
     auto found = frames_.find(key);
     if (found == frames_.end())
       found = frames_.emplace(key, name_frame(read::element_at(frames, at))).first;
-    recent_frames_.remember(recent, static_cast<std::size_t>(cursor.at() - at), found->second);
+    recent_frames_.remember(run, static_cast<std::size_t>(cursor.at() - at), found->second);
     stack_.frames.push_back(found->second);
   }
 }
