@@ -35,11 +35,14 @@ step() {
   echo "$passed $failed $name took $(<"$logs/$name.time")" >>"$logs/results"
 }
 
-# Prints each step's result and the skipped tests, then the totals. It fails if anything failed.
+# Prints the skipped tests, each step's result, the failed tests and the totals. It fails if anything
+# failed.
 report() {
   echo "==== results"
   grep -h '^skipped: ' "$logs"/*.log | sort -u
+  awk '{ sub(/^[0-9]+ [0-9]+/, $2 ? "FAILED:" : "ok:"); print }' "$logs/results"
+  grep -h '^failed: ' "$logs"/*.log
   awk '
-    { passed += $1; failed += $2; sub(/^[0-9]+ [0-9]+/, $2 ? "FAILED:" : "ok:"); print }
+    { passed += $1; failed += $2 }
     END { printf "%d passed, %d failed\n", passed, failed; exit failed > 0 }' "$logs/results"
 }
