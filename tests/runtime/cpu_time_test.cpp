@@ -72,17 +72,21 @@ INSTANTIATE_TEST_SUITE_P(Of, Period, testing::Values("cpu=10ms", "cpu=900us"));
 TEST_P(Period, GivesShortThreadsTheirShare) {
   for (const int lifetime : {1, 4}) {
     const SampledRig rig(GetParam());
-    double used = 0;
+    // Sampling starts and ends at some point inside the attach and the detach, which are slow in
+    // an emulator. So the true time lies between these two.
+    double without_attaching = 0;
+    double with_attaching = 0;
     for (int i = 0; i < 400 / lifetime; ++i) {
       std::jthread([&] {
         ::pthread_setname_np(::pthread_self(), "short");
-        const jfr::Producer producer = must(rig.recorder.attach());
-        used += millis_used_by([&] { burn_cpu(milliseconds(lifetime)); });
+        with_attaching += millis_used_by([&] {
+          const jfr::Producer producer = must(rig.recorder.attach());
+          without_attaching += millis_used_by([&] { burn_cpu(milliseconds(lifetime)); });
+        });
       }).join();
     }
-    // Attaching and detaching take a little time too.
-    EXPECT_THAT(rig.millis_of_thread("short") / used,
-                testing::AllOf(testing::Gt(0.9), testing::Lt(1.3)));
+    EXPECT_THAT(rig.millis_of_thread("short"), testing::AllOf(testing::Gt(0.9 * without_attaching),
+                                                              testing::Lt(1.1 * with_attaching)));
   }
 }
 
