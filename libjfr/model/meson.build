@@ -1,5 +1,6 @@
 model_sources = files(
   'declare.cpp',
+  'element_tree.cpp',
   'metadata_decoder.cpp',
   'metadata_encoder.cpp',
   'names.cpp',

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 
 #include <jfr/result.hpp>
@@ -25,9 +26,18 @@ struct Metadata {
   std::string bad_attribute;
 };
 
-/// Decodes what follows a metadata record's start, duration and id.
-/// An error's message completes the sentence "the metadata ...".
-JFR_INTERNAL_API Result<Metadata> decode_metadata(base::Bytes body);
+/// Decodes one metadata record after another. The records of different JVMs have different bytes
+/// but declare mostly the same types, so each result shares the equal types of the one before.
+class MetadataDecoder {
+ public:
+  /// Decodes what follows a metadata record's start, duration and id.
+  /// An error's message completes the sentence "the metadata ...".
+  JFR_INTERNAL_API Result<Metadata> decode(base::Bytes body);
+
+ private:
+  class Record;
+  std::shared_ptr<const Record> latest_;
+};
 
 /// Encodes the same part of a metadata record. The types of all annotations and settings must be in
 /// the table.

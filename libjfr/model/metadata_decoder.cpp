@@ -10,13 +10,14 @@
 #include <utility>
 #include <vector>
 
-#include "format/strings.hpp"
+#include "model/element_tree.hpp"
 #include "model/metadata.hpp"
 
 namespace jfr::detail::model {
 namespace {
 
-constexpr int kMaxElementDepth = 16;
+using Element = ElementTree::Element;
+
 // Limits how much text the record may expand to. Any number of elements can refer to one long
 // string, and each use copies it.
 constexpr std::size_t kMaxTextPerByte = 64;
@@ -33,31 +34,82 @@ bool is_integer_text(std::string_view text) {
   return error == std::errc() && end == text.data() + text.size();
 }
 
-class Decoder {
+// What is wrong with the element's attributes for the JDK. It is empty if nothing is.
+std::string bad_attribute_of(const ElementTree& tree, const Element& element) {
+  struct Wanted {
+    std::string_view element, name;
+    bool required, number;
+  };
+  constexpr auto kWanted = std::to_array<Wanted>({{"class", "id", true, true},
+                                                  {"field", "name", true, false},
+                                                  {"field", "class", true, true},
+                                                  {"field", "dimension", false, true},
+                                                  {"setting", "name", true, false},
+                                                  {"setting", "class", true, true},
+                                                  {"annotation", "class", true, true},
+                                                  {"region", "gmtOffset", false, true},
+                                                  {"region", "dst", false, true}});
+  for (const Wanted& wanted : kWanted) {
+    if (wanted.element != tree.text(element.name)) continue;
+    const ElementTree::Attribute* const given = tree.find(element, wanted.name);
+    const bool missing = given == nullptr;
+    if (missing ? wanted.required : wanted.number && !is_integer_text(tree.text(given->value))) {
+      return std::string(wanted.element) + "." + std::string(wanted.name) +
+             (missing ? " is missing" : " is not a number");
+    }
+  }
+  return {};
+}
+
+// An offset beyond that of any time zone is read as UTC.
+std::int32_t utc_offset(const ElementTree& tree, const Element& region) {
+  std::int64_t millis = 0;
+  for (const std::string_view name : {"gmtOffset", "dst"}) {
+    millis +=
+        std::clamp<std::int64_t>(to_integer(tree.attribute(region, name)), INT32_MIN, INT32_MAX);
+  }
+  const std::int64_t seconds = millis / 1000;
+  return std::abs(seconds) <= kMaxUtcOffsetSeconds ? static_cast<std::int32_t>(seconds) : 0;
+}
+
+}  // namespace
+
+// One record, with the types that were made of it.
+class MetadataDecoder::Record {
  public:
-  explicit Decoder(base::Bytes body) : cursor_(body), text_budget_(kMaxTextPerByte * body.size()) {}
+  Record(ElementTree tree, std::size_t size)
+      : tree_(std::move(tree)), text_limit_(kMaxTextPerByte * size) {}
 
-  Result<Metadata> run() {
-    read_strings();
-    // Growing these would copy them several times. The JDK's elements have about eight bytes each.
-    elements_.reserve(cursor_.remaining() / 8);
-    attributes_.reserve(cursor_.remaining() / 4);
-    read_element(0);
-    if (!cursor_.ok())
-      return failure(problem_.empty() ? format::describe(cursor_.fault()) : problem_);
-
+  // `earlier` is null, or a record without a bad attribute.
+  Result<Metadata> decode(const Record* earlier) {
     std::vector<const Element*> classes;
-    for_children(elements_[0], "metadata", [&](const Element& metadata) {
-      for_children(metadata, "class", [&](const Element& type) { classes.push_back(&type); });
+    tree_.for_children(tree_.root(), "metadata", [&](const Element& metadata) {
+      tree_.for_children(metadata, "class", [&](const Element& type) { classes.push_back(&type); });
     });
-    for (const Element* type : classes) names_.emplace(id(*type, "id"), attribute(*type, "name"));
+    for (const Element* type : classes)
+      names_.emplace(id(*type, "id"), tree_.attribute(*type, "name"));
+    if (earlier != nullptr) equal_strings_.assign(tree_.string_count(), SIZE_MAX);
 
     Metadata metadata;
-    for (const Element* type : classes) add_type(*type, metadata.types);
-    if (!problem_.empty()) return Error{ErrorCode::limit, problem_};
+    for (const Element* element : classes) {
+      const format::TypeId type_id = id(*element, "id");
+      const MadeType* const same = earlier != nullptr ? find_in(*earlier, *element) : nullptr;
+      MadeType made = same != nullptr ? *same : make_type(*element);
+      if (same != nullptr) {
+        text_size_ += made.text_size;
+        reused_.push_back(element);
+      }
+      made.element = element;
+      metadata.types.add(made.type, type_id, made.field_types);
+      types_.emplace(type_id, std::move(made));
+    }
+    if (text_size_ > text_limit_) {
+      return Error{ErrorCode::limit,
+                   "expands to more than " + std::to_string(kMaxTextPerByte) + " times its size"};
+    }
     metadata.types.link();
-    for_children(elements_[0], "region", [&](const Element& region) {
-      metadata.utc_offset_seconds = utc_offset(region);
+    tree_.for_children(tree_.root(), "region", [&](const Element& region) {
+      metadata.utc_offset_seconds = utc_offset(tree_, region);
       metadata.has_region = true;
     });
     metadata.bad_attribute = find_bad_attribute();
@@ -65,131 +117,86 @@ class Decoder {
   }
 
  private:
-  using Attribute = std::pair<std::string_view, std::string_view>;
-
-  // The tree is stored as a flat list, in which an element's descendants follow it up to `end`.
-  struct Element {
-    std::string_view name;
-    std::size_t first_attribute = 0;
-    std::size_t attribute_count = 0;
-    std::size_t end = 0;
+  struct MadeType {
+    const Element* element = nullptr;
+    std::shared_ptr<const Type> type = nullptr;
+    std::vector<format::TypeId> field_types = {};
+    std::size_t text_size = 0;
   };
 
-  static Error failure(std::string cause) { return {ErrorCode::damaged, std::move(cause)}; }
-
-  void fail(const char* cause) {
-    if (cursor_.ok()) problem_ = cause;
-    cursor_.fail(format::Fault::overrun);
-  }
-
-  void read_strings() {
-    std::string scratch;
-    for (std::size_t left = cursor_.count(); left > 0 && cursor_.ok(); --left) {
-      strings_.emplace_back(format::without_surrogates(format::read_string(cursor_, scratch),
-                                                       format::kReplacementCharacter, scratch));
-    }
-  }
-
-  std::string_view read_string_index() {
-    const std::uint64_t index = cursor_.varint();
-    if (index < strings_.size()) return strings_[index];
-    fail("names a string that its table lacks");
-    return {};
-  }
-
-  void read_element(int depth) {
-    if (depth > kMaxElementDepth) fail("nests its elements too deeply");
-    const std::size_t self = elements_.size();
-    Element element{.name = read_string_index(), .first_attribute = attributes_.size()};
-    for (std::size_t left = cursor_.count(); left > 0 && cursor_.ok(); --left) {
-      const std::string_view name = read_string_index();
-      attributes_.emplace_back(name, read_string_index());
-      ++element.attribute_count;
-    }
-    elements_.push_back(element);
-    for (std::size_t left = cursor_.count(); left > 0 && cursor_.ok(); --left) {
-      read_element(depth + 1);
-    }
-    elements_[self].end = elements_.size();
-  }
-
-  template <class Visit>
-  void for_children(const Element& parent, std::string_view name, Visit visit) const {
-    auto at = static_cast<std::size_t>(&parent - elements_.data()) + 1;
-    for (; at < parent.end; at = elements_[at].end) {
-      if (elements_[at].name == name) visit(elements_[at]);
-    }
-  }
-
-  std::size_t count_children(const Element& parent, std::string_view name) const {
-    std::size_t count = 0;
-    for_children(parent, name, [&](const Element& /*child*/) { ++count; });
-    return count;
-  }
-
-  std::span<const Attribute> attributes(const Element& element) const {
-    return std::span(attributes_).subspan(element.first_attribute, element.attribute_count);
-  }
-
-  std::string_view attribute(const Element& element, std::string_view wanted) const {
-    for (const auto& [name, value] : attributes(element)) {
-      if (name == wanted) return value;
-    }
-    return {};
-  }
-
   format::TypeId id(const Element& element, std::string_view name) const {
-    return static_cast<format::TypeId>(to_integer(attribute(element, name)));
+    return static_cast<format::TypeId>(to_integer(tree_.attribute(element, name)));
+  }
+
+  // The name of the type whose id is that text. It is empty if there is none.
+  std::string_view name_of(std::string_view type_id) const {
+    const auto found = names_.find(static_cast<format::TypeId>(to_integer(type_id)));
+    return found == names_.end() ? std::string_view() : found->second;
+  }
+
+  bool same_string(std::size_t own, const Record& earlier, std::size_t theirs) {
+    return equal_strings_[own] == theirs || compare_strings(own, earlier, theirs);
+  }
+
+  // A string may be the id of a type, so that type's name must be the same too.
+  [[gnu::noinline]] bool compare_strings(std::size_t own, const Record& earlier,
+                                         std::size_t theirs) {
+    if (compared_size_ > text_limit_) return false;
+    const std::string_view text = tree_.text(own);
+    const std::string_view name = name_of(text);
+    compared_size_ += text.size() + name.size();
+    if (text != earlier.tree_.text(theirs) || name != earlier.name_of(text)) return false;
+    equal_strings_[own] = theirs;
+    return true;
+  }
+
+  // The type of the earlier record that is equal to what make_type() would give, or null.
+  const MadeType* find_in(const Record& earlier, const Element& type) {
+    const auto found = earlier.types_.find(id(type, "id"));
+    if (found == earlier.types_.end()) return nullptr;
+    const auto same_attribute = [&](ElementTree::Attribute own, ElementTree::Attribute theirs) {
+      return same_string(own.name, earlier, theirs.name) &&
+             same_string(own.value, earlier, theirs.value);
+    };
+    const auto same_element = [&](const Element& own, const Element& theirs) {
+      return own.descendants == theirs.descendants && same_string(own.name, earlier, theirs.name) &&
+             std::ranges::equal(tree_.attributes(own), earlier.tree_.attributes(theirs),
+                                same_attribute);
+    };
+    return std::ranges::equal(ElementTree::subtree(type),
+                              ElementTree::subtree(*found->second.element), same_element)
+               ? &found->second
+               : nullptr;
   }
 
   std::string find_bad_attribute() const {
-    struct Wanted {
-      std::string_view element, name;
-      bool required, number;
-    };
-    constexpr auto kWanted = std::to_array<Wanted>({{"class", "id", true, true},
-                                                    {"field", "name", true, false},
-                                                    {"field", "class", true, true},
-                                                    {"field", "dimension", false, true},
-                                                    {"setting", "name", true, false},
-                                                    {"setting", "class", true, true},
-                                                    {"annotation", "class", true, true},
-                                                    {"region", "gmtOffset", false, true},
-                                                    {"region", "dst", false, true}});
-    for (const Element& element : elements_) {
-      for (const Wanted& wanted : kWanted) {
-        if (wanted.element != element.name) continue;
-        const auto given = std::ranges::find(attributes(element), wanted.name, &Attribute::first);
-        const bool missing = given == attributes(element).end();
-        if (missing ? wanted.required : wanted.number && !is_integer_text(given->second)) {
-          return std::string(wanted.element) + "." + std::string(wanted.name) +
-                 (missing ? " is missing" : " is not a number");
-        }
-      }
+    const std::span<const Element> all = ElementTree::subtree(tree_.root());
+    auto next_reused = reused_.begin();
+    for (std::size_t at = 0; at < all.size(); ++at) {
+      if (next_reused != reused_.end() && *next_reused == &all[at])
+        at += (*next_reused++)->descendants;
+      else if (std::string bad = bad_attribute_of(tree_, all[at]); !bad.empty())
+        return bad;
     }
     return {};
   }
 
   std::string copy(std::string_view text) {
-    if (text.size() > text_budget_) {
-      problem_ = "expands to more than " + std::to_string(kMaxTextPerByte) + " times its size";
-      text_budget_ = 0;
-      return {};
-    }
-    text_budget_ -= text.size();
-    return std::string(text);
+    text_size_ += text.size();
+    return text_size_ <= text_limit_ ? std::string(text) : std::string();
   }
 
   std::string type_name(const Element& element) {
-    const auto found = names_.find(id(element, "class"));
-    return found == names_.end() ? std::string() : copy(found->second);
+    return copy(name_of(tree_.attribute(element, "class")));
   }
 
   // An array's values are the attributes NAME-0, NAME-1 and so on, in any order.
   Annotation annotation(const Element& element) {
     Annotation result{type_name(element)};
     std::map<std::pair<std::string_view, std::int64_t>, std::string_view> array_values;
-    for (const auto& [name, value] : attributes(element)) {
+    for (const ElementTree::Attribute& attribute : tree_.attributes(element)) {
+      const std::string_view name = tree_.text(attribute.name);
+      const std::string_view value = tree_.text(attribute.value);
       if (const std::size_t dash = name.rfind('-'); dash != std::string_view::npos) {
         array_values[{name.substr(0, dash), to_integer(name.substr(dash + 1))}] = value;
       } else if (name != "class") {
@@ -207,59 +214,60 @@ class Decoder {
 
   std::vector<Annotation> annotations(const Element& parent) {
     std::vector<Annotation> result;
-    result.reserve(count_children(parent, "annotation"));
-    for_children(parent, "annotation",
-                 [&](const Element& child) { result.push_back(annotation(child)); });
+    result.reserve(tree_.count_children(parent, "annotation"));
+    tree_.for_children(parent, "annotation",
+                       [&](const Element& child) { result.push_back(annotation(child)); });
     return result;
   }
 
-  void add_type(const Element& element, TypeTable& table) {
-    Type type{.name = copy(attribute(element, "name")),
-              .kind = kind_with_super_type(attribute(element, "superType")),
-              .simple = attribute(element, "simpleType") == "true",
+  MadeType make_type(const Element& element) {
+    const std::size_t text_before = text_size_;
+    Type type{.name = copy(tree_.attribute(element, "name")),
+              .kind = kind_with_super_type(tree_.attribute(element, "superType")),
+              .simple = tree_.attribute(element, "simpleType") == "true",
               .annotations = annotations(element)};
     std::vector<format::TypeId> field_types;
-    type.fields.reserve(count_children(element, "field"));
+    type.fields.reserve(tree_.count_children(element, "field"));
     field_types.reserve(type.fields.capacity());
-    type.settings.reserve(count_children(element, "setting"));
-    for_children(element, "field", [&](const Element& field) {
+    type.settings.reserve(tree_.count_children(element, "setting"));
+    tree_.for_children(element, "field", [&](const Element& field) {
       field_types.push_back(id(field, "class"));
-      type.fields.push_back({.name = copy(attribute(field, "name")),
+      type.fields.push_back({.name = copy(tree_.attribute(field, "name")),
                              .type = type_name(field),
-                             .array = to_integer(attribute(field, "dimension")) > 0,
-                             .pooled = attribute(field, "constantPool") == "true",
+                             .array = to_integer(tree_.attribute(field, "dimension")) > 0,
+                             .pooled = tree_.attribute(field, "constantPool") == "true",
                              .annotations = annotations(field)});
     });
-    for_children(element, "setting", [&](const Element& setting) {
-      type.settings.push_back({.name = copy(attribute(setting, "name")),
+    tree_.for_children(element, "setting", [&](const Element& setting) {
+      type.settings.push_back({.name = copy(tree_.attribute(setting, "name")),
                                .type = type_name(setting),
-                               .default_value = copy(attribute(setting, "defaultValue")),
+                               .default_value = copy(tree_.attribute(setting, "defaultValue")),
                                .annotations = annotations(setting)});
     });
-    table.add(std::move(type), id(element, "id"), field_types);
+    return {.type = std::make_shared<const Type>(std::move(type)),
+            .field_types = std::move(field_types),
+            .text_size = text_size_ - text_before};
   }
 
-  // An offset beyond that of any time zone is read as UTC.
-  std::int32_t utc_offset(const Element& region) const {
-    std::int64_t millis = 0;
-    for (const std::string_view name : {"gmtOffset", "dst"}) {
-      millis += std::clamp<std::int64_t>(to_integer(attribute(region, name)), INT32_MIN, INT32_MAX);
-    }
-    const std::int64_t seconds = millis / 1000;
-    return std::abs(seconds) <= kMaxUtcOffsetSeconds ? static_cast<std::int32_t>(seconds) : 0;
-  }
-
-  format::Cursor cursor_;
-  std::size_t text_budget_;
-  std::string problem_;
-  std::vector<std::string> strings_;
-  std::vector<Attribute> attributes_;
-  std::vector<Element> elements_;
+  const ElementTree tree_;
+  const std::size_t text_limit_;
+  std::size_t text_size_ = 0;
+  std::size_t compared_size_ = 0;  // has the same limit, so that comparing takes linear time
   std::unordered_map<format::TypeId, std::string_view> names_;
+  std::unordered_map<format::TypeId, MadeType> types_;
+  // For each string, the position of an equal one in the earlier record, once that is known.
+  std::vector<std::size_t> equal_strings_;
+  // The elements whose types were taken from the earlier record, in order.
+  std::vector<const Element*> reused_;
 };
 
-}  // namespace
-
-Result<Metadata> decode_metadata(base::Bytes body) { return Decoder(body).run(); }
+Result<Metadata> MetadataDecoder::decode(base::Bytes body) {
+  Result<ElementTree> tree = ElementTree::decode(body);
+  if (!tree) return tree.error();
+  const auto record = std::make_shared<Record>(*std::move(tree), body.size());
+  Result<Metadata> metadata = record->decode(latest_.get());
+  if (metadata && metadata->bad_attribute.empty()) latest_ = record;
+  return metadata;
+}
 
 }  // namespace jfr::detail::model

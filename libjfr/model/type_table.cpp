@@ -30,9 +30,9 @@ std::size_t Layout::position_of(std::string_view field) const {
   return static_cast<std::size_t>(std::ranges::find(slots, field, &Slot::name) - slots.begin());
 }
 
-void TypeTable::add(Type type, format::TypeId id, const std::vector<format::TypeId>& field_types) {
-  Layout& layout = layouts_.emplace_back();
-  layout.declared = std::move(type);
+void TypeTable::add(std::shared_ptr<const Type> type, format::TypeId id,
+                    const std::vector<format::TypeId>& field_types) {
+  Layout& layout = layouts_.emplace_back(std::move(type));
   layout.id = id;
   layout.index = layouts_.size() - 1;
   layout.kind = layout.is_event() ? Kind::structure : kind_of(layout.name());

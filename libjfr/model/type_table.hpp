@@ -4,9 +4,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include <jfr/model.hpp>
@@ -42,7 +44,10 @@ enum class DefectKind : std::uint8_t { undefined, recursive, too_large };
 
 /// A type with its id, linked to the types of its fields.
 struct Layout {
-  Type declared;
+  explicit Layout(std::shared_ptr<const Type> type) : owner(std::move(type)), declared(*owner) {}
+
+  std::shared_ptr<const Type> owner;  ///< The tables of several chunks may share a type.
+  const Type& declared;
   format::TypeId id = 0;
   std::size_t index = 0;  ///< Its position in the table.
   Kind kind = Kind::structure;
@@ -76,8 +81,11 @@ class TypeTable {
 
   /// `field_types` has the id of each field's type. Where ids or names repeat, look-ups give the
   /// first.
-  JFR_INTERNAL_API void add(Type type, format::TypeId id,
+  JFR_INTERNAL_API void add(std::shared_ptr<const Type> type, format::TypeId id,
                             const std::vector<format::TypeId>& field_types);
+  void add(Type type, format::TypeId id, const std::vector<format::TypeId>& field_types) {
+    add(std::make_shared<const Type>(std::move(type)), id, field_types);
+  }
   /// Links the types added since the last call, and finds their defects.
   JFR_INTERNAL_API void link();
   /// Removes the newest types until `count` are left. No type that stays may refer to one of them,

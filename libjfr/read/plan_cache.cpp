@@ -33,7 +33,7 @@ Result<std::shared_ptr<const Plans>> PlanCache::plans_for(const format::Record& 
   read_metadata_id(cursor);
   const base::Bytes body = cursor.take(cursor.remaining());
   if (plans_ && base::as_text(body) == bytes_) return plans_;
-  Result<model::Metadata> decoded = model::decode_metadata(body);
+  Result<model::Metadata> decoded = decoder_.decode(body);
   if (!decoded) return decoded.error();
   plans_ = std::make_shared<Plans>(*std::move(decoded));
   bytes_ = base::as_text(body);

@@ -22,6 +22,7 @@ class PlanCache {
   void attach(Chunk& chunk);
 
  private:
+  model::MetadataDecoder decoder_;
   std::string bytes_;
   std::shared_ptr<const Plans> plans_;
   std::string ambiguity_;

@@ -1,7 +1,7 @@
 #include "read/plans.hpp"
 
+#include <algorithm>
 #include <string_view>
-#include <unordered_set>
 #include <utility>
 
 #include "format/strings.hpp"
@@ -116,16 +116,17 @@ void Plans::skip_array(const model::Slot& slot, format::Cursor& cursor) const {
 }
 
 std::string Plans::find_ambiguity() const {
+  std::vector<std::string_view> names;
   for (const model::Layout& type : types().layouts()) {
     if (const model::Layout* first = types().find(type.id); first != &type) {
       return "gives the id " + std::to_string(type.id) + " to both " + first->name() + " and " +
              type.name();
     }
-    std::unordered_set<std::string_view> names;
-    for (const model::Slot& slot : type.slots) {
-      if (!names.insert(slot.name).second)
-        return "declares " + type.name() + "." + std::string(slot.name) + " twice";
-    }
+    names.clear();
+    for (const model::Slot& slot : type.slots) names.push_back(slot.name);
+    std::ranges::sort(names);
+    if (const auto twice = std::ranges::adjacent_find(names); twice != names.end())
+      return "declares " + type.name() + "." + std::string(*twice) + " twice";
   }
   return {};
 }
