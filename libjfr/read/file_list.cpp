@@ -75,6 +75,7 @@ class FileList::Pass {
         log_(std::move(log)),
         limits_(options.limits),
         any_start_(options.any_start),
+        map_files_(options.map_files),
         files_ahead_(std::min<std::size_t>(threads - 1, kMaxFilesAhead)) {}
 
   std::optional<Part> next() {
@@ -100,7 +101,8 @@ class FileList::Pass {
   Result<Part> open(const File& file, bool read_ahead) const {
     if (file.is_pipe && file.was_read)
       return Error{ErrorCode::invalid_argument, file.path + ": a pipe can be read only once"};
-    const Result<InputFile> opened = file.spooled ? *file.spooled : InputFile::open(file.path);
+    const Result<InputFile> opened =
+        file.spooled ? *file.spooled : InputFile::open(file.path, map_files_);
     if (!opened) return opened.error();
     Input input = opened->input();
     Part part = Part::open(opened->name(), std::move(input), limits_);
@@ -118,6 +120,7 @@ class FileList::Pass {
   std::shared_ptr<ProblemLog> log_;
   Limits limits_;
   bool any_start_;
+  bool map_files_;
   std::size_t files_ahead_;
   std::shared_ptr<Input::BufferPool> buffers_ = Input::make_buffer_pool();
   std::size_t next_ = 0;

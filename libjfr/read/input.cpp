@@ -1,6 +1,7 @@
 #include "read/input.hpp"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -9,6 +10,8 @@
 #include <filesystem>
 #include <mutex>
 #include <utility>
+
+#include "format/chunk_header.hpp"
 
 namespace jfr::detail::read {
 namespace {
@@ -54,6 +57,21 @@ class FileSource final : public Source {
   Status ending_;
   bool grows_;
 };
+
+// A file that is still being recorded is not mapped, since its header would soon describe more
+// bytes than the mapping has. Our recorder holds a lock on such a file, and a JVM marks its chunk.
+Block map_if_finished(const base::File& file, off_t file_size) {
+  std::array<std::uint8_t, format::ChunkHeader::kSize> header{};
+  if (::pread(file.descriptor(), header.data(), header.size(), 0) != std::ssize(header) ||
+      !format::starts_with_magic(header) || !format::ChunkHeader::decode(header).finished() ||
+      base::is_locked(file.descriptor()) || !std::in_range<std::size_t>(file_size))
+    return {};
+  const auto size = static_cast<std::size_t>(file_size);
+  void* const address = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.descriptor(), 0);
+  if (address == MAP_FAILED) return {};
+  return {{static_cast<const std::uint8_t*>(address), size},
+          std::shared_ptr<void>(address, [size](void* start) { ::munmap(start, size); })};
+}
 
 }  // namespace
 
@@ -115,7 +133,7 @@ base::Bytes Input::peek(std::size_t size) {
 Block Input::take(std::size_t size) {
   const base::Bytes bytes = peek(size);
   skip(bytes.size());
-  if (buffer_.empty()) return {bytes};
+  if (buffer_.empty()) return {bytes, window_owner_};
   if (bytes.size() < std::max(buffer_.size() / 2, kLargeBlock)) {
     auto owner = std::make_shared<base::Buffer>();
     owner->append(bytes);
@@ -132,7 +150,7 @@ Block Input::take(std::size_t size) {
   return {bytes, owner};
 }
 
-Result<InputFile> InputFile::open(const std::string& path) {
+Result<InputFile> InputFile::open(const std::string& path, bool may_map) {
   InputFile opened;
   opened.name_ = path == "-" ? "standard input" : path;
   base::File file(path == "-" ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
@@ -141,11 +159,13 @@ Result<InputFile> InputFile::open(const std::string& path) {
   if (!file || ::fstat(file.descriptor(), &facts) != 0) return base::io_error(opened.name_, "open");
   if (S_ISREG(facts.st_mode)) opened.start_ = ::lseek(file.descriptor(), 0, SEEK_CUR);
   opened.size_ = facts.st_size;
+  if (may_map && opened.start_ == 0) opened.mapping_ = map_if_finished(file, facts.st_size);
   opened.file_ = std::make_shared<base::File>(std::move(file));
   return opened;
 }
 
 Input InputFile::input(std::uint64_t offset) const {
+  if (offset < mapping_.bytes.size()) return {mapping_, static_cast<std::size_t>(offset)};
   const auto start = start_ ? std::optional(*start_ + static_cast<off_t>(offset)) : std::nullopt;
   return Input(std::make_unique<FileSource>(file_, name_, start, size_, ending_), offset);
 }

@@ -30,10 +30,11 @@ class Source {
   virtual bool grows() const { return false; }
 };
 
-/// Bytes, with the buffer that keeps them alive. `owner` is null if the caller owns the memory.
+/// Bytes, with the buffer or mapping that keeps them alive. `owner` is null if the caller owns the
+/// memory.
 struct Block {
   base::Bytes bytes;
-  std::shared_ptr<const base::Buffer> owner = nullptr;
+  std::shared_ptr<const void> owner = nullptr;
 };
 
 /// A window onto memory or a Source. It reads no further than it is asked to look, and its buffer
@@ -43,6 +44,9 @@ class Input {
   class BufferPool;
 
   explicit Input(base::Bytes memory) : window_(memory) {}
+  /// Starts at `offset` in the block.
+  Input(const Block& block, std::size_t offset)
+      : window_(block.bytes.subspan(offset)), window_owner_(block.owner), offset_(offset) {}
   /// `offset` is the offset of the source's first byte in its file.
   explicit Input(std::unique_ptr<Source> source, std::uint64_t offset = 0)
       : source_(std::move(source)), offset_(offset) {}
@@ -69,7 +73,8 @@ class Input {
   std::unique_ptr<Source> source_;
   std::shared_ptr<BufferPool> pool_;
   base::Buffer buffer_;
-  base::Bytes window_;  // with a source, this is the unread end of buffer_
+  base::Bytes window_;                        // with a source, this is the unread end of buffer_
+  std::shared_ptr<const void> window_owner_;  // only without a source
   std::uint64_t offset_ = 0;
   Status status_;
 };
@@ -77,7 +82,8 @@ class Input {
 /// An open file, pipe or standard input ("-").
 class InputFile {
  public:
-  static Result<InputFile> open(const std::string& path);
+  /// `may_map` is as ReadOptions::map_files.
+  static Result<InputFile> open(const std::string& path, bool may_map = false);
 
   /// The name that messages use.
   const std::string& name() const { return name_; }
@@ -93,6 +99,7 @@ class InputFile {
   std::string name_;
   std::optional<off_t> start_;
   off_t size_ = 0;  // the size when the file was opened
+  Block mapping_;   // empty unless the file is mapped
   Status ending_;   // for a spooled copy, how the original input ended
 };
 

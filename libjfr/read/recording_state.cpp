@@ -31,7 +31,7 @@ Result<Recording> RecordingState::open(const std::string& path, ReadOptions opti
     state->name_ = path;
     return Recording(std::move(state));
   }
-  const Result<InputFile> file = InputFile::open(path);
+  const Result<InputFile> file = InputFile::open(path, state->options_.map_files);
   if (!file) return file.error();
   state->file_ = *file;
   state->name_ = file->name();

@@ -6,4 +6,4 @@ cli_sources = files(
   'messages.cpp',
   'standard_output.cpp',
 )
-cli_reading_sources = files('mapped_file.cpp', 'output.cpp', 'reading.cpp')
+cli_reading_sources = files('bus_error.cpp', 'output.cpp', 'reading.cpp')

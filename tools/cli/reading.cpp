@@ -7,7 +7,7 @@
 #include <string_view>
 #include <utility>
 
-#include "cli/mapped_file.hpp"
+#include "cli/bus_error.hpp"
 #include "cli/messages.hpp"
 #include "read/limit_names.hpp"
 
@@ -98,13 +98,12 @@ void add_filters(std::vector<Option>& options, jfr::Filter& filter) {
 jfr::Result<jfr::Recording> open_recording(const Source& source) {
   const jfr::Result<jfr::Limits> limits = parse_limits(source);
   if (!limits) return limits.error();
-  const jfr::ReadOptions options{
-      .progress = show_progress, .limits = *limits, .any_start = source.any_start};
-  // Several inputs are not mapped, since all of them would stay in memory.
   const std::vector<std::string> inputs = source.inputs();
-  const auto mapped = inputs.size() == 1 ? map_file(inputs[0]) : std::nullopt;
-  return mapped ? jfr::Recording::from_memory(*mapped, inputs[0], options)
-                : jfr::Recording::open_all(inputs, options);
+  exit_on_bus_error(inputs.size() == 1 ? inputs[0] : "one of the inputs");
+  return jfr::Recording::open_all(inputs, {.progress = show_progress,
+                                           .limits = *limits,
+                                           .any_start = source.any_start,
+                                           .map_files = true});
 }
 
 int report_problems(const jfr::Recording& recording, const std::vector<std::string>& inputs) {

@@ -77,6 +77,9 @@ struct ReadOptions {
   Limits limits = {};
   /// Opens the input even if it does not start like a recording. validate() and repair() need this.
   bool any_start = false;
+  /// Maps finished, uncompressed files into memory, which is faster than reading them. If such a
+  /// file shrinks meanwhile, the process gets SIGBUS.
+  bool map_files = false;
 };
 
 /// The time from `start` to `end`.
