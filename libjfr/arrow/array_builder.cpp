@@ -35,7 +35,19 @@ base::Buffer packed_bits(base::Bytes booleans) {
 }
 
 void extend_validity(base::Buffer& validity, std::size_t values) {
-  validity.fill((values + 7) / 8 - validity.size(), '\xff');
+  const std::size_t size = (values + 7) / 8;
+  if (size > validity.size()) validity.fill(size - validity.size(), '\xff');
+}
+
+template <class Narrow>
+void append_as(std::span<const std::uint64_t> values, base::Buffer& buffer) {
+  std::uint8_t* out = buffer.room(values.size() * sizeof(Narrow));
+  for (const std::uint64_t value : values) {
+    const auto narrow = static_cast<Narrow>(value);
+    std::memcpy(out, &narrow, sizeof narrow);
+    out += sizeof narrow;
+  }
+  buffer.commit(out);
 }
 
 }  // namespace
@@ -65,10 +77,31 @@ std::uint64_t ArrayBuilder::bytes() const {
   return total;
 }
 
-void ArrayBuilder::add_null() {
-  extend_validity(validity_, size_ + 1);
-  validity_.data()[size_ / 8] &= static_cast<std::uint8_t>(~(1U << (size_ % 8)));
+void ArrayBuilder::add_all(std::span<const std::uint64_t> values) {
+  switch (width_) {
+    case 1:
+      append_as<std::uint8_t>(values, values_);
+      break;
+    case 2:
+      append_as<std::uint16_t>(values, values_);
+      break;
+    case 4:
+      append_as<std::uint32_t>(values, values_);
+      break;
+    default:
+      values_.append({reinterpret_cast<const std::uint8_t*>(values.data()), values.size_bytes()});
+  }
+  size_ += values.size();
+}
+
+void ArrayBuilder::set_null(std::size_t position) {
+  extend_validity(validity_, position + 1);
+  validity_.data()[position / 8] &= static_cast<std::uint8_t>(~(1U << (position % 8)));
   ++nulls_;
+}
+
+void ArrayBuilder::add_null() {
+  set_null(size_);
   if (layout_ == Layout::list)
     add_list();
   else

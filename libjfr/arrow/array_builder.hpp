@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -47,23 +48,10 @@ class ArrayBuilder {
     values_.commit(room + width_);
     ++size_;
   }
-  /// Calls add_bits() with cell_at(i) for each i below `count`, and stops early at a null.
-  /// Returns the number of values that it has added.
-  template <class CellAt>
-  [[gnu::always_inline]] std::size_t add_run(std::size_t count, CellAt cell_at) {
-    // Locals, since the compiler must assume that a store of bytes changes any member.
-    const std::size_t width = width_;
-    std::uint8_t* out = values_.room(count * width + sizeof(std::uint64_t));
-    std::size_t added = 0;
-    for (; added < count; ++added, out += width) {
-      const Cell cell = cell_at(added);
-      if (cell.is_null) break;
-      put_bits(out, cell.bits, width);
-    }
-    values_.commit(out);
-    size_ += added;
-    return added;
-  }
+  /// Does as add_bits() for each of the values.
+  void add_all(std::span<const std::uint64_t> values);
+  /// Makes the value at that position null, whether it has been added or is still to come.
+  void set_null(std::size_t position);
   /// The text must be valid UTF-8.
   void add_text(std::string_view text) {
     text_.append(text);

@@ -9,6 +9,7 @@
 
 #include "arrow/array_builder.hpp"
 #include "arrow/request.hpp"
+#include "arrow/stack_ids.hpp"
 #include "read/output_limit.hpp"
 #include "scan/selection.hpp"
 
@@ -18,7 +19,7 @@ namespace jfr::detail::arrow {
 /// returns false if no more batches are wanted.
 using Deliver = std::function<bool(Owned<ArrowArray> batch)>;
 
-/// What the threads of a pass share. They change it only while they commit, one at a time.
+/// What the threads of a pass share. They deliver and fail only while they commit, one at a time.
 class Pass {
  public:
   Pass(const read::RecordingState& input, const Request& wanted, const scan::Selection& filter,
@@ -43,6 +44,7 @@ class Pass {
   const read::RecordingState& recording;
   const Request& request;
   const scan::Selection& selection;
+  SharedStackIds stack_ids;
 
  private:
   Deliver deliver_;

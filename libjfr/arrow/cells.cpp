@@ -54,7 +54,7 @@ Cell CellMaker::cell_of(const read::Node& value, const Shape& shape) {
       if (shape.size == 8) return Cell::of(std::bit_cast<std::uint64_t>(read::floating_of(value)));
       return Cell::of(std::bit_cast<std::uint32_t>(static_cast<float>(read::floating_of(value))));
     case Form::stack:
-      return Cell::of(stacks_.id_of(stacks_.number_of(value)));
+      return Cell::of(stacks_.id_of(value));
     default:
       const std::optional<std::string_view> text = text_of(value, shape.form);
       return text ? cell_of(*text) : Cell();

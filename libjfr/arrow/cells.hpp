@@ -29,6 +29,8 @@ class CellMaker {
     bool too_large = false;      ///< Its JSON is past a limit.
   };
 
+  explicit CellMaker(SharedStackIds& stack_ids) : stacks_(stack_ids) {}
+
   /// Begins a slice, and returns whether its chunk is new. If so, earlier cells become invalid.
   bool start(const read::Chunk& chunk);
 

@@ -7,9 +7,11 @@
 
 #include <map>
 #include <memory>
+#include <numeric>
 
 #include "arrow/batches.hpp"
 #include "arrow/cells.hpp"
+#include "arrow/constant_numbers.hpp"
 #include "format/strings.hpp"
 #include "scan/event_field.hpp"
 #include "scan/projection.hpp"
@@ -20,11 +22,11 @@ namespace {
 // A slice's rows wait in memory for their turn, so slices are smaller here than in other jobs.
 constexpr std::size_t kEventSliceSize = std::size_t{2} << 20;
 
-// Numbers the distinct keys of one pooled field of an event type, in one chunk.
+// Numbers the distinct constants of one pooled field of an event type, in one chunk.
 struct KeyNumbers {
   std::size_t column = 0;  // any column of the projection that starts with the field
-  tsl::robin_map<std::uint64_t, std::uint32_t, read::KeyHash> numbers = {};
-  std::vector<std::uint64_t> keys = {};     // by number
+  const model::Layout* pool = nullptr;
+  ConstantNumbers numbers = {};
   std::vector<std::uint32_t> of_rows = {};  // for each selected row of the current batch
 };
 
@@ -37,7 +39,9 @@ struct ColumnSource {
   // Its values are unsigned longs, and the column's are signed.
   bool may_overflow = false;
   KeyNumbers* keys = nullptr;
-  std::vector<Cell> cells = {};  // by the number of the key
+  // The cell for each number of a key. Two arrays take half the cache that one of cells would.
+  std::vector<std::uint64_t> bits = {};
+  std::vector<std::uint8_t> is_null = {};
   // Many stacks have the same top frame, so methods are named once. They go by their address.
   tsl::robin_map<const std::uint8_t*, Cell> methods = {};
 };
@@ -67,6 +71,7 @@ class EventBatches final : public scan::BatchConsumer {
       : pass_(pass),
         columns_(pass.request.columns),
         field_(table_field(columns_, pass.request.integer_timespans)),
+        cells_(pass.stack_ids),
         table_(field_) {}
 
   void start(const read::Chunk& chunk) override {
@@ -92,16 +97,23 @@ class EventBatches final : public scan::BatchConsumer {
 
   void consume(const scan::Batch& batch) override {
     if (failure_ || pass_.ended()) return;
-    rows_.clear();
-    for (std::uint32_t row = 0; row < batch.size(); ++row) {
-      if (!filter_->tests_values() || filter_->accepts_values(batch.event(row)))
-        rows_.push_back(row);
+    rows_.resize(batch.size());
+    std::iota(rows_.begin(), rows_.end(), 0);
+    if (filter_->tests_values()) {
+      std::erase_if(rows_,
+                    [&](std::uint32_t row) { return !filter_->accepts_values(batch.event(row)); });
     }
     TypeSources& sources = types_[&batch.type()];
-    for (auto& [position, keys] : sources.keys) number_keys(batch.column(keys.column), keys);
     const std::uint64_t used = table_.bytes() + cells_.text_bytes();
     room_ = static_cast<std::int64_t>(pass_.max_bytes()) - static_cast<std::int64_t>(used);
-    for (std::size_t i = 0; i < columns_.size() && !failure_; ++i)
+    for (auto& [position, keys] : sources.keys) {
+      if (room_ < 0) break;
+      keys.of_rows.resize(rows_.size());
+      keys.numbers.number_rows(batch.column(keys.column), batch.chunk().pools(), *keys.pool, rows_,
+                               keys.of_rows.data());
+      room_ -= static_cast<std::int64_t>(keys.numbers.bytes());
+    }
+    for (std::size_t i = 0; i < columns_.size() && !failure_ && room_ >= 0; ++i)
       fill_column(batch, i, sources.columns[i]);
     table_.add_structures(rows_.size());
     if (room_ < 0) failure_ = pass_.size_error(batch.chunk());
@@ -146,19 +158,7 @@ class EventBatches final : public scan::BatchConsumer {
       source.way = Way::by_key;
       source.keys = &sources.keys[path.first()];
       source.keys->column = sources.columns.size() - 1;
-    }
-  }
-
-  [[gnu::flatten]] void number_keys(const scan::Column& column, KeyNumbers& keys) const {
-    keys.of_rows.resize(rows_.size());
-    for (std::size_t i = 0; i < rows_.size(); ++i) {
-      const std::uint64_t key = column.key(rows_[i]);
-      auto entry = keys.numbers.find(key);
-      if (entry == keys.numbers.end()) {
-        entry = keys.numbers.emplace(key, static_cast<std::uint32_t>(keys.keys.size())).first;
-        keys.keys.push_back(key);
-      }
-      keys.of_rows[i] = entry->second;
+      source.keys->pool = first.type;
     }
   }
 
@@ -180,13 +180,13 @@ class EventBatches final : public scan::BatchConsumer {
       case Way::by_key:
         convert_new_keys(values, column.shape, source);
         if (room_ < 0) return;
-        add_rows([cells = source.cells.data(), numbers = source.keys->of_rows.data()](
-                     std::size_t i) { return cells[numbers[i]]; });
+        add_rows([bits = source.bits.data(), is_null = source.is_null.data(),
+                  numbers = source.keys->of_rows.data()](std::size_t i) {
+          return Cell{bits[numbers[i]], is_null[numbers[i]] != 0};
+        });
         break;
       case Way::plain_integer:
-        add_rows([this, values, rows = rows_.data()](std::size_t i) {
-          return cells_.cell_of(values.integer(rows[i]), values.unit());
-        });
+        add_integers(values);
         break;
       case Way::by_value:
         for (const std::uint32_t row : rows_) {
@@ -209,16 +209,18 @@ class EventBatches final : public scan::BatchConsumer {
 
   void convert_new_keys(const scan::Column& values, const Shape& shape, ColumnSource& source) {
     const bool is_frame = source.field.origin() != scan::EventField::Origin::path;
-    for (const std::uint64_t key : std::span(source.keys->keys).subspan(source.cells.size())) {
+    for (const std::uint64_t key : source.keys->numbers.keys().subspan(source.bits.size())) {
       if (cells_.text_bytes() > pass_.max_bytes()) {
         room_ = -1;
         return;
       }
       const read::Node value = source.field.value(values.look_up(key));
       const auto known = is_frame ? source.methods.find(value.at) : source.methods.end();
-      source.cells.push_back(known != source.methods.end() ? known->second
-                                                           : cells_.cell_of(value, shape));
-      if (is_frame) source.methods.emplace(value.at, source.cells.back());
+      const bool is_known = known != source.methods.end();
+      const Cell cell = is_known ? known->second : cells_.cell_of(value, shape);
+      if (is_frame && !is_known) source.methods.emplace(value.at, cell);
+      source.bits.push_back(cell.bits);
+      source.is_null.push_back(cell.is_null ? 1 : 0);
     }
   }
 
@@ -226,30 +228,44 @@ class EventBatches final : public scan::BatchConsumer {
     add_rows([cell](std::size_t /*position*/) { return cell; });
   }
 
-  // Adds cell_at(i) for each position in rows_. Numbers and known names go in as runs, and add()
-  // takes the cell that ends a run.
+  void add_integers(const scan::Column& values) {
+    integers_.resize(rows_.size());
+    values.integers(rows_, integers_.data());
+    const std::int64_t* const integers = integers_.data();
+    const model::Unit unit = values.unit();
+    if (model::is_timestamp(unit) || model::is_timespan(unit))
+      add_rows([this, integers, unit](std::size_t i) { return cells_.cell_of(integers[i], unit); });
+    else
+      add_rows([integers](std::size_t i) { return Cell::of(integers[i]); });
+  }
+
+  // Adds cell_at(i) for each position in rows_.
   template <class CellAt>
   void add_rows(const CellAt cell_at) {
-    for (std::size_t next = 0; next < rows_.size();) {
-      const std::size_t left = rows_.size() - next;
-      if (out_.form < Form::text) {
-        std::uint64_t sign_bits = 0;
-        next += out_.array->add_run(left, [&, next](std::size_t i) {
-          const Cell cell = cell_at(next + i);
-          sign_bits |= cell.bits;
-          return cell;
-        });
-        sign_bits_ |= sign_bits;
-      } else if (out_.form == Form::name) {
-        const std::span<const std::uint32_t> positions = *out_.dictionary_positions;
-        next += out_.array->add_run(left, [&, next](std::size_t i) {
-          const Cell name = cell_at(next + i);
-          if (name.is_null || name.bits >= positions.size()) return Cell();
-          return Cell{positions[name.bits], positions[name.bits] == kNotInDictionary};
-        });
-      }
-      if (next < rows_.size()) add(cell_at(next++));
+    if (out_.form < Form::text) {
+      add_bits_of_rows(cell_at, [](std::uint64_t bits) { return bits; });
+    } else if (out_.form == Form::name) {
+      add_bits_of_rows(cell_at, [this](std::uint64_t number) { return in_dictionary(number); });
+    } else {
+      for (std::size_t i = 0; i < rows_.size(); ++i) add(cell_at(i));
     }
+  }
+
+  // Collecting the values first keeps the array's state out of the loop.
+  template <class CellAt, class Convert>
+  [[gnu::noinline]] void add_bits_of_rows(const CellAt cell_at, const Convert convert) {
+    bits_.resize(rows_.size());
+    const std::span<std::uint64_t> bits = bits_;
+    std::uint64_t sign_bits = 0;
+    for (std::size_t i = 0; i < bits.size(); ++i) {
+      const Cell cell = cell_at(i);
+      if (cell.is_null) [[unlikely]]
+        out_.array->set_null(out_.array->size() + i);
+      bits[i] = cell.is_null ? 0 : convert(cell.bits);
+      sign_bits |= bits[i];
+    }
+    sign_bits_ |= sign_bits;
+    out_.array->add_all(bits);
   }
 
   void add_value(const read::Node& value, const Shape& shape) {
@@ -287,16 +303,21 @@ class EventBatches final : public scan::BatchConsumer {
       sign_bits_ |= cell.bits;
       out_.array->add_bits(cell.bits);
     } else if (out_.form == Form::name) {
-      const std::vector<std::uint32_t>& positions = *out_.dictionary_positions;
-      if (cell.bits >= positions.size() || positions[cell.bits] == kNotInDictionary)
-        add_to_dictionary(cell.bits);
-      out_.array->add_bits(positions[cell.bits]);
+      out_.array->add_bits(in_dictionary(cell.bits));
     } else {
       add_text(cells_.text_numbered(cell.bits));
     }
   }
 
-  void add_to_dictionary(std::uint64_t number) {
+  // The position of a numbered text in the column's dictionary.
+  [[gnu::always_inline]] std::uint32_t in_dictionary(std::uint64_t number) {
+    const std::vector<std::uint32_t>& positions = *out_.dictionary_positions;
+    if (number >= positions.size() || positions[number] == kNotInDictionary) [[unlikely]]
+      add_to_dictionary(number);
+    return positions[number];
+  }
+
+  [[gnu::noinline]] void add_to_dictionary(std::uint64_t number) {
     std::vector<std::uint32_t>& positions = *out_.dictionary_positions;
     if (number >= positions.size()) positions.resize(number + 1, kNotInDictionary);
     ArrayBuilder& dictionary = out_.array->dictionary();
@@ -325,7 +346,9 @@ class EventBatches final : public scan::BatchConsumer {
 
   // These last for one batch of the projection, or for one of its columns.
   std::vector<std::uint32_t> rows_;  // those that pass the filter
-  std::int64_t room_ = 0;            // the bytes that are left; below 0, the table is unusable
+  std::vector<std::int64_t> integers_;
+  std::vector<std::uint64_t> bits_;
+  std::int64_t room_ = 0;  // the bytes that are left; below 0, the table is unusable
   struct {
     ArrayBuilder* array = nullptr;
     std::vector<std::uint32_t>* dictionary_positions = nullptr;

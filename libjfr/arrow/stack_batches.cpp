@@ -18,14 +18,15 @@ using IdSet = tsl::robin_set<std::uint64_t, read::KeyHash>;
 
 class StackBatches final : public scan::BatchConsumer {
  public:
-  StackBatches(Pass& pass, IdSet& delivered) : pass_(pass), delivered_(delivered) {}
+  StackBatches(Pass& pass, IdSet& delivered)
+      : pass_(pass), delivered_(delivered), ids_(pass.stack_ids) {}
 
   void start(const read::Chunk& chunk) override {
     ids_.start(chunk);
     filter_ = std::make_unique<scan::ChunkSelection>(pass_.selection, chunk.plans());
     paths_.clear();
-    numbers_.clear();
-    is_listed_.clear();
+    listed_.clear();
+    read::clear_and_shrink(listed_ids_);
   }
 
   std::optional<scan::FieldPaths> paths_of(const model::Layout& type) override {
@@ -50,11 +51,15 @@ class StackBatches final : public scan::BatchConsumer {
   void commit(const scan::Slice& slice, std::span<const scan::TypeTally> types,
               scan::LostEvents& lost) override {
     for (const scan::TypeTally& type : types) lost.add(type.unsound);
-    if (ids_.over_limit()) pass_.fail(scan::StackTable::size_error(slice.chunk->place().file));
-    for (const std::uint32_t number : numbers_) {
+    const auto check_limit = [&] {
+      if (ids_.over_limit()) pass_.fail(scan::StackTable::size_error(slice.chunk->place().file));
+    };
+    check_limit();
+    for (const read::Node& trace : listed_) {
       if (pass_.ended()) break;
-      if (!delivered_.insert(ids_.id_of(number)).second) continue;
-      if (!add_row(number)) pass_.fail(pass_.size_error(*slice.chunk));
+      if (!delivered_.insert(ids_.id_of(trace)).second) continue;
+      if (!add_row(trace)) pass_.fail(pass_.size_error(*slice.chunk));
+      check_limit();
       if (table_.bytes() >= kStackBatchBytes) pass_.deliver(table_, *slice.chunk);
     }
     pass_.deliver(table_, *slice.chunk);
@@ -64,18 +69,15 @@ class StackBatches final : public scan::BatchConsumer {
 
  private:
   void list(const read::Node& trace) {
-    if (read::is_null(trace)) return;
-    const std::uint32_t number = ids_.number_of(trace);
-    if (number >= is_listed_.size()) is_listed_.resize(number + 1);
-    if (!is_listed_[number]) numbers_.push_back(number);
-    is_listed_[number] = true;
+    if (!read::is_null(trace) && listed_ids_.insert(ids_.id_of(trace)).second)
+      listed_.push_back(trace);
   }
 
   // Returns false if the batch has become too large.
-  bool add_row(std::uint32_t number) {
-    const scan::NamedStacks& named = ids_.stacks();
-    const scan::NamedStack& stack = named.stacks[number];
-    table_.child(0).add_bits(ids_.id_of(number));
+  bool add_row(const read::Node& trace) {
+    table_.child(0).add_bits(ids_.id_of(trace));
+    const scan::NamedStack& stack = ids_.frames_of(trace);
+    const scan::NamedStacks& named = ids_.names();
     table_.child(1).add_bits(stack.truncated ? 1 : 0);
     ArrayBuilder& frames = table_.child(2).child(0);
     for (const std::uint32_t position : stack.frames) {
@@ -102,8 +104,8 @@ class StackBatches final : public scan::BatchConsumer {
   ArrayBuilder table_{stacks_field()};
   std::unique_ptr<scan::ChunkSelection> filter_;
   std::map<const model::Layout*, std::vector<std::string>> paths_;
-  std::vector<std::uint32_t> numbers_;  // the slice's stacks, in the order of their first events
-  std::vector<bool> is_listed_;         // by number
+  std::vector<read::Node> listed_;  // the slice's stacks, in the order of their first events
+  IdSet listed_ids_;
   std::string class_name_;
 };
 

@@ -22,20 +22,47 @@ std::uint64_t hash_of(std::vector<std::uint64_t>& words) {
 
 }  // namespace
 
+std::shared_ptr<SharedStackIds::OfChunk> SharedStackIds::of(const read::Chunk& chunk) {
+  const std::scoped_lock lock(mutex_);
+  std::erase_if(by_position_, [](const auto& entry) { return entry.second.expired(); });
+  std::weak_ptr<OfChunk>& entry = by_position_[chunk.place().position];
+  std::shared_ptr<OfChunk> ids = entry.lock();
+  if (!ids) entry = ids = std::make_shared<OfChunk>();
+  return ids;
+}
+
 void StackIds::start(const read::Chunk& chunk) {
-  const bool is_new =
-      std::exchange(chunk_position_, chunk.place().position) != chunk.place().position;
-  if (is_new && state_->bytes > kMaxKeptBytes && !over_limit()) state_ = std::make_unique<State>();
+  if (std::exchange(chunk_position_, chunk.place().position) != chunk.place().position) {
+    known_ = shared_.of(chunk);
+    if (state_->bytes > kMaxKeptBytes && !over_limit()) state_ = std::make_unique<State>();
+  }
   state_->namer.start(chunk);
 }
 
-std::uint32_t StackIds::number_of(const read::Node& trace) {
-  const std::uint32_t number = state_->namer.stack(trace);
-  if (number >= state_->stack_hashes.size()) hash_new_values();
-  return number;
+std::uint64_t StackIds::id_of(const read::Node& trace) {
+  const auto address = reinterpret_cast<std::uintptr_t>(trace.at);
+  std::unique_lock lock(known_->mutex);
+  if (const auto known = known_->by_address.find(address); known != known_->by_address.end())
+    return known->second;
+  lock.unlock();
+  const std::uint64_t id = hash_stack(trace);
+  lock.lock();
+  // An id that lacks frames fails this thread's slice, but an earlier one could still deliver it.
+  if (!over_limit()) known_->by_address.emplace(address, id);
+  return id;
 }
 
-void StackIds::hash_new_values() {
+std::uint64_t StackIds::hash_stack(const read::Node& trace) {
+  const scan::NamedStack& stack = frames_of(trace);
+  if (state_->frame_hashes.size() < names().frames.size()) hash_new_frames();
+  words_.resize(1 + stack.frames.size());
+  words_[0] = stack.truncated ? 1 : 0;
+  std::ranges::transform(stack.frames, words_.begin() + 1,
+                         [&](std::uint32_t frame) { return state_->frame_hashes[frame]; });
+  return hash_of(words_);
+}
+
+void StackIds::hash_new_frames() {
   State& state = *state_;
   const scan::NamedStacks& named = state.named;
   for (std::string text : std::span(named.texts).subspan(state.text_hashes.size())) {
@@ -53,12 +80,6 @@ void StackIds::hash_new_values() {
               state.text_hashes[frame.frame_type]};
     state.frame_hashes.push_back(hash_of(words_));
     state.bytes += sizeof frame;
-  }
-  for (const scan::NamedStack& stack : std::span(named.stacks).subspan(state.stack_hashes.size())) {
-    words_.assign(1, stack.truncated ? 1 : 0);
-    for (const std::uint32_t frame : stack.frames) words_.push_back(state.frame_hashes[frame]);
-    state.stack_hashes.push_back(hash_of(words_));
-    state.bytes += sizeof stack + stack.frames.size() * sizeof(std::uint32_t);
   }
 }
 

@@ -20,7 +20,17 @@ read::Node Column::look_up(std::uint64_t key) const {
   return path_->after_first(first);
 }
 
-std::optional<std::string_view> Column::ascii(std::size_t row) const {
+void Column::integers(std::span<const std::uint32_t> rows, std::int64_t* out) const {
+  if (!exists() || cell_ != Cell::number) {
+    for (const std::uint32_t row : rows) *out++ = integer(row);
+    return;
+  }
+  const model::Kind kind = slot_->type->kind;
+  const bool is_unsigned = slot_->is_unsigned;
+  for (const std::uint32_t row : rows) *out++ = read::integer_from(cells_[row], kind, is_unsigned);
+}
+
+std::optional<std::string_view> Column::check_ascii(std::size_t row) const {
   if (!exists() || cell_ != Cell::offset || slot_->array ||
       slot_->type->kind != model::Kind::string)
     return std::nullopt;
@@ -58,7 +68,7 @@ Batch::Batch(const read::Chunk& chunk, const model::Layout& type,
 }
 
 // The columns start small, since a chunk may have very many types with few events each.
-void Batch::grow() {
+[[gnu::noinline]] void Batch::grow() {
   const std::size_t rows = std::max<std::size_t>(2 * records_.size(), 8);
   records_.resize(rows);
   for (Field& field : fields_) {
@@ -67,7 +77,7 @@ void Batch::grow() {
 }
 
 // Fills the next row's cells if the record is a sound row of numbers, keys and strings.
-bool Batch::fill_from_flat(const format::Record& record) {
+[[gnu::always_inline]] inline bool Batch::fill_from_flat(const format::Record& record) {
   if (static_cast<std::size_t>(chunk_->end() - record.end) < FlatCursor::kMargin) return false;
   const std::size_t row = size_;
   const std::uint8_t* const chunk_begin = chunk_->begin();
@@ -95,7 +105,8 @@ bool Batch::fill_from_flat(const format::Record& record) {
   return true;
 }
 
-bool Batch::fill_from_any(const format::Record& record) {
+[[gnu::noinline]] bool Batch::fill_from_any(const format::Record& record) {
+  all_flat_ = false;
   const std::size_t row = size_;
   format::Cursor cursor = record.cursor();
   for (Field& field : fields_) {
@@ -128,6 +139,7 @@ Column Batch::column(std::size_t position) const {
   column.slot_ = field.slot;
   column.cells_ = field.cells.data();
   column.cell_ = field.cell;
+  if (field.is_string && all_flat_) column.checked_strings_ = chunk_->begin();
   column.unit_ = path.last().unit;
   return column;
 }

@@ -35,9 +35,18 @@ class Column {
                ? read::integer_from(cells_[row], slot_->type->kind, slot_->is_unsigned)
                : read::integer_of(value(row));
   }
+  /// Stores integer(row) for each of the rows, which is much faster than asking for each.
+  void integers(std::span<const std::uint32_t> rows, std::int64_t* out) const;
   /// The text of a string field if it is plain ASCII, which most are. That needs no decoding, and
   /// so is much faster than value(). For any other value it gives nothing.
-  std::optional<std::string_view> ascii(std::size_t row) const;
+  std::optional<std::string_view> ascii(std::size_t row) const {
+    if (checked_strings_ != nullptr) {
+      const std::uint8_t* const at = checked_strings_ + cells_[row];
+      if (static_cast<wire::StringForm>(at[0]) > wire::StringForm::pooled && at[1] < 0x80)
+        return base::as_text({at + 2, at[1]});
+    }
+    return check_ascii(row);
+  }
   bool boolean(std::size_t row) const { return exists() && read::truth_of(value(row)); }
   /// The unit of the path's last field.
   model::Unit unit() const { return unit_; }
@@ -56,7 +65,11 @@ class Column {
     offset,  ///< For any other field, its offset in the chunk.
   };
 
+  std::optional<std::string_view> check_ascii(std::size_t row) const;
+
   const Batch* batch_ = nullptr;
+  // The start of the chunk, if the field is a string and each text in its records is ASCII.
+  const std::uint8_t* checked_strings_ = nullptr;
   const FieldPath* path_ = nullptr;
   const model::Slot* slot_ = nullptr;  // the path's first field
   const std::uint64_t* cells_ = nullptr;
@@ -76,7 +89,10 @@ class Batch {
   /// Adds a row for the event. If the type has a defect or a field does not lie inside the record,
   /// this adds nothing and returns false.
   bool add(const format::Record& record);
-  void clear() { size_ = 0; }
+  void clear() {
+    size_ = 0;
+    all_flat_ = true;
+  }
 
   const read::Chunk& chunk() const { return *chunk_; }
   const model::Layout& type() const { return *type_; }
@@ -112,6 +128,7 @@ class Batch {
   std::vector<Field> fields_;                 // by position in the type
   std::vector<const std::uint8_t*> records_;  // as long as the cells of each wanted field
   std::size_t size_ = 0;
+  bool all_flat_ = true;  // every row comes from fill_from_flat()
 };
 
 }  // namespace jfr::detail::scan

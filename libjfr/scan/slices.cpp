@@ -35,13 +35,17 @@ const std::uint8_t* Slice::guess_start() const {
 
 std::optional<Slice> SliceStream::next() {
   if (!rest_.chunk) {
-    rest_.chunk = chunks_.next();
+    rest_.chunk = ahead_.valid() ? ahead_.get() : chunks_.next();
     if (!rest_.chunk) return std::nullopt;
     rest_.from = rest_.chunk->first_new_record();
     rest_.to = rest_.chunk->end();
   }
   const auto left = static_cast<std::size_t>(rest_.to - rest_.from);
   if (left < (rest_.is_first() ? 4 : 2) * size_) return std::exchange(rest_, {});
+  if (read_ahead_ && !ahead_.valid()) {
+    ahead_ =
+        std::async(std::launch::async | std::launch::deferred, [this] { return chunks_.next(); });
+  }
   const std::uint8_t* const from = std::exchange(rest_.from, rest_.from + size_);
   return Slice{rest_.chunk, from, rest_.from};
 }

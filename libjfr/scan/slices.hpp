@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <future>
 #include <optional>
 #include <utility>
 
@@ -35,14 +36,19 @@ class SliceStream {
   /// chunks of 12 MB are not.
   static constexpr std::size_t kSliceSize = std::size_t{4} << 20;
 
-  SliceStream(read::ChunkStream chunks, std::size_t size)
-      : chunks_(std::move(chunks)), size_(size) {}
+  /// With `read_ahead`, another thread reads the next chunk while the slices of one are given out.
+  /// Otherwise all threads would wait for it at once.
+  SliceStream(read::ChunkStream chunks, std::size_t size, bool read_ahead)
+      : chunks_(std::move(chunks)), size_(size), read_ahead_(read_ahead) {}
   std::optional<Slice> next();
 
  private:
   read::ChunkStream chunks_;
   std::size_t size_;
+  bool read_ahead_;
   Slice rest_;
+  // This is the last member, so that its thread has ended before the others are destroyed.
+  std::future<read::ChunkPtr> ahead_;
 };
 
 /// Calls scanner.event() or scanner.other() for each record from `at` on that starts before `to`.
@@ -82,7 +88,7 @@ const std::uint8_t* scan_records(const read::Chunk& chunk, const std::uint8_t* a
 template <class MakeScanner>
 void scan_in_slices(read::ChunkStream chunks, unsigned threads, MakeScanner make_scanner,
                     std::size_t slice_size = SliceStream::kSliceSize) {
-  SliceStream slices(std::move(chunks), slice_size);
+  SliceStream slices(std::move(chunks), slice_size, threads > 1);
   const std::uint8_t* reached = nullptr;
   LostEvents lost_in_chunk;
   const auto make_worker = [&] {

@@ -131,21 +131,26 @@ void StackNamer::add_varint_frames(const read::Node& frames) {
   std::array<std::uint64_t, kMaxVarintFrameFields + 1> values{};
 
   format::Cursor cursor = read::cursor_at(frames);
-  for (std::size_t left = cursor.count(); left > 0; --left) {
-    const std::uint8_t* const at = cursor.at();
-    const VarintRun run = VarintRun::peek(cursor, fields);
+  stack_.frames.resize(cursor.count());
+  // A pointer of its own stays in a register, and each frame has to wait for it.
+  const std::uint8_t* next = cursor.at();
+  for (std::uint32_t& number : stack_.frames) {
+    const std::uint8_t* const at = next;
+    const VarintRun run = VarintRun::peek({at, cursor.end()}, fields);
     if (const std::uint32_t* const known = recent_frames_.find(run)) {
-      cursor.take(run.size);
-      stack_.frames.push_back(*known);
+      next += run.size;
+      number = *known;
       continue;
     }
+    cursor = {at, cursor.end()};
     for (std::size_t field = 0; field < fields; ++field) values[field] = cursor.varint();
+    next = cursor.at();
     const FrameKey key{values[method], values[line], values[type], values[bytecode_index]};
     auto found = frames_.find(key);
     if (found == frames_.end())
       found = frames_.emplace(key, name_frame(read::element_at(frames, at))).first;
-    recent_frames_.remember(run, static_cast<std::size_t>(cursor.at() - at), found->second);
-    stack_.frames.push_back(found->second);
+    recent_frames_.remember(run, static_cast<std::size_t>(next - at), found->second);
+    number = found->second;
   }
 }
 
@@ -163,14 +168,16 @@ void StackNamer::add_frames(const read::Node& frames) {
   });
 }
 
+const NamedStack& StackNamer::frames_of(const read::Node& trace) {
+  stack_.truncated = read::truth_of(read::field(trace, "truncated"));
+  stack_.frames.clear();
+  add_frames(read::field(trace, "frames"));
+  return stack_;
+}
+
 std::uint32_t StackNamer::stack(const read::Node& trace) {
   const auto [entry, added] = stacks_.try_emplace(reinterpret_cast<std::uintptr_t>(trace.at));
-  if (added) {
-    stack_.truncated = read::truth_of(read::field(trace, "truncated"));
-    stack_.frames.clear();
-    add_frames(read::field(trace, "frames"));
-    entry.value() = add(table_.stacks_, &NamedStacks::stacks, stack_);
-  }
+  if (added) entry.value() = add(table_.stacks_, &NamedStacks::stacks, frames_of(trace));
   return entry->second;
 }
 

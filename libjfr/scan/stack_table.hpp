@@ -106,6 +106,8 @@ class StackNamer {
   void start(const read::Chunk& chunk);
   /// The number of a stack trace, which may be null.
   std::uint32_t stack(const read::Node& trace);
+  /// The same stack, which is not added to the table. It is valid until the next call.
+  const NamedStack& frames_of(const read::Node& trace);
   /// The number of a string, which may be null.
   std::uint32_t text(const read::Node& node);
   /// The number of a text that was made from the chunk.

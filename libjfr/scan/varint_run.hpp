@@ -2,6 +2,8 @@
 // without decoding it saves a mispredicted branch for each varint.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -22,18 +24,15 @@ struct VarintRun {
   /// The run of the next `count` varints. A nine-byte varint can make the result wrong, so cache a
   /// run only if decoding it consumed exactly its size.
   static VarintRun peek(const format::Cursor& cursor, std::size_t count) {
-    constexpr std::uint64_t kTops = 0x8080808080808080;
-    if (std::endian::native != std::endian::little || cursor.remaining() < 16) return {};
-    std::uint64_t word = 0;
-    std::memcpy(&word, cursor.at(), 8);
-    std::uint64_t ends = ~word & kTops;
-    for (; count > 1 && ends != 0; --count) ends &= ends - 1;
-    if (ends != 0) return {word | ~(ends ^ (ends - 1)), UINT64_MAX, bytes_up_to(ends)};
-    const std::uint64_t first = word;
-    std::memcpy(&word, cursor.at() + 8, 8);
-    for (ends = ~word & kTops; count > 1; --count) ends &= ends - 1;
+    if (std::endian::native != std::endian::little || cursor.remaining() < kMaxSize) return {};
+    const std::uint64_t low = word_at(cursor.at());
+    const std::uint64_t high = word_at(cursor.at() + 8);
+    unsigned ends = last_bytes_in(low) | last_bytes_in(high) << 8;
+    for (; count > 1; --count) ends &= ends - 1;
     if (ends == 0) return {};
-    return {first, word | ~(ends ^ (ends - 1)), 8 + bytes_up_to(ends)};
+    const std::size_t size = static_cast<std::size_t>(std::countr_zero(ends)) + 1;
+    const std::uint8_t* const padding = kPadding.data() + kMaxSize - size;
+    return {low | word_at(padding), high | word_at(padding + 8), size};
   }
 
   std::size_t hash() const {
@@ -41,8 +40,21 @@ struct VarintRun {
   }
 
  private:
-  static std::size_t bytes_up_to(std::uint64_t ends) {
-    return static_cast<std::size_t>(std::countr_zero(ends)) / 8 + 1;
+  static constexpr std::size_t kMaxSize = 16;
+  static constexpr auto kPadding = [] {
+    std::array<std::uint8_t, 2 * kMaxSize> bytes{};
+    std::fill(bytes.begin() + kMaxSize, bytes.end(), 0xFF);
+    return bytes;
+  }();
+
+  static std::uint64_t word_at(const std::uint8_t* bytes) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, bytes, sizeof word);
+    return word;
+  }
+  // Has a bit for each byte that ends a varint. The product gathers the bytes' top bits.
+  static unsigned last_bytes_in(std::uint64_t word) {
+    return static_cast<unsigned>((~word & 0x8080808080808080) * 0x0002040810204081 >> 56);
   }
 };
 
