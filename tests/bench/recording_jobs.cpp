@@ -156,26 +156,41 @@ bool request_job(Workshop& workshop) {
 }
 
 // The time is that of the whole request, with native frames.
-bool walk_job(Workshop& workshop) {
-  constexpr double kTargetMicros = 15;
-  const std::string agent = JFR_BUILD_DIR "/tools/agent/libjfr-agent.so";
+// The times of the walks that the command's walk timer prints, in microseconds and sorted.
+std::vector<double> time_walks(Workshop& workshop, const std::string& line) {
   const std::string printed = workshop.expand("{folder}/walks.txt");
-  run(workshop.command(
-          "{jdk}/bin/javac -J-agentpath:" + agent +
-          "=filename={folder}/walks.jfr,frames=all,stackdepth=1024,StackTraceRequest#enabled=true,"
-          "StackTraceRequest#throttle=off -J-agentpath:" JFR_BUILD_DIR
-          "/tests/bench/libwalk-timer.so=" +
-          agent + " -d {folder}/classes {sources}"),
-      {.output = printed});
+  run(workshop.command(line), {.output = printed});
   std::vector<double> micros;
   std::istringstream lines(test::read_file(printed));
   for (double nanos = 0; lines >> nanos;) micros.push_back(nanos / 1000);
   if (micros.size() < 100) throw std::runtime_error("too few walks were timed");
   std::ranges::sort(micros);
+  return micros;
+}
+
+bool walk_job(Workshop& workshop) {
+  constexpr double kTargetMicros = 15;
+  const auto javac = [](const std::string& profiler, const std::string& timer_option) {
+    return "{jdk}/bin/javac -J-agentpath:" + profiler +
+           " -J-agentpath:" JFR_BUILD_DIR "/tests/bench/libwalk-timer.so" + timer_option +
+           " -d {folder}/classes {sources}";
+  };
+  const std::string agent = JFR_BUILD_DIR "/tools/agent/libjfr-agent.so";
+  const std::vector<double> micros = time_walks(
+      workshop, javac(agent + "=filename={folder}/walks.jfr,frames=all,stackdepth=1024,"
+                              "StackTraceRequest#enabled=true,StackTraceRequest#throttle=off",
+                      "=" + agent));
   const bool met = median(micros) <= kTargetMicros;
   fmt::print(
       "walk: {:.1f} us for javac's stack; {:.1f} at the 90th percentile of {} walks; 15 us {}\n",
       median(micros), micros[micros.size() * 9 / 10], micros.size(), verdict(met));
+
+  // Its own timer never fires.
+  const std::string peer = javac(
+      "{asprof}/lib/libasyncProfiler.so=start,event=ctimer,interval=1000s,file={folder}/walks.jfr",
+      "");
+  if (workshop.can_run(peer))
+    fmt::print("walk: {:.1f} us for async-profiler\n", median(time_walks(workshop, peer)));
   return met;
 }
 

@@ -1,6 +1,7 @@
-/* A second agent, which times libjfr's walks. At each tick of the main thread's CPU clock it makes
- * a request from a signal handler, so the caches are as cold as in a real profile. Its option is
- * the path of libjfr's agent. At the end it prints each time in nanoseconds. */
+/* A second agent, which times a profiler's walks. At each tick of the main thread's CPU clock it
+ * asks for one from a signal handler, so the caches are as cold as in a real profile. Its option is
+ * the path of libjfr's agent. Without one it calls the handler of SIGPROF, which is
+ * async-profiler's. At the end it prints each time in nanoseconds. */
 #include <dlfcn.h>
 #include <jvmti.h>
 #include <signal.h>
@@ -21,26 +22,38 @@ static long now(void) {
   return time.tv_sec * kNanosPerSecond + time.tv_nsec;
 }
 
-static void time_a_walk(int signal, siginfo_t* info, void* ucontext) {
+static void time_a_request(int signal, siginfo_t* info, void* ucontext) {
   (void)signal, (void)info;
   const long start = now();
   if (request(NULL, NULL, ucontext, 0) == JVMTI_ERROR_NONE && walks < kMostWalks)
     nanos[walks++] = now() - start;
 }
 
+static void time_the_peer(int signal, siginfo_t* info, void* ucontext) {
+  (void)signal;
+  struct sigaction peer;
+  if (sigaction(SIGPROF, NULL, &peer) != 0 || (peer.sa_flags & SA_SIGINFO) == 0) return;
+  const long start = now();
+  peer.sa_sigaction(SIGPROF, info, ucontext);
+  if (walks < kMostWalks) nanos[walks++] = now() - start;
+}
+
 /* NOLINTBEGIN(readability-identifier-naming): JVMTI's names */
 
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM* vm, char* options, void* reserved) {
   (void)vm, (void)reserved;
-  *(void**)&request =
-      dlsym(dlopen(options, RTLD_LAZY | RTLD_NOLOAD), "jfr_jvm_request_stack_trace");
-  const struct sigaction action = {.sa_sigaction = time_a_walk,
-                                   .sa_flags = SA_SIGINFO | SA_RESTART};
-  struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGPROF};
+  struct sigaction action = {.sa_sigaction = time_the_peer, .sa_flags = SA_SIGINFO | SA_RESTART};
+  if (options != NULL) {
+    *(void**)&request =
+        dlsym(dlopen(options, RTLD_LAZY | RTLD_NOLOAD), "jfr_jvm_request_stack_trace");
+    if (request == NULL) return JNI_ERR;
+    action.sa_sigaction = time_a_request;
+  }
+  struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGURG};
   event._sigev_un._tid = (pid_t)syscall(SYS_gettid);
   const struct itimerspec period = {{0, kPeriodNanos}, {0, kPeriodNanos}};
   timer_t timer = NULL;
-  if (request == NULL || sigaction(SIGPROF, &action, NULL) != 0 ||
+  if (sigaction(SIGURG, &action, NULL) != 0 ||
       timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer) != 0) {
     return JNI_ERR;
   }
