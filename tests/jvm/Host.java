@@ -59,6 +59,7 @@ public class Host {
   public static void main(String[] args) throws Exception {
     switch (args[0]) {
       case "deep":
+        run("shallow", () -> workAtDepth(0));
         run("deep", () -> workAtDepth(4500));
         break;
       case "files":

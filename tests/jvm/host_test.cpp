@@ -26,7 +26,13 @@ TEST_P(JvmHost, AThreadWhoseWalksOutlastThePeriodStillGetsItsWorkDone) {
   JFR_NEEDS(perf_is_permitted(), "perf events");
   output_of(scratch, java(agent("cpu=100us,cputimer=perf,stackdepth=2048") + "Host deep"));
   EXPECT_GT(sum_of(our_events(scratch, "r.jfr", "jdk.CPUTimeSamplesLost"), "lostSamples"), 100);
-  EXPECT_GT(millis_by_thread()["deep"], 0);
+  // Both threads do the same work. One that starved would need more periods for it, not fewer
+  // walks.
+  Counts walks;
+  for_each_sample(scratch.path("r.jfr"), "jdk.CPUTimeSample",
+                  [&](const Sample& sample) { ++walks[sample.thread]; });
+  EXPECT_GT(walks["deep"], 0);
+  EXPECT_LT(walks["deep"], walks["shallow"]);
 }
 
 TEST_P(JvmHost, LeavesTheProgramItsDescriptors) {

@@ -104,6 +104,8 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM* vm, char* options, void* reserved) {
   (void)reserved;
   if ((*vm)->GetEnv(vm, (void**)&jvmti, JVMTI_VERSION_1_2) != JNI_OK) return JNI_ERR;
   const Initialize initialize = find_functions();
+  /* Release 0.1.0 lacks the later id, and the soak must be able to show that it crashes. */
+  if (options == NULL && request_by_later_id == NULL) request_by_later_id = request;
   if (request == NULL || request_by_later_id == NULL || initialize == NULL) return JNI_ERR;
   if (options != NULL && strcmp(options, "initialize") == 0 &&
       initialize(jvmti) != JVMTI_ERROR_NONE)
