@@ -11,6 +11,8 @@ class ElementTree::Reader {
   explicit Reader(base::Bytes body) : cursor_(body) {}
 
   Result<ElementTree> run() {
+    // Each string, attribute and element takes a byte or more, so their positions fit 32 bits.
+    if (cursor_.remaining() > UINT32_MAX) return Error{ErrorCode::limit, "has more than 4 GiB"};
     read_strings();
     // Growing these would copy them several times. The JDK's elements have about eight bytes each.
     tree_.elements_.reserve(cursor_.remaining() / 8);
@@ -32,21 +34,23 @@ class ElementTree::Reader {
   void read_strings() {
     std::string scratch;
     for (std::size_t left = cursor_.count(); left > 0 && cursor_.ok(); --left) {
-      tree_.strings_.emplace_back(format::without_surrogates(
-          format::read_string(cursor_, scratch), format::kReplacementCharacter, scratch));
+      tree_.strings_ += format::without_surrogates(format::read_string(cursor_, scratch),
+                                                   format::kReplacementCharacter, scratch);
+      tree_.string_starts_.push_back(tree_.strings_.size());
     }
   }
 
-  std::size_t read_string_position() {
+  [[gnu::always_inline]] std::uint32_t read_string_position() {
     const std::uint64_t position = cursor_.varint();
-    if (position >= tree_.strings_.size()) fail("names a string that its table lacks");
-    return static_cast<std::size_t>(position);
+    if (position >= tree_.string_count()) fail("names a string that its table lacks");
+    return static_cast<std::uint32_t>(position);
   }
 
   void read_element(int depth) {
     if (depth > kMaxDepth) fail("nests its elements too deeply");
     const std::size_t self = tree_.elements_.size();
-    Element element{.name = read_string_position(), .first_attribute = tree_.attributes_.size()};
+    Element element{.name = read_string_position(),
+                    .first_attribute = static_cast<std::uint32_t>(tree_.attributes_.size())};
     for (std::size_t left = cursor_.count(); left > 0 && cursor_.ok(); --left) {
       tree_.attributes_.push_back({read_string_position(), read_string_position()});
       ++element.attribute_count;
@@ -54,7 +58,8 @@ class ElementTree::Reader {
     tree_.elements_.push_back(element);
     for (std::size_t left = cursor_.count(); left > 0 && cursor_.ok(); --left)
       read_element(depth + 1);
-    tree_.elements_[self].descendants = tree_.elements_.size() - self - 1;
+    tree_.elements_[self].descendants =
+        static_cast<std::uint32_t>(tree_.elements_.size() - self - 1);
   }
 
   format::Cursor cursor_;

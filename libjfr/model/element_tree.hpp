@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
@@ -17,26 +18,29 @@ namespace jfr::detail::model {
 class ElementTree {
  public:
   struct Attribute {
-    std::size_t name = 0;
-    std::size_t value = 0;
+    std::uint32_t name = 0;
+    std::uint32_t value = 0;
   };
   struct Element {
-    std::size_t name = 0;
-    std::size_t first_attribute = 0;
-    std::size_t attribute_count = 0;
-    std::size_t descendants = 0;
+    std::uint32_t name = 0;
+    std::uint32_t first_attribute = 0;
+    std::uint32_t attribute_count = 0;
+    std::uint32_t descendants = 0;
   };
 
   /// The bytes are untrusted. An error's message completes the sentence "the metadata ...".
   static Result<ElementTree> decode(base::Bytes body);
 
-  std::size_t string_count() const { return strings_.size(); }
-  std::string_view text(std::size_t position) const { return strings_[position]; }
+  std::size_t string_count() const { return string_starts_.size() - 1; }
+  std::string_view text(std::size_t position) const {
+    return {strings_.data() + string_starts_[position],
+            strings_.data() + string_starts_[position + 1]};
+  }
 
   const Element& root() const { return elements_[0]; }
   /// The element and all that is below it, with each parent before its children.
   static std::span<const Element> subtree(const Element& top) {
-    return {&top, top.descendants + 1};
+    return {&top, std::size_t{top.descendants} + 1};
   }
   template <class Visit>
   void for_children(const Element& parent, std::string_view name, Visit visit) const {
@@ -61,7 +65,8 @@ class ElementTree {
  private:
   class Reader;
 
-  std::vector<std::string> strings_;
+  std::string strings_;                           // one after another
+  std::vector<std::size_t> string_starts_ = {0};  // and the end of the last
   std::vector<Attribute> attributes_;
   std::vector<Element> elements_;
 };

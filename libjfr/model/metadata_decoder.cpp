@@ -6,7 +6,6 @@
 #include <map>
 #include <span>
 #include <string>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -82,26 +81,22 @@ class MetadataDecoder::Record {
 
   // `earlier` is null, or a record without a bad attribute.
   Result<Metadata> decode(const Record* earlier) {
-    std::vector<const Element*> classes;
-    tree_.for_children(tree_.root(), "metadata", [&](const Element& metadata) {
-      tree_.for_children(metadata, "class", [&](const Element& type) { classes.push_back(&type); });
-    });
-    for (const Element* type : classes)
-      names_.emplace(id(*type, "id"), tree_.attribute(*type, "name"));
+    list_classes();
+    // Any text that is no number stands for the id 0.
+    if (earlier != nullptr && name_of({}) != earlier->name_of({})) earlier = nullptr;
     if (earlier != nullptr) equal_strings_.assign(tree_.string_count(), SIZE_MAX);
 
     Metadata metadata;
-    for (const Element* element : classes) {
-      const format::TypeId type_id = id(*element, "id");
-      const MadeType* const same = earlier != nullptr ? find_in(*earlier, *element) : nullptr;
-      MadeType made = same != nullptr ? *same : make_type(*element);
-      if (same != nullptr) {
-        text_size_ += made.text_size;
-        reused_.push_back(element);
+    for (Class& each : classes_) {
+      if (const Class* const same = earlier != nullptr ? find_in(*earlier, each) : nullptr) {
+        each.layout = same->layout;
+        each.text_size = same->text_size;
+        text_size_ += each.text_size;
+        reused_.push_back(each.element);
+      } else {
+        make_layout(each);
       }
-      made.element = element;
-      metadata.types.add(made.type, type_id, made.field_types);
-      types_.emplace(type_id, std::move(made));
+      metadata.types.add(*each.layout);
     }
     if (text_size_ > text_limit_) {
       return Error{ErrorCode::limit,
@@ -117,12 +112,32 @@ class MetadataDecoder::Record {
   }
 
  private:
-  struct MadeType {
+  // The element that declares a type, and what is made of it.
+  struct Class {
     const Element* element = nullptr;
-    std::shared_ptr<const Type> type = nullptr;
-    std::vector<format::TypeId> field_types = {};
+    format::TypeId id = 0;
+    std::string_view name;
+    std::shared_ptr<const Layout> layout = nullptr;  // not linked
     std::size_t text_size = 0;
   };
+
+  void list_classes() {
+    tree_.for_children(tree_.root(), "metadata", [&](const Element& metadata) {
+      tree_.for_children(metadata, "class", [&](const Element& type) {
+        positions_by_id_.emplace_back(id(type, "id"), classes_.size());
+        classes_.push_back({&type, positions_by_id_.back().first, tree_.attribute(type, "name")});
+      });
+    });
+    std::ranges::sort(positions_by_id_);
+  }
+
+  // The first with that id, or null.
+  const Class* find_class(format::TypeId type_id) const {
+    const auto found =
+        std::ranges::lower_bound(positions_by_id_, std::pair(type_id, std::size_t{0}));
+    return found != positions_by_id_.end() && found->first == type_id ? &classes_[found->second]
+                                                                      : nullptr;
+  }
 
   format::TypeId id(const Element& element, std::string_view name) const {
     return static_cast<format::TypeId>(to_integer(tree_.attribute(element, name)));
@@ -130,8 +145,8 @@ class MetadataDecoder::Record {
 
   // The name of the type whose id is that text. It is empty if there is none.
   std::string_view name_of(std::string_view type_id) const {
-    const auto found = names_.find(static_cast<format::TypeId>(to_integer(type_id)));
-    return found == names_.end() ? std::string_view() : found->second;
+    const Class* const found = find_class(static_cast<format::TypeId>(to_integer(type_id)));
+    return found != nullptr ? found->name : std::string_view();
   }
 
   bool same_string(std::size_t own, const Record& earlier, std::size_t theirs) {
@@ -143,17 +158,21 @@ class MetadataDecoder::Record {
                                          std::size_t theirs) {
     if (compared_size_ > text_limit_) return false;
     const std::string_view text = tree_.text(own);
-    const std::string_view name = name_of(text);
-    compared_size_ += text.size() + name.size();
-    if (text != earlier.tree_.text(theirs) || name != earlier.name_of(text)) return false;
+    compared_size_ += text.size();
+    if (text != earlier.tree_.text(theirs)) return false;
+    if (to_integer(text) != 0) {
+      const std::string_view name = name_of(text);
+      compared_size_ += name.size();
+      if (name != earlier.name_of(text)) return false;
+    }
     equal_strings_[own] = theirs;
     return true;
   }
 
-  // The type of the earlier record that is equal to what make_type() would give, or null.
-  const MadeType* find_in(const Record& earlier, const Element& type) {
-    const auto found = earlier.types_.find(id(type, "id"));
-    if (found == earlier.types_.end()) return nullptr;
+  // The class of the earlier record whose layout is what make_layout() would give, or null.
+  const Class* find_in(const Record& earlier, const Class& wanted) {
+    const Class* const found = earlier.find_class(wanted.id);
+    if (found == nullptr) return nullptr;
     const auto same_attribute = [&](ElementTree::Attribute own, ElementTree::Attribute theirs) {
       return same_string(own.name, earlier, theirs.name) &&
              same_string(own.value, earlier, theirs.value);
@@ -163,9 +182,9 @@ class MetadataDecoder::Record {
              std::ranges::equal(tree_.attributes(own), earlier.tree_.attributes(theirs),
                                 same_attribute);
     };
-    return std::ranges::equal(ElementTree::subtree(type),
-                              ElementTree::subtree(*found->second.element), same_element)
-               ? &found->second
+    return std::ranges::equal(ElementTree::subtree(*wanted.element),
+                              ElementTree::subtree(*found->element), same_element)
+               ? found
                : nullptr;
   }
 
@@ -220,7 +239,8 @@ class MetadataDecoder::Record {
     return result;
   }
 
-  MadeType make_type(const Element& element) {
+  void make_layout(Class& made) {
+    const Element& element = *made.element;
     const std::size_t text_before = text_size_;
     Type type{.name = copy(tree_.attribute(element, "name")),
               .kind = kind_with_super_type(tree_.attribute(element, "superType")),
@@ -244,17 +264,16 @@ class MetadataDecoder::Record {
                                .default_value = copy(tree_.attribute(setting, "defaultValue")),
                                .annotations = annotations(setting)});
     });
-    return {.type = std::make_shared<const Type>(std::move(type)),
-            .field_types = std::move(field_types),
-            .text_size = text_size_ - text_before};
+    made.layout = std::make_shared<const Layout>(std::move(type), made.id, field_types);
+    made.text_size = text_size_ - text_before;
   }
 
   const ElementTree tree_;
   const std::size_t text_limit_;
   std::size_t text_size_ = 0;
   std::size_t compared_size_ = 0;  // has the same limit, so that comparing takes linear time
-  std::unordered_map<format::TypeId, std::string_view> names_;
-  std::unordered_map<format::TypeId, MadeType> types_;
+  std::vector<Class> classes_;
+  std::vector<std::pair<format::TypeId, std::size_t>> positions_by_id_;  // sorted
   // For each string, the position of an equal one in the earlier record, once that is known.
   std::vector<std::size_t> equal_strings_;
   // The elements whose types were taken from the earlier record, in order.

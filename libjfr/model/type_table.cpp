@@ -24,27 +24,34 @@ Slot slot_for(const Field& field, format::TypeId type_id) {
           .unit = unit_of(field.annotations)};
 }
 
+std::uint64_t bit_for_length(std::string_view name) { return std::uint64_t{1} << name.size() % 64; }
+
 }  // namespace
 
 std::size_t Layout::position_of(std::string_view field) const {
   return static_cast<std::size_t>(std::ranges::find(slots, field, &Slot::name) - slots.begin());
 }
 
-void TypeTable::add(std::shared_ptr<const Type> type, format::TypeId id,
-                    const std::vector<format::TypeId>& field_types) {
-  Layout& layout = layouts_.emplace_back(std::move(type));
-  layout.id = id;
-  layout.index = layouts_.size() - 1;
-  layout.kind = layout.is_event() ? Kind::structure : kind_of(layout.name());
-  layout.role = layout.is_event() ? Role::none : role_of(layout.name());
-  layout.is_content_type = find_annotation(layout.declared.annotations, kContentType) != nullptr;
-  if (layout.kind == Kind::structure) {
-    layout.slots.reserve(field_types.size());
-    for (std::size_t i = 0; i < field_types.size(); ++i) {
-      layout.slots.push_back(slot_for(layout.declared.fields[i], field_types[i]));
-      layout.contextual |= layout.slots.back().contextual;
-    }
+Layout::Layout(Type type, format::TypeId type_id, const std::vector<format::TypeId>& field_types)
+    : owner(std::make_shared<const Type>(std::move(type))),
+      declared(*owner),
+      id(type_id),
+      kind(is_event() ? Kind::structure : kind_of(name())),
+      role(is_event() ? Role::none : role_of(name())),
+      is_content_type(find_annotation(declared.annotations, kContentType) != nullptr) {
+  if (kind != Kind::structure) return;
+  slots.reserve(field_types.size());
+  for (std::size_t i = 0; i < field_types.size(); ++i) {
+    slots.push_back(slot_for(declared.fields[i], field_types[i]));
+    contextual |= slots.back().contextual;
   }
+}
+
+void TypeTable::add(Layout unlinked) {
+  Layout& layout = layouts_.emplace_back(std::move(unlinked));
+  const format::TypeId id = layout.id;
+  layout.index = layouts_.size() - 1;
+  if (layout.is_content_type) content_type_lengths_ |= bit_for_length(layout.name());
   if (const auto [named, first] = by_name_.try_emplace(layout.name(), Namesakes{&layout, &layout});
       !first) {
     std::exchange(named->second.last, &layout)->namesake = &layout;
@@ -66,6 +73,7 @@ void TypeTable::link() {
       Slot& slot = layout.slots[position];
       slot.type = find(slot.type_id);
       for (const Annotation& annotation : layout.declared.fields[position].annotations) {
+        if ((content_type_lengths_ & bit_for_length(annotation.type)) == 0) continue;
         const Layout* annotation_type = find(annotation.type);
         slot.has_content_type |= annotation_type != nullptr && annotation_type->is_content_type;
       }

@@ -44,7 +44,9 @@ enum class DefectKind : std::uint8_t { undefined, recursive, too_large };
 
 /// A type with its id, linked to the types of its fields.
 struct Layout {
-  explicit Layout(std::shared_ptr<const Type> type) : owner(std::move(type)), declared(*owner) {}
+  /// `field_types` has the id of each field's type. It is linked to those in a TypeTable.
+  JFR_INTERNAL_API Layout(Type type, format::TypeId type_id,
+                          const std::vector<format::TypeId>& field_types);
 
   std::shared_ptr<const Type> owner;  ///< The tables of several chunks may share a type.
   const Type& declared;
@@ -79,12 +81,10 @@ class TypeTable {
   TypeTable(TypeTable&&) = default;  // NOLINT(performance-noexcept-move-constructor): a deque's
   TypeTable& operator=(TypeTable&&) = default;
 
-  /// `field_types` has the id of each field's type. Where ids or names repeat, look-ups give the
-  /// first.
-  JFR_INTERNAL_API void add(std::shared_ptr<const Type> type, format::TypeId id,
-                            const std::vector<format::TypeId>& field_types);
+  /// Adds a layout that is not linked yet. Where ids or names repeat, look-ups give the first.
+  JFR_INTERNAL_API void add(Layout unlinked);
   void add(Type type, format::TypeId id, const std::vector<format::TypeId>& field_types) {
-    add(std::make_shared<const Type>(std::move(type)), id, field_types);
+    add(Layout(std::move(type), id, field_types));
   }
   /// Links the types added since the last call, and finds their defects.
   JFR_INTERNAL_API void link();
@@ -110,6 +110,8 @@ class TypeTable {
 
   std::deque<Layout> layouts_;
   std::vector<Extent> extents_;
+  // A bit for each length that the name of a content type has, which spares most look-ups of one.
+  std::uint64_t content_type_lengths_ = 0;
   std::vector<const Layout*> by_small_id_;
   std::unordered_map<format::TypeId, const Layout*> by_large_id_;
   struct Namesakes {
