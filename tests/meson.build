@@ -50,6 +50,7 @@ suites = {
   'library': [
     'format/format_test.cpp',
     'model/metadata_test.cpp',
+    'read/constants_test.cpp',
     'read/reader_test.cpp',
     'read/inputs_test.cpp',
     'scan/filter_test.cpp',

@@ -109,7 +109,7 @@ void Chunk::index(const std::vector<format::Record>& checkpoints) const {
     if (!cause.empty())
       report("checkpoint", checkpoint.begin, cause + "; its later constants read as null");
   }
-  pools_.compact();
+  pools_.finish();
   indexed_.store(true, std::memory_order_release);
 }
 

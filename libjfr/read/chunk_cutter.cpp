@@ -49,6 +49,8 @@ format::ChunkHeader header_after(const format::ChunkHeader& previous) {
           .ticks_per_second = previous.ticks_per_second};
 }
 
+}  // namespace
+
 HeaderFault fault_of(const Piece& piece, std::size_t header_bytes, const Limits& limits) {
   if (header_bytes < format::ChunkHeader::kSize) return HeaderFault::cut_short;
   if (!piece.header.readable_version()) return HeaderFault::version;
@@ -56,8 +58,6 @@ HeaderFault fault_of(const Piece& piece, std::size_t header_bytes, const Limits&
   if (piece.header.size < format::ChunkHeader::kSize) return HeaderFault::too_small;
   return piece.header.size > limits.chunk_size ? HeaderFault::too_large : HeaderFault::none;
 }
-
-}  // namespace
 
 std::size_t find_chunk_start(base::Bytes bytes, std::size_t from) {
   std::size_t at = base::as_text(bytes).find(format::kChunkMagic, from);

@@ -78,6 +78,9 @@ struct Piece {
                                   const Limits& limits) const;
 };
 
+/// What is wrong with the piece's header, of which `header_bytes` are there.
+HeaderFault fault_of(const Piece& piece, std::size_t header_bytes, const Limits& limits);
+
 class ChunkCutter {
  public:
   /// How the end of a chunk is found.

@@ -1,11 +1,16 @@
 #include "read/file_list.hpp"
 
+#include <fcntl.h>
 #include <strings.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <deque>
 #include <future>
 #include <utility>
+
+#include "base/file.hpp"
 
 namespace jfr::detail::read {
 namespace {
@@ -40,6 +45,29 @@ void add_unfinished_part(std::vector<std::string>& paths) {
     if (fs::is_empty(paths.back(), vanished)) paths.back() = entry->path();
     return;
   }
+}
+
+// Adds the start time of each chunk. It is false unless the file is only a row of sound, finished
+// chunks, which is not compressed.
+bool add_chunk_starts(const std::string& path, const Limits& limits,
+                      std::vector<std::int64_t>& starts) {
+  const base::File file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  const off_t size = file ? ::lseek(file.descriptor(), 0, SEEK_END) : -1;
+  if (size < 0 || base::is_locked(file.descriptor())) return false;
+  for (off_t offset = 0; offset < size;) {
+    std::array<std::uint8_t, format::ChunkHeader::kSize> bytes{};
+    if (::pread(file.descriptor(), bytes.data(), bytes.size(), offset) != std::ssize(bytes) ||
+        !format::starts_with_magic(bytes))
+      return false;
+    Piece piece;
+    piece.header = format::ChunkHeader::decode(bytes);
+    if (!piece.header.finished() || fault_of(piece, bytes.size(), limits) != HeaderFault::none ||
+        std::cmp_greater(piece.header.size, size - offset))
+      return false;
+    starts.push_back(piece.header.start_nanos);
+    offset += static_cast<off_t>(piece.header.size);
+  }
+  return true;
 }
 
 }  // namespace
@@ -145,6 +173,15 @@ Status FileList::add(const std::string& path, const ReadOptions& options) {
 }
 
 bool FileList::repeatable() const { return std::ranges::none_of(files_, &File::is_pipe); }
+
+bool FileList::may_repeat_chunks(const Limits& limits) const {
+  std::vector<std::int64_t> starts;
+  for (const File& file : files_) {
+    if (file.is_pipe || file.spooled || !add_chunk_starts(file.path, limits, starts)) return true;
+  }
+  std::ranges::sort(starts);
+  return std::ranges::adjacent_find(starts) != starts.end();
+}
 
 Status FileList::make_repeatable() {
   for (File& file : files_) {

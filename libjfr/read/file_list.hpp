@@ -27,6 +27,8 @@ class FileList {
   std::size_t size() const { return files_.size(); }
   /// Whether a second pass would find all the files again.
   bool repeatable() const;
+  /// False if the headers of the chunks show that no two of them begin at the same time.
+  bool may_repeat_chunks(const Limits& limits) const;
   /// Copies each pipe that has not been read to a temporary file.
   Status make_repeatable();
 

@@ -3,6 +3,7 @@
 
 #include <tsl/robin_map.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -57,6 +58,8 @@ std::string walk_checkpoint(const Plans& plans, const format::Record& record, On
     on_pool(*type, count, pool_begin);
     for (std::size_t left = count; left > 0; --left) {
       const std::uint8_t* const begin = cursor.at();
+      // The processor's own prefetching stops at each page.
+      __builtin_prefetch(begin + std::min<std::size_t>(cursor.remaining(), 2048));
       const std::uint64_t key = cursor.varint();
       const std::uint8_t* const value = cursor.at();
       plans.skip_value(*type, cursor);
@@ -78,9 +81,8 @@ class PoolIndex {
   /// The result is that of walk_checkpoint().
   std::string add(const Plans& plans, const format::Record& checkpoint,
                   std::uint64_t max_constants);
-  /// Moves keys that lie close together, as the keys of a JDK's stacks do, from the hash map to an
-  /// array. Call it after the last add().
-  void compact();
+  /// Call it after the last add(), and before any look-up.
+  void finish();
   /// Whether constants were left out because of the limit "constants".
   bool overflowed() const { return overflowed_; }
 
@@ -102,18 +104,30 @@ class PoolIndex {
   }
 
  private:
-  // Keys below this go straight to the array. Every frame refers to a frame type, whose keys are
-  // small.
-  static constexpr std::uint64_t kSmallKeys = 256;
-
+  // Keys that lie close together, as those of a JDK's stacks do, are in an array. To know its
+  // range, constants wait until all have been seen, or until there are very many.
   struct Pool {
-    std::uint64_t first_key = 0;  // the key of by_near_key[0]
+    void make_room();
+    bool insert(std::uint64_t key, std::uint32_t number);
+
+    std::uint64_t first_key = UINT64_MAX;  // the key of by_near_key[0]
+    std::uint64_t last_key = 0;
+    std::size_t count = 0;
+    bool has_room = false;  // the three above no longer change
     std::vector<std::uint32_t> by_near_key;
     tsl::robin_map<std::uint64_t, std::uint32_t, KeyHash> by_key;
   };
+  struct Waiting {
+    std::size_t pool = 0;
+    std::uint64_t key = 0;
+    const std::uint8_t* value = nullptr;
+  };
+
+  void place_waiting();
 
   std::vector<Pool> pools_;  // by Layout::index
   std::vector<const std::uint8_t*> values_;
+  std::vector<Waiting> waiting_;
   bool overflowed_ = false;
 };
 

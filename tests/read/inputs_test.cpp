@@ -6,6 +6,7 @@
 #include <jfr/rewrite.hpp>
 
 #include "support/checks.hpp"
+#include "support/crafted.hpp"
 
 namespace test {
 namespace {
@@ -82,6 +83,27 @@ TEST(RepeatedChunks, CountOnceWhereverInputsAreCombinedAndInRepair) {
   EXPECT_THAT(must(jfr::repair(recording, into(repaired))).changes,
               testing::Contains(HasSubstr("count once: 2")));
   EXPECT_EQ(user_data_in(repaired), "0123");
+}
+
+// Files are not searched for repeats if their headers alone rule those out.
+TEST(RepeatedChunks, AreFoundWhereTheHeadersOfAFileDoNotShowThem) {
+  const Scratch scratch;
+  const std::vector<std::string> chunks = numbered_chunks(0, 2);
+  const auto starting_at = [](const std::string& chunk, std::int64_t nanos) {
+    return with_header(chunk, [=](auto& header) { header.start_nanos = nanos; });
+  };
+  const std::string first = starting_at(chunks[0], 1);
+  const std::string second = starting_at(chunks[1], 2);
+  const std::string plain = scratch.write("first.jfr", first);
+  scratch.write("second.jfr", second);
+  scratch.write("later.jfr", second + first);
+  scratch.write("after-junk.jfr", second + "junk" + first);
+  ASSERT_EQ(scratch.run("gzip -k later.jfr").exit_code, 0);
+  for (const char* other : {"second.jfr", "later.jfr", "after-junk.jfr", "later.jfr.gz"}) {
+    jfr::Recording recording =
+        must(jfr::Recording::open_all(std::vector{plain, scratch.path(other)}));
+    EXPECT_EQ(user_data_in(recording), "0123") << other;
+  }
 }
 
 TEST(RepeatedChunks, AreNotThoseThatOnlyHaveEqualHeaders) {
