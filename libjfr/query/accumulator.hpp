@@ -56,7 +56,7 @@ class Accumulator {
   Accumulator& operator=(Accumulator&& other) noexcept;
   ~Accumulator();
 
-  void count_event() { ++count_; }
+  void count_events(std::size_t count) { count_ += count; }
   /// `time` is the end of the value's event. It decides which value is first or last.
   void add(Keep keep, const Value& value, std::int64_t time, Tally& tally);
   /// Takes over the values of events that came later in the file.

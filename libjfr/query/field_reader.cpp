@@ -127,7 +127,7 @@ const Value& FieldReader::value_of_key(const scan::Batch& batch, const scan::Col
 void FieldReader::read(const scan::Batch& batch, const scan::Column& column,
                        std::span<const std::uint32_t> rows, ValueNamer& namer) {
   cells_.resize(batch.size());
-  if (path().empty()) {
+  if (is_constant()) {
     const bool is_source = meaning_.field.origin() == scan::EventField::Origin::source;
     const Value& value = meaning_.origin == Origin::type ? namer.of_type(batch.type())
                          : is_source                     ? namer.of_text(batch.chunk().place().file)
@@ -145,11 +145,16 @@ void FieldReader::read(const scan::Batch& batch, const scan::Column& column,
   const bool is_integer = meaning_.is_stored() && !slot.array && !slot.pooled &&
                           model::is_integer(slot.type->kind) &&
                           path().find('.') == std::string::npos;
+  if (is_integer) {
+    integers_.resize(rows.size());
+    column.integers(rows, integers_.data());
+  }
+  const std::int64_t* next_integer = integers_.data();
   for (const std::uint32_t row : rows) {
     Value& number = numbers_[row];
     cells_[row] = &number;
     if (is_integer)
-      number = integer_value(column.integer(row), slot, batch.chunk().clock());
+      number = integer_value(*next_integer++, slot, batch.chunk().clock());
     else if (meaning_.origin == Origin::key)
       number = Value::of_integer(static_cast<std::int64_t>(column.key(row)));
     else if (meaning_.origin == Origin::end)

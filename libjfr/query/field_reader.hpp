@@ -57,6 +57,8 @@ class FieldReader {
     return field_ == field && every_ == every;
   }
   const std::string& path() const { return meaning_.field.path(); }
+  /// Whether all rows of a batch have the same value.
+  bool is_constant() const { return path().empty(); }
   /// Says that its values are compared with each other, and not only shown.
   void set_compared() { compared_ = true; }
 
@@ -79,6 +81,7 @@ class FieldReader {
   bool compared_ = false;
   std::vector<const Value*> cells_;
   std::vector<Value> numbers_;  // by row
+  std::vector<std::int64_t> integers_;
   tsl::robin_map<std::uint64_t, const Value*, read::KeyHash> by_key_;
   std::deque<Value> numbers_of_keys_;
 };

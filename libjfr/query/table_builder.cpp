@@ -39,7 +39,51 @@ std::size_t TableBuilder::group_of(const Value* const* key, Tally& tally) {
   return group;
 }
 
+// For a batch whose rows all have the same key, as when events are grouped by their type.
+void TableBuilder::add_to_one_group(const Feed& feed, Tally& tally) {
+  const Value no_run;
+  std::vector<const Value*> key(plan_->key_width(), &no_run);
+  for (std::size_t i = 0; i < feed.keys.size(); ++i) key[i] = &feed.keys[i]->at(feed.rows[0]);
+  const std::size_t group = group_of(key.data(), tally);
+  if (feed.makes_rows) is_row_[group] = true;
+
+  // Of rows that end together, the one that comes first is the first, and the other the last.
+  std::uint32_t first = feed.rows[0];
+  std::uint32_t last = first;
+  if (!feed.ends.empty()) {
+    std::int64_t earliest = INT64_MAX;
+    std::int64_t latest = INT64_MIN;
+    for (const std::uint32_t row : feed.rows) {
+      const std::int64_t end = feed.ends[row];
+      first = end < earliest ? row : first;
+      last = end >= latest ? row : last;
+      earliest = std::min(earliest, end);
+      latest = std::max(latest, end);
+    }
+  }
+  if (plan_->query->latest_only) ends_[group] = std::max(ends_[group], feed.ends[last]);
+
+  const std::size_t width = plan_->inputs.size();
+  for (std::size_t input = 0; input < width; ++input) {
+    const FieldReader* const reader = feed.inputs[input];
+    if (reader == nullptr) continue;
+    const Keep keep = plan_->inputs[input].keep;
+    Accumulator& accumulator = accumulators_[group * width + input];
+    const auto add_row = [&](std::uint32_t row) {
+      accumulator.add(keep, reader->at(row), feed.ends.empty() ? 0 : feed.ends[row], tally);
+    };
+    if (plan_->inputs[input].column->field.empty())
+      accumulator.count_events(feed.rows.size());
+    else if (keep == Keep::first || keep == Keep::last)
+      add_row(keep == Keep::first ? first : last);
+    else
+      std::ranges::for_each(feed.rows, add_row);
+  }
+}
+
 void TableBuilder::add_to_groups(const Feed& feed, Tally& tally) {
+  if (!feed.rows.empty() && std::ranges::all_of(feed.keys, &FieldReader::is_constant))
+    return add_to_one_group(feed, tally);
   const Value no_run;  // merge() puts the run's number in its place
   std::vector<const Value*> key(plan_->key_width(), &no_run);
   group_of_row_.clear();
@@ -66,7 +110,7 @@ void TableBuilder::add_to_groups(const Feed& feed, Tally& tally) {
       Accumulator& accumulator = accumulators_[group_of_row_[i] * width + input];
       const std::uint32_t row = feed.rows[i];
       if (counts_events)
-        accumulator.count_event();
+        accumulator.count_events(1);
       else
         accumulator.add(keep, reader->at(row), feed.ends.empty() ? 0 : feed.ends[row], tally);
     }

@@ -62,6 +62,7 @@ class TableBuilder {
   Table finish();
 
  private:
+  void add_to_one_group(const Feed& feed, Tally& tally);
   void add_to_groups(const Feed& feed, Tally& tally);
   std::size_t group_of(const Value* const* key, Tally& tally);
   std::vector<bool> groups_to_show() const;
