@@ -7,6 +7,7 @@
 
 #include "import/json_reader.hpp"
 #include "import/json_values.hpp"
+#include "import/known_stacks.hpp"
 #include "model/declare.hpp"
 #include "read/decompress.hpp"
 #include "write/datum_encoder.hpp"
@@ -14,7 +15,7 @@
 namespace jfr::detail::import {
 namespace {
 
-// Constants are dropped after this much input, so that memory does not grow with the file.
+// Constants are dropped after this much parsed input, so that memory does not grow with the file.
 constexpr std::uint64_t kInputPerChunk = std::uint64_t{256} << 20;
 
 Error bad_event(std::string cause) { return {ErrorCode::invalid_value, std::move(cause)}; }
@@ -29,17 +30,18 @@ class Encoder {
       return declared;
     std::uint64_t chunk_start = 0;
     for (;;) {
-      Result<std::optional<Fields>> next = reader.next();
+      Result<std::optional<Fields>> next = reader.next(stacks_);
       if (!next) return next.error();
       std::optional<Fields>& event = *next;
       if (!event) break;
       if (const Status written = write(*event); !written) {
         return written.error().code == ErrorCode::io ? written : reader.at_object(written.error());
       }
-      if (writer_ && reader.bytes_read() - chunk_start > kInputPerChunk) {
-        chunk_start = reader.bytes_read();
+      if (writer_ && reader.bytes_parsed() - chunk_start > kInputPerChunk) {
+        chunk_start = reader.bytes_parsed();
         if (Status rotated = writer_->rotate(); !rotated) return rotated;
         writer_->forget_constants();
+        stacks_.forget();
       }
     }
     const Result<Writer*> out = writer();
@@ -96,12 +98,15 @@ class Encoder {
         !converted)
       return converted;
     const Result<Writer*> out = writer();
-    return out ? (*out)->write(*name, *values) : out.error();
+    if (!out) return out.error();
+    stacks_.learn(*values, **out);
+    return (*out)->write(*name, *values);
   }
 
   const Schema& schema_;
   const std::string& output_path_;
   model::TypeTable types_;
+  KnownStacks stacks_;
   std::optional<std::int64_t> origin_nanos_;
   std::optional<Writer> writer_;
 };

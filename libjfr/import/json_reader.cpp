@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <functional>
 #include <iterator>
 #include <utility>
 #include <vector>
@@ -17,9 +18,43 @@ constexpr std::size_t kBlockSize = std::size_t{256} << 10;
 constexpr std::size_t kMaxDepth = 1024;
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
+// What lies between the braces of an object.
+struct Members {
+  base::Bytes text;
+  std::size_t line_ends = 0;
+};
+
+// `text` follows an opening brace. It gives nothing if the closing one is not in it.
+std::optional<Members> members_at(base::Bytes text) {
+  std::size_t depth = 0;
+  std::size_t line_ends = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '"') {
+      for (++at; at < text.size() && text[at] != '"'; ++at) {
+        if (text[at] == '\\') [[unlikely]]
+          ++at;
+      }
+    } else if (text[at] == '{') {
+      ++depth;
+    } else if (text[at] == '}') {
+      if (depth == 0) return Members{text.first(at), line_ends};
+      --depth;
+    } else if (text[at] == '\n') {
+      ++line_ends;
+    }
+  }
+  return std::nullopt;
+}
+
 // Builds a Datum. Unlike the JSON library's own tree, a Datum keeps a key that is given twice.
 class DatumBuilder final : public nlohmann::json_sax<Json> {
  public:
+  // It is called just after the opening brace of an event's stack. If it gives the stack's value,
+  // it has moved on to the closing brace.
+  using SkipStack = std::function<const Datum*()>;
+
+  explicit DatumBuilder(SkipStack skip_stack) : skip_stack_(std::move(skip_stack)) {}
+
   Fields take() { return std::get<Fields>(std::move(root_.value)); }
   const Error& error() const { return error_; }
 
@@ -30,7 +65,10 @@ class DatumBuilder final : public nlohmann::json_sax<Json> {
   bool number_float(number_float_t value, const string_t& /*text*/) override { return add(value); }
   bool string(string_t& value) override { return add(std::string_view(value)); }
   bool binary(binary_t& /*value*/) override { return false; }
-  bool start_object(std::size_t /*size*/) override { return open(Fields()); }
+  bool start_object(std::size_t /*size*/) override {
+    const Datum* const known = is_at_stack() ? skip_stack_() : nullptr;
+    return open(known != nullptr ? *known : Fields());
+  }
   bool start_array(std::size_t /*size*/) override { return open(List()); }
   bool end_array() override { return end_object(); }
   bool end_object() override {
@@ -48,6 +86,11 @@ class DatumBuilder final : public nlohmann::json_sax<Json> {
   }
 
  private:
+  // No schema can give this field of an event another type.
+  bool is_at_stack() const {
+    const auto* values = open_.size() == 2 ? std::get_if<Fields>(&open_.back()->value) : nullptr;
+    return values != nullptr && values->back().first == model::kStackTrace;
+  }
   Datum& next_place() {
     if (open_.empty()) return root_;
     if (auto* list = std::get_if<List>(&open_.back()->value)) return list->emplace_back();
@@ -69,6 +112,7 @@ class DatumBuilder final : public nlohmann::json_sax<Json> {
     return true;
   }
 
+  SkipStack skip_stack_;
   Datum root_;
   std::vector<Datum*> open_;
   Error error_;
@@ -156,7 +200,18 @@ Status JsonReader::move_to_object() {
   }
 }
 
-Result<std::optional<Fields>> JsonReader::next() {
+const Datum* JsonReader::skip_known_stack(KnownStacks& stacks) {
+  const std::optional<Members> members = members_at(window_);
+  if (!members) return nullptr;
+  const Datum* const known = stacks.find(members->text);
+  if (known == nullptr) return nullptr;
+  window_ = window_.subspan(members->text.size());
+  bytes_skipped_ += members->text.size();
+  line_ += members->line_ends;
+  return known;
+}
+
+Result<std::optional<Fields>> JsonReader::next(KnownStacks& stacks) {
   limit_ = UINT64_MAX;
   if (const Status moved = move_to_object(); !moved) return moved.error();
   if (peek() < 0) return std::optional<Fields>();
@@ -164,7 +219,7 @@ Result<std::optional<Fields>> JsonReader::next() {
   limit_ = bytes_read() + kMaxObjectSize;
   after_element_ = true;
 
-  DatumBuilder builder;
+  DatumBuilder builder([&] { return skip_known_stack(stacks); });
   if (Json::sax_parse(Iterator(*this), Iterator(*this), &builder, Json::input_format_t::json,
                       false)) {
     return std::optional(builder.take());

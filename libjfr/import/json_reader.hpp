@@ -9,6 +9,7 @@
 #include <jfr/datum.hpp>
 #include <jfr/result.hpp>
 
+#include "import/known_stacks.hpp"
 #include "read/input.hpp"
 
 namespace jfr::detail::import {
@@ -20,16 +21,19 @@ class JsonReader {
 
   JsonReader(read::Input input, std::string name);
 
-  /// Returns the next object, or nothing at the end.
-  Result<std::optional<Fields>> next();
+  /// Returns the next object, or nothing at the end. A stack that `stacks` knows is a constant.
+  Result<std::optional<Fields>> next(KnownStacks& stacks);
 
   /// "NAME: line N: cause", for the line on which the last object began.
   Error at_object(const Error& cause) const { return at_line(object_line_, cause); }
-  std::uint64_t bytes_read() const { return input_.offset() - window_.size(); }
+  /// It leaves out the text of known stacks.
+  std::uint64_t bytes_parsed() const { return bytes_read() - bytes_skipped_; }
 
  private:
   class Iterator;
 
+  std::uint64_t bytes_read() const { return input_.offset() - window_.size(); }
+  const Datum* skip_known_stack(KnownStacks& stacks);
   Error at_line(std::size_t line, const Error& cause) const;
   Error mistake(const std::string& cause) const;
   // The next byte, or -1 at the end.
@@ -43,6 +47,7 @@ class JsonReader {
   base::Bytes window_;
   std::size_t line_ = 1;
   std::size_t object_line_ = 1;
+  std::uint64_t bytes_skipped_ = 0;
   std::uint64_t limit_ = UINT64_MAX;
   bool in_array_ = false;
   bool after_element_ = false;

@@ -3,4 +3,5 @@ import_sources = files(
   'extract_schema.cpp',
   'json_reader.cpp',
   'json_values.cpp',
+  'known_stacks.cpp',
 )

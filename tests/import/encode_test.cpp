@@ -101,6 +101,39 @@ TEST(Encode, NamesTheLineOfABadEvent) {
   EXPECT_THAT(encoded("\xFF\xFE{"), HasSubstr("UTF-16"));
 }
 
+// A stack whose text comes again is not parsed again.
+TEST(Encode, KeepsRepeatedStacksApartFromThoseThatOnlyBeginAlike) {
+  const auto sample = [](const std::string& second_method) {
+    return R"({"type":"jdk.ExecutionSample","values":{"startTime":"2026-01-01T00:00:00Z",
+               "stackTrace":{"frames":[
+               {"class":"A","method":"}]}\"}]}\\"},{"class":"A","method":)" +
+           second_method + "}]}}}\n";
+  };
+  std::string json;
+  std::string expected;
+  for (const char* method : {R"("a")", R"("a")", R"("b")", R"("a")", R"("c")", R"("b")"}) {
+    json += sample(method);
+    expected += encoded(sample(method));
+  }
+  ASSERT_NE(expected.find(R"("method":"c")"), std::string::npos) << expected;
+  EXPECT_EQ(encoded(json), expected);
+  EXPECT_EQ(encoded(json + sample("7")),
+            "events: line 19: jdk.ExecutionSample.stackTrace.frames[1].method.name: expected a "
+            "string, not a number");
+}
+
+TEST(Encode, TakesAnInnerFieldThatIsOnlyNamedLikeAStackForWhatItIs) {
+  const jfr::Schema schema = must(jfr::parse_schema(R"({"version": 1, "types": [
+      {"name": "t.Flag", "kind": "value", "fields": [{"name": "truncated", "type": "boolean"}]},
+      {"name": "t.Box", "kind": "value", "fields": [{"name": "stackTrace", "type": "t.Flag"}]},
+      {"name": "t.Own", "kind": "event", "fields": [{"name": "box", "type": "t.Box"}]}]})"));
+  const std::string start = R"(","values":{"startTime":"2026-01-01T00:00:00.000000000Z",)";
+  const std::string stack = R"("stackTrace":{"truncated":true}}})";
+  const std::string sample = R"({"type":"jdk.ExecutionSample)" + start + stack;
+  const std::string own = R"({"type":"t.Own)" + start + R"("box":{)" + stack + "}\n";
+  EXPECT_EQ(encoded(sample + own, schema), encoded(sample) + own);
+}
+
 TEST(Encode, LosesNoPrecisionInSilence) {
   const jfr::Schema schema =
       must(jfr::parse_schema(read_file(source_path("tests/write/everything.json"))));

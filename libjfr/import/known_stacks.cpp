@@ -1,0 +1,27 @@
+#include "import/known_stacks.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "model/type_table.hpp"
+
+namespace jfr::detail::import {
+
+const Datum* KnownStacks::find(base::Bytes text) {
+  const rewrite::Fingerprint print = rewrite::fingerprint(text, 0);
+  if (const auto found = constants_.find(print); found != constants_.end()) return &found->second;
+  unknown_ = print;
+  return nullptr;
+}
+
+void KnownStacks::learn(Fields& values, Writer& writer) {
+  const std::optional<rewrite::Fingerprint> print = std::exchange(unknown_, std::nullopt);
+  const auto stack = std::ranges::find(values, model::kStackTrace, &Fields::value_type::first);
+  if (!print || stack == values.end()) return;
+  // A bad stack is left as it is, so that its error names the event's type and field.
+  if (const Result<Datum> constant =
+          writer.intern(Encoding<jdk::StackTrace>::kType.name, stack->second))
+    stack->second = constants_[*print] = *constant;
+}
+
+}  // namespace jfr::detail::import

@@ -1,0 +1,28 @@
+// Nearly all the text of a recording's JSON is stack traces, and most of those repeat. A stack
+// whose text has been seen before is not parsed again.
+#pragma once
+
+#include <optional>
+#include <unordered_map>
+
+#include <jfr/writer.hpp>
+
+#include "rewrite/fingerprint.hpp"
+
+namespace jfr::detail::import {
+
+class KnownStacks {
+ public:
+  /// The constant that a stack's text stands for, or null.
+  const Datum* find(base::Bytes text);
+  /// If find() has not known the stack in these values, interns it and puts its constant there.
+  void learn(Fields& values, Writer& writer);
+  /// Call it when the writer forgets its constants.
+  void forget() { constants_.clear(); }
+
+ private:
+  std::unordered_map<rewrite::Fingerprint, Datum, rewrite::Fingerprint::Hash> constants_;
+  std::optional<rewrite::Fingerprint> unknown_;
+};
+
+}  // namespace jfr::detail::import
