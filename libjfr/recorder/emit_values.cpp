@@ -13,6 +13,7 @@ namespace jfr::detail::recorder {
 namespace {
 
 struct Measuring {
+  std::span<const model::Slot> slots;
   std::size_t size = 0;
   bool walks = false;
   void* ucontext = nullptr;
@@ -51,6 +52,34 @@ const model::Layout* enabled_layout(const threads::SharedState* shared, jfr_type
              : shared->layouts[threads::id_of(type)].load();
 }
 
+// Whether all values are common ones, so that the event need not be measured.
+[[gnu::always_inline]] inline bool has_only_common_values(jfr_thread& thread, jfr_type type,
+                                                          const jfr_value* values,
+                                                          std::size_t count) noexcept {
+  const EmitScope scope(thread);
+  const model::Layout* const layout =
+      enabled_layout(thread.shared.load(std::memory_order_relaxed), type);
+  if (layout == nullptr || layout->slots.size() - 1 != count || values == nullptr) return false;
+  const model::Slot* slot = layout->slots.data();
+  for (const jfr_value& value : std::span(values, count)) {
+    if (!is_common(*++slot, value)) return false;
+  }
+  return true;
+}
+
+// This is out of line so that the common case has the registers to itself.
+[[gnu::noinline]] jfr_status measure(jfr_thread& thread, jfr_type type, const jfr_value* values,
+                                     std::size_t count, Measuring& measured) noexcept {
+  const EmitScope scope(thread);
+  threads::SharedState* const shared = thread.shared.load(std::memory_order_relaxed);
+  const model::Layout* const layout = enabled_layout(shared, type);
+  if (layout == nullptr) return JFR_NOT_AVAILABLE;
+  measured.slots = slots_for(*shared, *layout, count);
+  if (ValueWalk(measured).fields(measured.slots, values, count)) return JFR_OK;
+  shared->count_lost(JFR_LOSS_INVALID_VALUE);
+  return JFR_INVALID_VALUE;
+}
+
 // It is inlined into the function that the user calls, whose caller is the origin.
 template <auto Begin>
 [[gnu::always_inline]] inline jfr_status emit_values(jfr_thread* thread, jfr_type type,
@@ -58,24 +87,21 @@ template <auto Begin>
                                                      const jfr_value* values,
                                                      std::size_t count) noexcept {
   if (thread == nullptr) return JFR_INVALID_THREAD;
-  Measuring measured;
-  std::span<const model::Slot> slots;
-  {
-    const EmitScope scope(*thread);
-    threads::SharedState* const shared = thread->shared.load(std::memory_order_relaxed);
-    const model::Layout* const layout = enabled_layout(shared, type);
-    if (layout == nullptr) return JFR_NOT_AVAILABLE;
-    slots = slots_for(*shared, *layout, count);
-    if (!ValueWalk(measured).fields(slots, values, count)) {
-      shared->count_lost(JFR_LOSS_INVALID_VALUE);
-      return JFR_INVALID_VALUE;
-    }
-  }
   jfr_status status = JFR_OK;
+  if (has_only_common_values(*thread, type, values, count)) {
+    std::uint8_t* out = Begin(thread, type, start_time, count * wire::kMaxVarintSize, status);
+    if (out == nullptr) return status;
+    for (const jfr_value& value : std::span(values, count))
+      out = wire::put_varint(out, common_varint(value));
+    return wire::commit_event(thread, out, nullptr);
+  }
+  Measuring measured;
+  status = measure(*thread, type, values, count, measured);
+  if (status != JFR_OK) return status;
   Writing written{Begin(thread, type, start_time,
                         measured.size + (measured.walks ? wire::kWalkMark : 0), status)};
   if (written.out == nullptr) return status;
-  ValueWalk(written).fields(slots, values, count);
+  ValueWalk(written).fields(measured.slots, values, count);
   return commit_from(*thread, written.out,
                      {.ucontext = measured.ucontext,
                       .caller_pc = __builtin_return_address(0),

@@ -1,6 +1,8 @@
 #include "recorder/thread_field.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cstring>
 #include <span>
 
 #include <jfr/carry.hpp>
@@ -11,6 +13,23 @@ namespace jfr::detail::recorder {
 namespace {
 
 constexpr std::size_t kLargestShortRecord = 0x7f;
+constexpr std::size_t kCopyBlock = 16;
+
+// The encoding of wire::kEmittingThread.
+static_assert(wire::kEmittingThread >> 7 == UINT64_MAX >> 7);
+constexpr std::array<std::uint8_t, wire::kMaxVarintSize> kEmittingThreadBytes = {
+    wire::kEmittingThread % 256 | 0x80, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff};
+
+// For so few bytes, a call of memcpy costs more than the copy. It may read up to `limit`, and write
+// a block too many.
+std::uint8_t* copy_few(const std::uint8_t* begin, const std::uint8_t* end,
+                       const std::uint8_t* limit, std::uint8_t* out) {
+  if (limit - end < std::ptrdiff_t{kCopyBlock}) return std::copy(begin, end, out);
+  std::memcpy(out, begin, kCopyBlock);
+  if (end - begin > std::ptrdiff_t{kCopyBlock})
+    std::copy(begin + kCopyBlock, end, out + kCopyBlock);
+  return out + (end - begin);
+}
 
 bool is_final_field(const model::Slot& slot) {
   return !slot.pooled && is_final_as_emitted(*slot.type);
@@ -49,9 +68,11 @@ const std::uint8_t* ThreadFields::find_in(const std::uint8_t* record) const {
   format::Cursor fields(record + 1, record + record[0]);
   for (std::size_t left = place.integers_before; left > 0; --left) fields.varint();
   const std::uint8_t* const thread = fields.at();
-  const bool fits =
-      fields.varint() == wire::kEmittingThread && (!place.precedes_stack || fields.byte() == 0);
-  return fits && fields.ok() ? thread : nullptr;
+  const bool fits = fields.remaining() >= wire::kMaxVarintSize + (place.precedes_stack ? 1 : 0) &&
+                    fields.ok() &&
+                    std::memcmp(thread, kEmittingThreadBytes.data(), wire::kMaxVarintSize) == 0 &&
+                    (!place.precedes_stack || thread[wire::kMaxVarintSize] == 0);
+  return fits ? thread : nullptr;
 }
 
 [[gnu::flatten]] ThreadFields::Run ThreadFields::copy(const std::uint8_t* begin,
@@ -63,9 +84,9 @@ const std::uint8_t* ThreadFields::find_in(const std::uint8_t* record) const {
     const std::uint8_t* const thread = find_in(record);
     if (thread == nullptr) break;
     // The reserved key has the longest form of an integer, so the record cannot grow.
-    std::uint8_t* const start = out.room(kLargestShortRecord);
-    std::uint8_t* end = wire::put_varint(std::copy(record, thread, start), key);
-    end = std::copy(thread + wire::kMaxVarintSize, record + record[0], end);
+    std::uint8_t* const start = out.room(kLargestShortRecord + kCopyBlock);
+    std::uint8_t* end = wire::put_varint(copy_few(record, thread, limit, start), key);
+    end = copy_few(thread + wire::kMaxVarintSize, record + record[0], limit, end);
     *start = static_cast<std::uint8_t>(end - start);
     out.commit(end);
   }

@@ -28,6 +28,28 @@ inline std::span<const model::Slot> slots_for(const threads::SharedState& shared
   return &type == shared.cpu_sample && count + 1 == slots.size() ? slots.first(count) : slots;
 }
 
+/// Whether the value matches its field, and is one of those that most events consist of: a long, an
+/// int or the emitting thread.
+[[gnu::always_inline]] inline bool is_common(const model::Slot& slot,
+                                             const jfr_value& value) noexcept {
+  if (slot.array) return false;
+  if (slot.pooled) {
+    return value.kind == JFR_VALUE_THREAD && value.data == nullptr &&
+           slot.type->role == model::Role::thread;
+  }
+  const model::Kind kind = slot.type->kind;
+  // In this range an int has the same bytes as a long, whether it is signed or not.
+  return value.kind == JFR_VALUE_INTEGER &&
+         (kind == model::Kind::int64 ||
+          (kind == model::Kind::int32 && value.as.integer >= 0 && value.as.integer <= INT32_MAX));
+}
+
+/// What a common value is encoded as.
+inline std::uint64_t common_varint(const jfr_value& value) noexcept {
+  return value.kind == JFR_VALUE_INTEGER ? static_cast<std::uint64_t>(value.as.integer)
+                                         : wire::kEmittingThread;
+}
+
 /// Each function returns whether the value matches its field. A Pass has these members:
 ///   add(value)            Takes what is to be encoded, in order.
 ///   add_current_stack(u)  Takes the place of add() for the emitter's stack, with its ucontext.
@@ -44,32 +66,15 @@ class ValueWalk {
     if (count != slots.size() || (values == nullptr && count > 0) || depth > model::kMaxInlineDepth)
       return false;
     for (std::size_t i = 0; i < count; ++i) {
-      if (!add_if_common(slots[i], values[i]) && !field(slots[i], values[i], depth)) return false;
+      if (is_common(slots[i], values[i]))
+        pass_.add(common_varint(values[i]));
+      else if (!field(slots[i], values[i], depth))
+        return false;
     }
     return true;
   }
 
  private:
-  // Takes the commonest values without a call. It leaves all others to field().
-  [[gnu::always_inline]] bool add_if_common(const model::Slot& slot,
-                                            const jfr_value& value) noexcept {
-    if (slot.array) return false;
-    if (slot.pooled) {
-      const bool is_own_thread = value.kind == JFR_VALUE_THREAD && value.data == nullptr &&
-                                 slot.type->role == model::Role::thread;
-      if (is_own_thread) pass_.add(wire::kEmittingThread);
-      return is_own_thread;
-    }
-    const model::Kind kind = slot.type->kind;
-    // In this range an int has the same bytes as a long, whether it is signed or not.
-    const bool fits =
-        value.kind == JFR_VALUE_INTEGER &&
-        (kind == model::Kind::int64 ||
-         (kind == model::Kind::int32 && value.as.integer >= 0 && value.as.integer <= INT32_MAX));
-    if (fits) pass_.add(value.as.integer);
-    return fits;
-  }
-
   [[gnu::noinline]] bool field(const model::Slot& slot, const jfr_value& value,
                                std::size_t depth) noexcept {
     if (!slot.array) return element(slot, value, depth) || refuse(slot, SIZE_MAX, value);

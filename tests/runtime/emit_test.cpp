@@ -163,6 +163,43 @@ TEST(Emit, BlockingLosesNothingAndKeepsTheOrder) {
   EXPECT_EQ(all_losses(rig.recorder), 0U);
 }
 
+// Such events take short cuts in the emit and in the flusher, which depend on their sizes.
+TEST(Emit, IntegersOfAnySizeAroundTheOwnThreadKeepTheirValues) {
+  static constexpr auto kFields =
+      std::to_array<jfr_field>({{"a", "long", nullptr},
+                                {"b", "long", nullptr},
+                                {"eventThread", "java.lang.Thread", nullptr},
+                                {"c", "long", nullptr},
+                                {"d", "long", nullptr},
+                                {"e", "int", nullptr}});
+  const Rig rig("threadbuffersize=4k");
+  const jfr::Producer producer = must(rig.recorder.attach());
+  const jfr_thread_info thread{"os", 9, "main", 1, nullptr, false};
+  must(jfr_thread_describe(producer.handle(), &thread));
+  jfr_type type = 0;
+  must(jfr_declare(rig.recorder.handle(), "test.Sizes", nullptr, kFields.data(), kFields.size(),
+                   &type));
+  const auto number = [](std::int64_t bits) {
+    return static_cast<std::int64_t>(UINT64_MAX >> bits % 64);
+  };
+  constexpr std::int64_t kCount = 2000;
+  for (std::int64_t i = 0; i < kCount; ++i) {
+    const std::array values = {jfr_int(number(i)),        jfr_int(number(i / 3)),
+                               jfr_thread_value(nullptr), jfr_int(number(i / 5)),
+                               jfr_int(number(i / 7)),    jfr_int(i - 100)};
+    must(jfr_emit_blocking(producer.handle(), type, JFR_NOW, values.data(), values.size()));
+  }
+  std::int64_t i = 0;
+  for (const Json& event : rig.events("test.Sizes")) {
+    ASSERT_EQ(
+        Json::array({event["a"], event["b"], event["eventThread"]["javaName"], event["c"],
+                     event["d"], event["e"]}),
+        Json::array({number(i), number(i / 3), "main", number(i / 5), number(i / 7), i - 100}));
+    ++i;
+  }
+  EXPECT_EQ(i, kCount);
+}
+
 TEST(Emit, TimesAreThoseOfTheSystemsClock) {
   const Rig rig;
   const jfr::Producer producer = must(rig.recorder.attach());
@@ -173,7 +210,7 @@ TEST(Emit, TimesAreThoseOfTheSystemsClock) {
   const auto after = std::chrono::system_clock::now();
   EXPECT_GE(producer.now() - first, 49'900'000);
   const std::string time = rig.events("test.Tick").at(0)["startTime"];
-  const std::chrono::system_clock::time_point written(
+  const std::chrono::sys_time<std::chrono::nanoseconds> written(
       std::chrono::nanoseconds(std::stoll(output_of(rig.scratch, "date +%s%N -d " + time))));
   EXPECT_GT(written, before + std::chrono::milliseconds(45));
   EXPECT_LT(written, after + std::chrono::milliseconds(5));
