@@ -19,19 +19,23 @@ class Workshop {
   /// Splits a line at its spaces, turns each ~ into a space, and replaces these wherever they are:
   ///   {jfrdump} {jfr2json}     this build's
   ///   {jdk} {asprof}           the homes of JDK 25 and of async-profiler
+  ///   {first-release}          the jfrdump of release 0.1.0
   ///   {python}                 the interpreter that has DuckDB
   ///   {source} {build} {folder}   the checkout, this build, and the benchmark's folder
   ///   {large} {medium} {single} {javac}   recordings, which are made when first named
+  ///   {json} {schema}          the medium recording as JSON Lines, and its schema
   ///   {fleet}                  a folder with 50 recordings in "hosts", and all in one in "all.jfr"
   ///   {sources}                an argument for javac that gives it some seconds of work
   ///   {reader}                 the class path of ReadEvents
   Command command(const std::string& line);
   std::string expand(std::string text);
-  /// False if the line needs async-profiler and ASPROF_HOME is not set.
-  bool can_run(const std::string& line) const;
+  /// Says what to set if the line needs a peer that was not given, and is empty otherwise.
+  std::string missing_peer(const std::string& line) const;
+  bool can_run(const std::string& line) const { return missing_peer(line).empty(); }
 
  private:
   std::string make(const std::string& name);
+  void check_recording(const std::string& path);
 
   std::string folder_;
   std::map<std::string, std::string> words_;

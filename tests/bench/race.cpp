@@ -39,7 +39,7 @@ bool run_race(const std::string& name, const Race& race, Workshop& workshop) {
   const std::string line = fmt::format("{:<24} {:>8.4f}  {:<14}", name, median(our_times),
                                        floor_text(race, ours, workshop));
   if (!has_peer) {
-    fmt::print("{} no peer: set ASPROF_HOME to a build of async-profiler\n", line);
+    fmt::print("{} {}\n", line, workshop.missing_peer(race.peer));
     return true;
   }
   const bool met = median(ratios) >= race.target;

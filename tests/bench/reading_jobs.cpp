@@ -7,8 +7,9 @@ std::vector<Job> reading_jobs() {
   const std::string jfr = "{jdk}/bin/jfr ";
   const std::string jfrconv = "env JAVA_HOME={jdk} {asprof}/bin/jfrconv ";
   const std::string collapsed = "{jfrdump} convert --format collapsed ";
-  const std::string copy = "{folder}/scrubbed.jfr";
+  const std::string copy = "{folder}/copy.jfr";
   const std::string scrub = "scrub --exclude-events jdk.JavaMonitorEnter {large} " + copy;
+  const std::string encode = " encode --schema {schema} {json} -o " + copy;
   const auto view = [&](const std::string& name, int pairs) {
     return race("view-" + name, {.ours = "{jfrdump} view " + name + " {large}",
                                  .peer = jfr + "view " + name + " {large}",
@@ -19,8 +20,8 @@ std::vector<Job> reading_jobs() {
   return {
       race("summary", {"{jfrdump} summary {large}", jfr + "summary {large}", 15, Floor::hop, 11}),
       race("validate", {"{jfrdump} validate {large}",
-                        "{jdk}/bin/java -cp {reader} ReadEvents {large}", 15, Floor::decode}),
-      race("scrub", {"{jfrdump} " + scrub, jfr + scrub, 15, Floor::decode, 5, copy}),
+                        "{jdk}/bin/java -cp {reader} ReadEvents {large}", 25, Floor::decode}),
+      race("scrub", {"{jfrdump} " + scrub, jfr + scrub, 25, Floor::decode, 5, copy}),
       race("print", {"{jfrdump} print {medium}", jfr + "print {medium}", 25, Floor::copy}),
       race("print-json",
            {"{jfrdump} print --json {medium}", jfr + "print --json {medium}", 25, Floor::copy}),
@@ -32,7 +33,7 @@ std::vector<Job> reading_jobs() {
                          .target = 30,
                          .max_megabytes = 150}),
       race("top-javac",
-           {"{jfrdump} top {javac}", jfr + "view hot-methods {javac}", 0, Floor::decode}),
+           {"{jfrdump} top {javac}", jfr + "view hot-methods {javac}", 25, Floor::decode}),
       view("gc", 5),
       view("allocation-by-site", 3),
       view("all-views", 3),
@@ -53,9 +54,10 @@ std::vector<Job> reading_jobs() {
       race("convert",
            {collapsed + "{large}", jfrconv + "-o collapsed {large} /dev/null", 10, Floor::skip}),
       race("convert-javac",
-           {collapsed + "{javac}", jfrconv + "-o collapsed {javac} /dev/null", 0, Floor::decode}),
+           {collapsed + "{javac}", jfrconv + "-o collapsed {javac} /dev/null", 15, Floor::decode}),
       race("flame",
            {"{jfrdump} flame {large} -o -", jfrconv + "-o html {large} /dev/null", 0, Floor::skip}),
+      race("encode", {"{jfrdump}" + encode, "{first-release}" + encode, 4, Floor::none, 3, copy}),
   };
 }
 

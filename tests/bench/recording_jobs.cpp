@@ -155,7 +155,6 @@ bool request_job(Workshop& workshop) {
   return met;
 }
 
-// The time is that of the whole request, with native frames.
 // The times of the walks that the command's walk timer prints, in microseconds and sorted.
 std::vector<double> time_walks(Workshop& workshop, const std::string& line) {
   const std::string printed = workshop.expand("{folder}/walks.txt");
@@ -168,6 +167,7 @@ std::vector<double> time_walks(Workshop& workshop, const std::string& line) {
   return micros;
 }
 
+// The time is that of the whole request, with native frames.
 bool walk_job(Workshop& workshop) {
   constexpr double kTargetMicros = 15;
   const auto javac = [](const std::string& profiler, const std::string& timer_option) {
@@ -227,7 +227,7 @@ bool slowdown_job(Workshop& workshop) {
     fmt::print("javac under cpu={}: {:+.1f}%; {}\n", which == 1 ? "10ms" : "1ms", slowdown(which),
                workshop.can_run(peer) ? fmt::format("async-profiler: {:+.1f}%; {}",
                                                     slowdown(which + 1), verdict(no_worse))
-                                      : "no peer: set ASPROF_HOME to a build of async-profiler");
+                                      : workshop.missing_peer(peer));
     met &= no_worse;
   }
   return met;

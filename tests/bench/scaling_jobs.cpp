@@ -14,7 +14,12 @@ namespace {
 constexpr double kMaxMegabytes = 150;
 constexpr double kMaxMemoryGrowth = 1.2;
 constexpr double kMaxTimeGrowth = 12;
-constexpr double kMinBusyCores = 1.5;
+
+struct Demands {
+  double busy_cores = 1.5;
+  // A slow job takes ten times the input only once: compressed, which needs the most memory.
+  bool slow = false;
+};
 
 // The large input compressed, and both ten times over. They go when the benchmark ends.
 class Copies {
@@ -64,9 +69,8 @@ Cost median_cost(const Command& command, int runs) {
   return costs[costs.size() / 2];
 }
 
-// A slow job takes ten times the input only once: compressed, which needs the most memory.
-bool measure_scaling(const std::string& name, const Command& command, bool slow, Copies& copies,
-                     Workshop& workshop) {
+bool measure_scaling(const std::string& name, const Command& command, Demands demands,
+                     Copies& copies, Workshop& workshop) {
   const auto cost = [&](const std::string& way, bool tenfold) {
     const std::string input = copies.path(workshop, way == "zstd", tenfold);
     const bool piped = way == "piped";
@@ -80,21 +84,23 @@ bool measure_scaling(const std::string& name, const Command& command, bool slow,
     const Cost once = cost(way, false);
     met &= once.private_megabytes < kMaxMegabytes;
     line += fmt::format(" {:>6.1f}", once.private_megabytes);
-    if (slow && way != "zstd") {
+    if (demands.slow && way != "zstd") {
       line += fmt::format(" {:>6} ", "-");
       continue;
     }
     const Cost tenfold = cost(way, true);
-    met &= tenfold.private_megabytes <= kMaxMemoryGrowth * once.private_megabytes;
+    met &= tenfold.private_megabytes <= kMaxMemoryGrowth * once.private_megabytes &&
+           tenfold.private_megabytes < kMaxMegabytes;
     line += fmt::format(" {:>6.1f} ", tenfold.private_megabytes);
     if (way == "zstd") growth = tenfold.seconds / once.seconds;
   }
-  const Cost single = median_cost(with_input(command, workshop.expand("{single}")), slow ? 1 : 9);
+  const Cost single =
+      median_cost(with_input(command, workshop.expand("{single}")), demands.slow ? 1 : 9);
   // Starting the program is a good part of a quick job, and none of its work on the chunk.
   const Cost start = median_cost({command[0], "--version"}, 9);
   const double busy = (single.cpu_seconds - start.cpu_seconds) / (single.seconds - start.seconds);
   met &= growth <= kMaxTimeGrowth &&
-         (busy >= kMinBusyCores || std::thread::hardware_concurrency() < 2);
+         (busy >= demands.busy_cores || std::thread::hardware_concurrency() < 2);
   fmt::print("{} {:>8.1f}x {:>10.2f}  {}\n", line, growth, busy, met ? "met" : "MISSED");
   return met;
 }
@@ -108,19 +114,19 @@ std::vector<Job> scaling_jobs() {
       "{:<16} {:>6} {:>6}  {:>6} {:>6}  {:>6} {:>6}  {:>9} {:>10}",
       "Job", "Plain", "x10", "zstd", "x10", "Piped", "x10", "Time x10", "One chunk");
   const auto copies = std::make_shared<Copies>();
-  const auto scaling = [&](const std::string& name, const std::string& line, bool slow = false) {
+  const auto scaling = [&](const std::string& name, const std::string& line, Demands demands = {}) {
     return Job{name, heading, [=](Workshop& workshop) {
-                 return measure_scaling(name, workshop.command(line), slow, *copies, workshop);
+                 return measure_scaling(name, workshop.command(line), demands, *copies, workshop);
                }};
   };
   return {
-      scaling("scale-summary", "{jfrdump} summary INPUT"),
+      scaling("scale-summary", "{jfrdump} summary INPUT", {.busy_cores = 1.7}),
       scaling("scale-validate", "{jfrdump} validate INPUT"),
       scaling("scale-scrub", "{jfrdump} scrub --exclude-events jdk.JavaMonitorEnter INPUT -"),
-      scaling("scale-print", "{jfrdump} print INPUT", true),
-      scaling("scale-json", "{jfr2json} --lines --stack-depth 1 INPUT", true),
-      scaling("scale-top", "{jfrdump} top INPUT"),
-      scaling("scale-convert", "{jfrdump} convert --format collapsed INPUT"),
+      scaling("scale-print", "{jfrdump} print INPUT", {.slow = true}),
+      scaling("scale-json", "{jfr2json} --lines --stack-depth 1 INPUT", {.slow = true}),
+      scaling("scale-top", "{jfrdump} top INPUT", {.busy_cores = 1.7}),
+      scaling("scale-convert", "{jfrdump} convert --format collapsed INPUT", {.busy_cores = 1.7}),
   };
 }
 

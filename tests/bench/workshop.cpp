@@ -3,8 +3,11 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 #include <sstream>
 #include <stdexcept>
+
+#include <jfr/reader.hpp>
 
 #include "bench/bench.hpp"
 #include "support/jdks.hpp"
@@ -18,7 +21,7 @@ namespace fs = std::filesystem;
 struct Recipe {
   std::string file;
   std::string program;  // in tests/bench
-  std::string line;
+  std::string line;     // without FILE, the file is what it prints
 };
 
 const Recipe& recipe_for(const std::string& name) {
@@ -27,6 +30,8 @@ const Recipe& recipe_for(const std::string& name) {
       {"large", {"large.jfr", "Workload.java", "{jdk}/bin/java PROGRAM large FILE"}},
       {"medium", {"medium.jfr", "Workload.java", one_chunk + "PROGRAM medium FILE"}},
       {"single", {"single.jfr", "Workload.java", one_chunk + "PROGRAM single FILE"}},
+      {"json", {"medium.jsonl", "Workload.java", "{jfr2json} --lines {medium}"}},
+      {"schema", {"schema.json", "Workload.java", "{jfrdump} metadata --schema {medium}"}},
       {"fleet", {"fleet", "Workload.java", "{jdk}/bin/java PROGRAM fleet FILE"}},
       {"sources", {"sources.txt", "Sources.java", "{jdk}/bin/java PROGRAM FILE 300"}},
       {"few", {"few.txt", "Sources.java", "{jdk}/bin/java PROGRAM FILE 30"}},
@@ -63,10 +68,41 @@ Workshop::Workshop(const std::string& folder) : folder_(fs::absolute(folder)) {
   // A release has its programs at the top, and a checkout has them in "build".
   if (const std::string home = test::environment("ASPROF_HOME"); !home.empty())
     words_["asprof"] = fs::exists(home + "/build/bin") ? home + "/build" : home;
+  if (const std::string program = test::environment("JFRDUMP_0_1_0"); !program.empty())
+    words_["first-release"] = program;
 }
 
-bool Workshop::can_run(const std::string& line) const {
-  return words_.contains("asprof") || line.find("{asprof}") == std::string::npos;
+std::string Workshop::missing_peer(const std::string& line) const {
+  const auto lacks = [&](const std::string& name) {
+    return !words_.contains(name) && line.find("{" + name + "}") != std::string::npos;
+  };
+  if (lacks("asprof")) return "no peer: set ASPROF_HOME to a build of async-profiler";
+  if (lacks("first-release")) return "no peer: set JFRDUMP_0_1_0 to the jfrdump of that release";
+  return "";
+}
+
+// A repeated chunk would be counted once, and a chunk that we passed over would cost us no time.
+void Workshop::check_recording(const std::string& path) {
+  jfr::Result<jfr::Recording> recording = jfr::Recording::open(path);
+  if (!recording) throw std::runtime_error(recording.error().message);
+  std::set<jfr::Instant> starts;
+  for (const jfr::ChunkInfo& chunk : recording->chunks()) {
+    if (!starts.insert(chunk.span.start).second)
+      throw std::runtime_error(path + " has two chunks that start at the same time");
+  }
+  std::int64_t ours = 0;
+  for ([[maybe_unused]] const jfr::Event& event : recording->events()) ++ours;
+  Command counter = command("{jdk}/bin/java -cp {reader} ReadEvents");
+  counter.push_back(path);
+  const std::string printed = folder_ + "/count.txt";
+  run(counter, {.output = printed});
+  const std::int64_t theirs = std::stoll(test::read_file(printed));
+  if (ours != theirs || ours == 0) {
+    throw std::runtime_error(
+        fmt::format("{} has {} events for libjfr and {} for the JDK", path, ours, theirs));
+  }
+  fmt::print("({} has {:.1f} MB, {} chunks and {} events)\n", fs::path(path).filename().string(),
+             static_cast<double>(fs::file_size(path)) / 1e6, starts.size(), ours);
 }
 
 std::string Workshop::make(const std::string& name) {
@@ -78,13 +114,16 @@ std::string Workshop::make(const std::string& name) {
     const std::string unfinished = folder_ + "/new-" + recipe.file;
     replace_in(maker, "PROGRAM", program);
     replace_in(maker, "FILE", unfinished);
-    run(maker);
+    run(maker,
+        {.output = recipe.line.find("FILE") == std::string::npos ? unfinished : "/dev/null"});
     fs::remove_all(path);
     fs::rename(unfinished, path);
   }
   if (path.ends_with(".txt")) return "@" + path;
-  if (fs::is_directory(path)) return path;
-  fmt::print("({} has {:.1f} MB)\n", recipe.file, static_cast<double>(fs::file_size(path)) / 1e6);
+  if (name == "fleet") check_recording(path + "/all.jfr");
+  if (path.ends_with(".jfr")) check_recording(path);
+  if (name == "json")
+    fmt::print("({} has {:.1f} MB)\n", recipe.file, static_cast<double>(fs::file_size(path)) / 1e6);
   return path;
 }
 
