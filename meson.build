@@ -20,6 +20,10 @@ add_project_arguments(
   language: 'cpp', native: false,
 )
 
+# The recorder, and all that stands on it, needs Linux.
+has_recorder = host_machine.system() == 'linux'
+has_native = get_option('native').require(has_recorder, error_message: 'it needs Linux').allowed()
+
 public_includes = include_directories('libjfr/include')
 library_includes = include_directories('libjfr')
 tool_includes = include_directories('tools')
@@ -49,7 +53,7 @@ if jdk_include != ''
   subdir('java')
   subdir('tools/agent')
 endif
-if get_option('native').allowed() and get_option('b_sanitize') == 'none'
+if has_native and get_option('b_sanitize') == 'none'
   subdir('tools/preload')
 endif
 if get_option('tools').allowed()
@@ -59,9 +63,9 @@ if get_option('tools').allowed()
   if get_option('b_sanitize') == 'none' and not meson.is_cross_build()
     subdir('python')
   endif
-  if not meson.is_subproject()
+  if has_recorder and not meson.is_subproject()
     subdir('tests')
   endif
-elif not meson.is_subproject()
+elif has_recorder and not meson.is_subproject()
   subdir('tests/runtime')
 endif

@@ -23,22 +23,27 @@ shared_options = {
 # ---- jfr: the writer and the recorder ----
 
 threads = dependency('threads')
-# The timers are in a library of their own before glibc 2.34.
-jfr_needs = [threads, dependency('libzstd'), dependency('pugixml', static: true),
-             cpp.find_library('rt', required: false), dependency('dl', required: false)]
-# The agent and the preload library are copied into other people's containers, so they need only
-# libc; a JVM may also have loaded an older C++ library. A static zstd is linked before the
-# shared one, which the linker then drops.
-guest_needs = dependency('libzstd', static: true)
-guest_link_args = cpp.get_supported_link_arguments(
-  '-Wl,-z,now', '-Wl,-z,nodelete', '-Wl,-Bsymbolic', '-static-libstdc++', '-static-libgcc')
+jfr_needs = [threads, dependency('libzstd')]
+jfr_sources = compression_sources + write_sources + last_error_sources
+if has_recorder
+  # The timers are in a library of their own before glibc 2.34.
+  jfr_needs += [dependency('pugixml', static: true), cpp.find_library('rt', required: false),
+                dependency('dl', required: false)]
+  jfr_sources += os_sources + recorder_sources + sampling_sources + unwind_sources
+  # The agent and the preload library are copied into other people's containers, so they need only
+  # libc; a JVM may also have loaded an older C++ library. A static zstd is linked before the
+  # shared one, which the linker then drops.
+  guest_needs = dependency('libzstd', static: true)
+  guest_link_args = cpp.get_supported_link_arguments(
+    '-Wl,-z,now', '-Wl,-z,nodelete', '-Wl,-Bsymbolic', '-static-libstdc++', '-static-libgcc')
+  install_headers('include/jfr/recorder.hpp', 'include/jfr/walker.h', subdir: 'jfr')
+endif
 builtin_source = custom_target(
   output: 'builtin_schema.cpp',
   command: [jfrgen, '--builtin', 'source', '-o', '@OUTPUT@'],
 )
 jfr_static = static_library(
-  'jfr', compression_sources, os_sources, write_sources, recorder_sources, sampling_sources,
-  unwind_sources, builtin_source, jdk_header,
+  'jfr', jfr_sources, builtin_source, jdk_header,
   objects: base_objects.extract_all_objects(recursive: false),
   dependencies: jfr_needs,
   kwargs: static_options,
@@ -62,7 +67,7 @@ meson.override_dependency('jfr', jfr_dep)
 
 # ---- jfr-native: stacks of native programs ----
 
-if get_option('native').allowed()
+if has_native
   jfr_native_static = static_library(
     'jfr-native', native_sources, jdk_header,
     kwargs: static_options,
@@ -83,8 +88,8 @@ endif
 # ---- jfr-jvm: stacks of HotSpot ----
 
 # Any JDK's headers will do: what it builds runs on 8 and later.
-jdk_homes = [get_option('jdk')]
-if get_option('jdk') == '' and not meson.is_cross_build()
+jdk_homes = has_recorder ? [get_option('jdk')] : []
+if has_recorder and get_option('jdk') == '' and not meson.is_cross_build()
   javac = find_program('javac', required: false, native: true)
   jdk_homes = run_command(
     'sh', '-c', 'echo "$JAVA_HOME"; readlink -f "$0" | sed s,/bin/javac$,,',
@@ -98,7 +103,8 @@ foreach home : jdk_homes
   endif
 endforeach
 if jdk_include == ''
-  assert(get_option('jdk') in ['', 'none'], 'The jdk option names no folder with include/jvmti.h')
+  assert(get_option('jdk') in ['', 'none'],
+         'The jdk option needs Linux, and a folder with include/jvmti.h')
   message('No JDK: jfr-jvm and the agent are left out')
 else
   jdk_headers = declare_dependency(compile_args: [

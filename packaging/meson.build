@@ -7,8 +7,8 @@ self_contained = [
   '-Wl,--exclude-libs,ALL,-z,now,-z,nodelete',
 ]
 foreach name, is_built : {
-  'jfr': true,
-  'jfr-native': get_option('native').allowed(),
+  'jfr': has_recorder,
+  'jfr-native': has_native,
   'jfr-jvm': jdk_include != '',
 }
   if is_built

@@ -79,7 +79,8 @@ Result<PartDescription> PartDescription::decode(base::Bytes bytes) {
                       "these bytes do not describe a part that libjfr " JFR_VERSION " has made"};
   if (!base::as_text(bytes).starts_with(kPartHeading)) return refusal;
   try {
-    return nlohmann::json::from_cbor(bytes.subspan(kPartHeading.size())).get<PartDescription>();
+    return nlohmann::json::from_cbor(base::as_text(bytes).substr(kPartHeading.size()))
+        .get<PartDescription>();
   } catch (const nlohmann::json::exception&) {
     return refusal;
   }

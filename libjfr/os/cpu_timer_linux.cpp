@@ -14,6 +14,11 @@
 #include "base/quantities.hpp"
 #include "os/cpu_timer.hpp"
 
+// The manual page has this name, and so has musl, but not every glibc.
+#ifndef sigev_notify_thread_id
+#define sigev_notify_thread_id _sigev_un._tid  // NOLINT(readability-identifier-naming)
+#endif
+
 namespace jfr::detail::os {
 namespace {
 
@@ -102,7 +107,7 @@ bool TickTimer::start(std::int32_t thread_id, std::int64_t first, std::int64_t p
   event.sigev_notify = SIGEV_THREAD_ID;
   event.sigev_signo = signal;
   event.sigev_value.sival_int = kTickMark;
-  event._sigev_un._tid = thread_id;
+  event.sigev_notify_thread_id = thread_id;
   timer_t timer{};
   if (::timer_create(clock_of(thread_id, ThreadClock::exact), &event, &timer) != 0) return false;
   timer_ = timer;

@@ -12,7 +12,6 @@ recorder_sources = files(
   'emit_values.cpp',
   'event_consumers.cpp',
   'event_types.cpp',
-  'failure.cpp',
   'flusher.cpp',
   'invalid_values.cpp',
   'journal.cpp',
@@ -30,4 +29,6 @@ recorder_sources = files(
   'threads/thread_list.cpp',
   'value_symbols.c',
 )
+# Kept apart, since the C functions that read need it on systems without the recorder too.
+last_error_sources = files('failure.cpp')
 subdir('config')

@@ -6,7 +6,7 @@ programs = [executable('library', '0.1.0/library.cpp', jdk_header,
                        override_options: ['optimization=0'], build_by_default: false)]
 present = []
 foreach age, headers : {'old': include_directories('0.1.0/include'), 'new': public_includes}
-  if get_option('native').allowed()
+  if has_native
     present += '-DJFR_HAS_NATIVE'
     programs += executable('recorder-' + age, '0.1.0/recorder.c', include_directories: headers,
                            link_with: [jfr_native_shared, jfr_shared], build_by_default: false)

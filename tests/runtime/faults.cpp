@@ -56,6 +56,14 @@ void lock_as_on_nfs(bool as_on_nfs) { locks_are_as_on_nfs = as_on_nfs; }
 
 void linger_in_delete(bool linger) { lingers_in_delete = linger; }
 
+// With 64-bit offsets, glibc's headers give these two functions other names.
+#ifndef __GLIBC__
+#define __real_pwrite64 __real_pwrite
+#define __wrap_pwrite64 __wrap_pwrite
+#define __real_open64 __real_open
+#define __wrap_open64 __wrap_open
+#endif
+
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
 extern "C" {
 

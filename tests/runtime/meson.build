@@ -58,7 +58,7 @@ programs += shared_module('second-guard', 'second_guard.cpp', dependencies: jfr_
                           include_directories: library_includes, build_by_default: false,
                           link_args: ['-Wl,--exclude-libs,ALL', '-Wl,-z,nodelete'])
 
-if get_option('native').allowed()
+if has_native
   sources += files('cpu_time_test.cpp', 'native_test.cpp', 'own_stack_test.cpp')
   needs += jfr_native_dep
   helpers += static_library('no-frame-pointers', 'no_frame_pointers.c', build_by_default: false,
@@ -86,8 +86,9 @@ if get_option('b_sanitize') == 'none' and not meson.is_cross_build()
 endif
 
 wrapped = []
-foreach name : ['_ZdlPvm', '_Znwm', 'flock', 'mkdir', 'open64', 'pthread_create', 'pwrite64',
-                'rename', 'timer_create']
+large = cpp.get_define('__GLIBC__', prefix: '#include <features.h>') == '' ? '' : '64'
+foreach name : ['_ZdlPvm', '_Znwm', 'flock', 'mkdir', 'open' + large, 'pthread_create',
+                'pwrite' + large, 'rename', 'timer_create']
   wrapped += '-Wl,--wrap=' + name
 endforeach
 program = executable(

@@ -2,6 +2,7 @@
 
 #include <malloc.h>
 
+#include <cstring>
 #include <ctime>
 #include <filesystem>
 #include <fstream>
@@ -124,8 +125,14 @@ std::vector<std::string> threads_named(const std::string& name) {
 std::size_t heap_in_use() {
   if (__sanitizer_get_current_allocated_bytes != nullptr)
     return __sanitizer_get_current_allocated_bytes();
+#ifdef __GLIBC__
   const auto heap = ::mallinfo2();
   return heap.uordblks + heap.hblkhd;
+#else
+  // musl does not tell, but it soon unmaps what is freed.
+  const std::string status = read_file("/proc/self/status");
+  return 1024 * std::stoul(status.substr(status.find("VmData:") + std::strlen("VmData:")));
+#endif
 }
 
 double sampled_millis(const std::vector<Json>& samples) {

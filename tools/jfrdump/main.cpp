@@ -15,9 +15,12 @@ int main(int argc, char** argv) {
     return cli::run(
         program,
         {summary_command(), print_command(), metadata_command(), inspect_command(), tail_command(),
-         record_command(), report_command(), view_command(), top_command(), flame_command(),
-         convert_command(), encode_command(), validate_command(), repair_command(), scrub_command(),
-         merge_command(), assemble_command(), disassemble_command()},
+#ifdef __linux__
+         record_command(),
+#endif
+         report_command(), view_command(), top_command(), flame_command(), convert_command(),
+         encode_command(), validate_command(), repair_command(), scrub_command(), merge_command(),
+         assemble_command(), disassemble_command()},
         {argv + 1, argv + argc});
   });
 }

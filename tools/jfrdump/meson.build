@@ -1,3 +1,11 @@
+record_sources = files(
+  'record.cpp',
+  'record/attach.cpp',
+  'record/command.cpp',
+  'record/jvm_process.cpp',
+  'record/running_jvm.cpp',
+  'record/surroundings.cpp',
+)
 jfrdump = executable(
   'jfrdump',
   'assemble.cpp',
@@ -10,12 +18,6 @@ jfrdump = executable(
   'merge.cpp',
   'metadata.cpp',
   'print.cpp',
-  'record.cpp',
-  'record/attach.cpp',
-  'record/command.cpp',
-  'record/jvm_process.cpp',
-  'record/running_jvm.cpp',
-  'record/surroundings.cpp',
   'repair.cpp',
   'report.cpp',
   'scrub.cpp',
@@ -24,6 +26,7 @@ jfrdump = executable(
   'top.cpp',
   'validate.cpp',
   'view.cpp',
+  has_recorder ? record_sources : [],
   # `record` finds the agent from its own place, so that an installation can be moved.
   cpp_args: [
     '-DJFR_BINDIR="@0@"'.format(get_option('prefix') / get_option('bindir')),

@@ -108,7 +108,7 @@ void detach_this_thread() { jfr_thread_detach(std::exchange(own_handle, nullptr)
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's are reserved
 
 extern "C" int pthread_create(pthread_t* thread, const pthread_attr_t* attributes,
-                              void* (*body)(void*), void* argument) noexcept {
+                              void* (*body)(void*), void* argument) {
   auto* const create = preload::next_pthread_create.get();
   auto* const start = preload::is_followed && preload::is_recorded_process()
                           ? new (std::nothrow) preload::Start{body, argument}
@@ -122,11 +122,11 @@ extern "C" int pthread_create(pthread_t* thread, const pthread_attr_t* attribute
   return failure;
 }
 
-extern "C" int pthread_sigmask(int how, const sigset_t* mask, sigset_t* before) noexcept {
+extern "C" int pthread_sigmask(int how, const sigset_t* mask, sigset_t* before) {
   return preload::change_mask(preload::next_pthread_sigmask.get(), how, mask, before);
 }
 
-extern "C" int sigprocmask(int how, const sigset_t* mask, sigset_t* before) noexcept {
+extern "C" int sigprocmask(int how, const sigset_t* mask, sigset_t* before) {
   return preload::change_mask(preload::next_sigprocmask.get(), how, mask, before);
 }
 

@@ -5,5 +5,4 @@ jdk_header = custom_target(
   install_dir: get_option('includedir') / 'jfr',
 )
 install_headers('api.hpp', 'carry.hpp', 'datum.hpp', 'encoding.hpp', 'model.hpp', 'recorder.h',
-                'recorder.hpp', 'result.hpp', 'stack.hpp', 'version.h', 'walker.h', 'writer.hpp',
-                subdir: 'jfr')
+                'result.hpp', 'stack.hpp', 'version.h', 'writer.hpp', subdir: 'jfr')
