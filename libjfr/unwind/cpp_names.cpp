@@ -45,6 +45,9 @@ std::size_t after_template_arguments(std::string_view text, std::size_t at) {
       if (next != std::string_view::npos && text[next] == '(' && text[at] == '<') at = next;
     } else if (const std::size_t length = operator_length(text, at); length > 0) {
       at += length;
+    } else if (const std::string_view rest = text.substr(at);
+               rest.starts_with(" < ") || rest.starts_with(" <= ") || rest.starts_with(" << ")) {
+      at += 3;  // LLVM's library writes those signs between spaces instead.
     } else {
       if (text[at] == '<') ++open;
       if (text[at++] == '>' && --open == 0) return at;

@@ -91,6 +91,7 @@ TEST_P(Period, GivesShortThreadsTheirShare) {
 }
 
 TEST_P(Period, ChargesKernelTimeToItsCallerAlsoWithoutPrivileges) {
+  JFR_NEEDS_LIBC_TABLES();
   in_child([] {
     constexpr uid_t kNobody = 65534;
     const SampledRig rig(GetParam());
@@ -109,6 +110,7 @@ TEST_P(Period, ChargesKernelTimeToItsCallerAlsoWithoutPrivileges) {
 }
 
 TEST_P(Period, ChargesALongSystemCallWithAllOfItsTime) {
+  JFR_NEEDS_LIBC_TABLES();
   const SampledRig rig(GetParam());
   const jfr::Producer producer = must(rig.recorder.attach());
   double used = 0;

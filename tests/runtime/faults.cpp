@@ -11,6 +11,7 @@
 #include <cstddef>
 #include <cstring>
 #include <ctime>
+#include <mutex>
 #include <new>
 
 #include "runtime/rig.hpp"
@@ -23,6 +24,8 @@ std::atomic<int> calls_to_go = -1;
 std::atomic<bool> fault_reached;
 std::atomic<bool> disk_just_filled;
 std::atomic<bool> writes_stall;
+// Unlike libc++'s wait for an atomic, a wait for this lock never wakes the thread.
+std::mutex write_gate;
 std::atomic<bool> locks_are_as_on_nfs;
 thread_local bool lingers_in_delete = false;
 
@@ -49,7 +52,10 @@ bool was_injected() {
 
 void stall_writes(bool stalled) {
   writes_stall = stalled;
-  writes_stall.notify_all();
+  if (stalled)
+    write_gate.lock();
+  else
+    write_gate.unlock();
 }
 
 void lock_as_on_nfs(bool as_on_nfs) { locks_are_as_on_nfs = as_on_nfs; }
@@ -69,7 +75,9 @@ extern "C" {
 
 ssize_t __real_pwrite64(int file, const void* data, std::size_t size, off_t offset);
 ssize_t __wrap_pwrite64(int file, const void* data, std::size_t size, off_t offset) {
-  writes_stall.wait(true);
+  if (writes_stall) {
+    const std::lock_guard wait(write_gate);
+  }
   if (disk_just_filled.exchange(false)) return errno = ENOSPC, -1;
   if (strikes(Fault::system, EIO)) return -1;
   if (!strikes(Fault::write, ENOSPC)) return __real_pwrite64(file, data, size, offset);

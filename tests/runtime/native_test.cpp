@@ -43,7 +43,7 @@ TEST(Native, NamesLocalFunctionsFromTheCallerOutwards) {
   EXPECT_EQ(methods[1], methods[0]);
   EXPECT_THAT(methods[2], EndsWith("::operator()"));
   EXPECT_EQ(events[0]["stackTrace"]["frames"][0]["class"], "runtime-tests");
-  EXPECT_EQ(events[0]["stackTrace"]["truncated"], false);
+  EXPECT_EQ(events[0]["stackTrace"]["truncated"], !kLibcHasUnwindTables);
   EXPECT_EQ(methods_of(events.at(1)).size(), 20U);
   EXPECT_EQ(events[1]["stackTrace"]["truncated"], true);
 }
@@ -54,6 +54,7 @@ std::atomic<bool> may_resume;
 void be_suspended() { static_cast<void>(std::raise(SIGURG)); }
 
 TEST(Native, WalksAnotherThreadOnlyWithItsContext) {
+  JFR_NEEDS_LIBC_TABLES();
   const NativeRig rig;
   suspended_context = nullptr;
   may_resume = false;
@@ -105,6 +106,7 @@ TEST(Native, WildRegistersAndCodeWithoutFramePointersDoNoHarm) {
 bool is_truncated(const Json& event) { return event["stackTrace"]["truncated"] == true; }
 
 TEST(Native, ALibraryThatIsLoadedLaterIsPickedUp) {
+  JFR_NEEDS_LIBC_TABLES();
   for (const bool has_frame_pointers : {false, true}) {
     const NativeRig rig;
     const jfr::Producer producer = must(rig.recorder.attach());
@@ -137,6 +139,7 @@ TEST(Native, AStackThatDoesNotReachItsRootIsFlagged) {
 }
 
 TEST(Native, SamplesAreWholeWithoutFramePointersWhileLibrariesComeAndGo) {
+  JFR_NEEDS_LIBC_TABLES();
   const NativeRig rig(std::string(kRequestsOn) + ",wall=2ms");
   const jfr::Producer producer = must(rig.recorder.attach());
   std::atomic<bool> done = false;
@@ -166,6 +169,7 @@ TEST(Native, SamplesAreWholeWithoutFramePointersWhileLibrariesComeAndGo) {
 }
 
 TEST(Native, TheExampleFindsItsSplit) {
+  JFR_NEEDS_LIBC_TABLES();
   JFR_NEEDS_JDK(jdk, 25);
   const Scratch scratch;
   output_of(scratch, environment("JFR_EXE_WRAPPER") + " " +

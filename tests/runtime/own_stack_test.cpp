@@ -59,7 +59,7 @@ TEST(OwnStack, ABurstLosesNothingInBlockingMode) {
       Json::parse(output_of(rig.scratch, "jfrdump top --json --events Call r.jfr"));
   EXPECT_EQ(profile["samples"], 2000);
   EXPECT_EQ(profile["weight"], 2000 * 1999 / 2);
-  EXPECT_EQ(profile["truncated"], 0);
+  EXPECT_EQ(profile["truncated"], kLibcHasUnwindTables ? 0 : 2000);
   EXPECT_THAT(profile["rows"][0]["name"], HasSubstr(kEmitAtDepth));
   EXPECT_EQ(profile["rows"][0]["selfSamples"], 2000);
 }
@@ -70,7 +70,7 @@ TEST(OwnStack, TwoThousandFramesFit) {
   const Json event = rig.events("test.Call").at(0);
   EXPECT_EQ(std::ranges::count(methods_of(event), kEmitAtDepth), 2000);
   EXPECT_EQ(methods_of(event).at(0), kEmitAtDepth);
-  EXPECT_EQ(event["stackTrace"]["truncated"], false);
+  EXPECT_EQ(event["stackTrace"]["truncated"], !kLibcHasUnwindTables);
   EXPECT_EQ(event["eventThread"]["osThreadId"], ::gettid());
 }
 
@@ -99,6 +99,7 @@ jfr::EventType<fixture::Rich> rich_in_handler;
 void be_interrupted() { static_cast<void>(std::raise(SIGURG)); }
 
 TEST(OwnStack, InAHandlerStartsAtTheInterruptedCodeOrAtTheEmit) {
+  JFR_NEEDS_LIBC_TABLES();
   const CallRig rig;
   rig_in_handler = &rig;
   rich_in_handler = must(rig.recorder.declare<fixture::Rich>());
@@ -215,6 +216,7 @@ TEST(Context, IsTheUserDataOfSamplesWhicheverHandleSetsIt) {
 }
 
 TEST(AllThreads, AreSampledWithoutAttaching) {
+  JFR_NEEDS_LIBC_TABLES();
   const Rig rig("cpu=5ms");
   EXPECT_EQ(jfr_native_sample_all_threads(rig.recorder.handle()), JFR_INVALID_ARGUMENT);
   must(jfr_native_install(rig.recorder.handle()));

@@ -2,7 +2,7 @@
 
 #include <malloc.h>
 
-#include <cstring>
+#include <cstdlib>
 #include <ctime>
 #include <filesystem>
 #include <fstream>
@@ -10,6 +10,28 @@
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
 extern "C" [[gnu::weak]] std::size_t __sanitizer_get_current_allocated_bytes();
+
+// musl does not tell how much memory is in use, so it is counted here.
+#ifndef __GLIBC__
+static std::atomic<std::size_t> allocated_bytes;
+
+void* operator new(std::size_t size, std::align_val_t alignment) {
+  void* const memory = ::memalign(static_cast<std::size_t>(alignment), size);
+  if (memory == nullptr) throw std::bad_alloc();
+  allocated_bytes += ::malloc_usable_size(memory);
+  return memory;
+}
+void* operator new(std::size_t size) {
+  return operator new(size, std::align_val_t{__STDCPP_DEFAULT_NEW_ALIGNMENT__});
+}
+void operator delete(void* memory) noexcept {
+  allocated_bytes -= ::malloc_usable_size(memory);
+  std::free(memory);
+}
+void operator delete(void* memory, std::align_val_t /*alignment*/) noexcept {
+  operator delete(memory);
+}
+#endif
 
 namespace test {
 
@@ -129,9 +151,7 @@ std::size_t heap_in_use() {
   const auto heap = ::mallinfo2();
   return heap.uordblks + heap.hblkhd;
 #else
-  // musl does not tell, but it soon unmaps what is freed.
-  const std::string status = read_file("/proc/self/status");
-  return 1024 * std::stoul(status.substr(status.find("VmData:") + std::strlen("VmData:")));
+  return allocated_bytes;
 #endif
 }
 

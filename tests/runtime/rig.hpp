@@ -18,7 +18,19 @@
 #include "support/checks.hpp"
 #include "support/read_back.hpp"
 
+#define JFR_NEEDS_LIBC_TABLES()                                                           \
+  do {                                                                                    \
+    if (!::test::kLibcHasUnwindTables) GTEST_SKIP() << "needs a libc with unwind tables"; \
+  } while (false)
+
 namespace test {
+
+/// musl has neither those nor frame pointers, so a stack ends at its first frame there, flagged.
+#ifdef __GLIBC__
+inline constexpr bool kLibcHasUnwindTables = true;
+#else
+inline constexpr bool kLibcHasUnwindTables = false;
+#endif
 
 inline constexpr const char* kRequestsOn = "jdk.StackTraceRequest#enabled=true";
 

@@ -62,7 +62,8 @@ Trace trace_here() {
 
 std::string whole_stack(const Trace& trace) {
   unwind::Symbols symbols;
-  EXPECT_EQ(trace.end, unwind::Step::root) << trace.names(symbols);
+  EXPECT_EQ(trace.end, kLibcHasUnwindTables ? unwind::Step::root : unwind::Step::failed)
+      << trace.names(symbols);
   return trace.names(symbols);
 }
 
@@ -85,10 +86,11 @@ std::pair<std::uintptr_t, std::uintptr_t> addresses_in(const Plugin& plugin) {
 TEST(Unwind, ReachesTheRootWithOrWithoutFramePointersOrTables) {
   for (const char* name : {"plugin", "plugin-frame-pointers", "plugin-no-tables"}) {
     const Plugin plugin(plugin_path(name));
-    EXPECT_THAT(whole_stack(trace_under(plugin)),
-                AllOf(StartsWith("test::(anonymous namespace)::trace_with;"),
-                      HasSubstr(";plugin_inner;plugin_call;test::Plugin::call;"),
-                      HasSubstr(";main;"), testing::EndsWith(";_start;")));
+    EXPECT_THAT(
+        whole_stack(trace_under(plugin)),
+        AllOf(StartsWith("test::(anonymous namespace)::trace_with;"),
+              HasSubstr(";plugin_inner;plugin_call;test::Plugin::call;"), HasSubstr(";main;"),
+              testing::EndsWith(kLibcHasUnwindTables ? ";_start;" : ";")));
     std::jthread([&] {
       EXPECT_THAT(whole_stack(trace_under(plugin)), HasSubstr(";plugin_inner;plugin_call;"));
     });
@@ -110,6 +112,7 @@ void sort_and_raise() {
 }
 
 TEST(Unwind, PassesLibcAndASignalFrameOnEitherStack) {
+  JFR_NEEDS_LIBC_TABLES();
   static unwind::Libraries libraries;
   libraries.refresh();
   std::vector<char> room(1 << 20);
@@ -133,6 +136,7 @@ TEST(Unwind, PassesLibcAndASignalFrameOnEitherStack) {
 #if defined(__x86_64__) && !defined(JFR_SANITIZED)
 // The processor's trap flag raises SIGTRAP after each instruction.
 TEST(Unwind, IsRightAtEveryInstruction) {
+  JFR_NEEDS_LIBC_TABLES();
   constexpr greg_t kTrapFlag = 0x100;
   static unwind::Libraries libraries;
   static std::vector<Trace> traces;
@@ -173,6 +177,9 @@ TEST(Unwind, IsRightAtEveryInstruction) {
 #endif
 
 TEST(Unwind, FollowsLibrariesAsTheyComeAndGo) {
+#ifndef __GLIBC__
+  GTEST_SKIP() << "needs a dlclose that unloads, which musl lacks";
+#endif
   unwind::Libraries libraries;
   EXPECT_FALSE(libraries.contains(reinterpret_cast<std::uintptr_t>(&trace_here)));
   // The two have frames of different sizes, and usually get the same addresses.
@@ -336,7 +343,8 @@ TEST(Symbols, NamesLinkerStubsAndTheVdsoButNotData) {
     return names;
   };
   const std::uintptr_t inner = addresses_in(plugin).first;
-  EXPECT_THAT(names_in(inner - 1024, inner), Contains("strlen@plt"));
+  // GNU's linker puts the stubs before the code, and LLVM's after it.
+  EXPECT_THAT(names_in(inner - 1024, inner + 1024), Contains("strlen@plt"));
   if (const std::uintptr_t vdso = ::getauxval(AT_SYSINFO_EHDR); vdso != 0) {
     EXPECT_THAT(names_in(vdso, vdso + 8192), Contains(HasSubstr("clock_gettime")));
   }
