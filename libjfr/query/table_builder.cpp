@@ -7,6 +7,30 @@
 #include <utility>
 
 namespace jfr::detail::query {
+namespace {
+
+struct Extremes {
+  std::uint32_t first = 0;
+  std::uint32_t last = 0;
+};
+
+// Rows that end together count in their order in the batch.
+Extremes first_and_last_to_end(const Feed& feed) {
+  Extremes rows{feed.rows[0], feed.rows[0]};
+  if (feed.ends.empty()) return rows;
+  std::int64_t earliest = INT64_MAX;
+  std::int64_t latest = INT64_MIN;
+  for (const std::uint32_t row : feed.rows) {
+    const std::int64_t end = feed.ends[row];
+    rows.first = end < earliest ? row : rows.first;
+    rows.last = end >= latest ? row : rows.last;
+    earliest = std::min(earliest, end);
+    latest = std::max(latest, end);
+  }
+  return rows;
+}
+
+}  // namespace
 
 Plan::Plan(const Query& given)
     : query(&given), has_groups(given.has_groups()), needs_times(!has_groups || given.latest_only) {
@@ -47,21 +71,8 @@ void TableBuilder::add_to_one_group(const Feed& feed, Tally& tally) {
   const std::size_t group = group_of(key.data(), tally);
   if (feed.makes_rows) is_row_[group] = true;
 
-  // Of rows that end together, the one that comes first is the first, and the other the last.
-  std::uint32_t first = feed.rows[0];
-  std::uint32_t last = first;
-  if (!feed.ends.empty()) {
-    std::int64_t earliest = INT64_MAX;
-    std::int64_t latest = INT64_MIN;
-    for (const std::uint32_t row : feed.rows) {
-      const std::int64_t end = feed.ends[row];
-      first = end < earliest ? row : first;
-      last = end >= latest ? row : last;
-      earliest = std::min(earliest, end);
-      latest = std::max(latest, end);
-    }
-  }
-  if (plan_->query->latest_only) ends_[group] = std::max(ends_[group], feed.ends[last]);
+  const Extremes by_end = first_and_last_to_end(feed);
+  if (plan_->query->latest_only) ends_[group] = std::max(ends_[group], feed.ends[by_end.last]);
 
   const std::size_t width = plan_->inputs.size();
   for (std::size_t input = 0; input < width; ++input) {
@@ -75,7 +86,7 @@ void TableBuilder::add_to_one_group(const Feed& feed, Tally& tally) {
     if (plan_->inputs[input].column->field.empty())
       accumulator.count_events(feed.rows.size());
     else if (keep == Keep::first || keep == Keep::last)
-      add_row(keep == Keep::first ? first : last);
+      add_row(keep == Keep::first ? by_end.first : by_end.last);
     else
       std::ranges::for_each(feed.rows, add_row);
   }
