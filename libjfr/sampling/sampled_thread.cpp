@@ -27,15 +27,14 @@ void count_skipped(jfr_thread& thread, std::uint32_t consumer, std::int64_t samp
   thread.queue.leave();
 }
 
-bool SampledThread::start_tick_timer(std::int64_t period, std::int64_t phase, int signal) noexcept {
+bool SampledThread::start_tick_timer(std::int64_t period, std::int64_t phase, std::int64_t lead,
+                                     int signal) noexcept {
   const std::int64_t now = os::cpu_nanos_of(id).value_or(0);
   if (perf_timer.is_running()) {
     kernel_ticks_ = os::kernel_ticks_of(id);
     account.open(now, period, period, period / 2);
     return tick_timer.start(id, kEveryTick, kEveryTick, signal);
   }
-  // The next tick comes half a tick after the expiry on average, so the timer expires that early.
-  const std::int64_t lead = os::tick_nanos() / 2;
   account.open(now, period, phase, lead);
   return tick_timer.start(id, std::max<std::int64_t>(phase - lead, 1), period, signal);
 }

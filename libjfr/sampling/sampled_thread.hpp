@@ -19,8 +19,10 @@ void count_skipped(jfr_thread& thread, std::uint32_t consumer, std::int64_t samp
 /// Change one only while it is out of its signal's table, so that no handler is using it.
 struct SampledThread {
   /// Starts the tick timer, and the account. If the perf timer is running, that takes the samples
-  /// in user mode, and the tick timer only those in the kernel. If it returns false, errno is set.
-  bool start_tick_timer(std::int64_t period, std::int64_t phase, int signal) noexcept;
+  /// in user mode, and the tick timer only those in the kernel. Otherwise, `phase` and `lead` are
+  /// as in CpuAccount::open. If it returns false, errno is set.
+  bool start_tick_timer(std::int64_t period, std::int64_t phase, std::int64_t lead,
+                        int signal) noexcept;
   void stop_timers() noexcept;
   /// Takes the samples that are due. Only the thread's own handler calls it.
   void on_signal(os::SignalCause cause, void* ucontext) noexcept;

@@ -137,7 +137,11 @@ Status Sampler::start_timers(SampledThread& thread) {
   phase_ += kPhaseStep;
   const auto phase = static_cast<std::int64_t>(static_cast<double>(phase_) * 0x1p-64 *
                                                static_cast<double>(cpu_period_));
-  if (thread.start_tick_timer(cpu_period_, phase, signal_.number())) return {};
+  // The next tick comes half a tick after the expiry on average, so the timer expires that early.
+  // That overcharges short threads that start in step with the ticks, as they do on a busy machine.
+  // So nothing is charged in advance while the departed threads have paid a period too much.
+  const std::int64_t lead = debt_of_departed_ > -cpu_period_ ? os::tick_nanos() / 2 : 0;
+  if (thread.start_tick_timer(cpu_period_, phase, lead, signal_.number())) return {};
   const int cause = errno;
   thread.stop_timers();
   return os::thread_exists(thread.id) ? timer_error(cause) : Status();

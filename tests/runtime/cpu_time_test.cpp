@@ -65,29 +65,47 @@ void populate_memory() {
   ::munmap(pages, kSize);
 }
 
+void spin_until_tick() {
+  timespec first{};
+  ::clock_gettime(CLOCK_MONOTONIC_COARSE, &first);
+  for (timespec now = first; now.tv_nsec == first.tv_nsec;)
+    ::clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+}
+
+// Runs threads with this lifetime one after the other, for 400 ms of CPU time in all.
+void expect_true_share(const std::string& options, std::chrono::nanoseconds lifetime,
+                       void (*before_attaching)()) {
+  const SampledRig rig(options);
+  // Sampling starts and ends at some point inside the attach and the detach, which are slow in an
+  // emulator. So the true time lies between these two.
+  double without_attaching = 0;
+  double with_attaching = 0;
+  for (int i = 0; i < milliseconds(400) / lifetime; ++i) {
+    std::jthread([&] {
+      ::pthread_setname_np(::pthread_self(), "short");
+      before_attaching();
+      with_attaching += millis_used_by([&] {
+        const jfr::Producer producer = must(rig.recorder.attach());
+        without_attaching += millis_used_by([&] { burn_cpu(lifetime); });
+      });
+    }).join();
+  }
+  EXPECT_THAT(rig.millis_of_thread("short"), testing::AllOf(testing::Gt(0.9 * without_attaching),
+                                                            testing::Lt(1.1 * with_attaching)));
+}
+
 // One period is longer than any kernel's tick, and the other is shorter.
 class Period : public testing::TestWithParam<const char*> {};
 INSTANTIATE_TEST_SUITE_P(Of, Period, testing::Values("cpu=10ms", "cpu=900us"));
 
 TEST_P(Period, GivesShortThreadsTheirShare) {
-  for (const int lifetime : {1, 4}) {
-    const SampledRig rig(GetParam());
-    // Sampling starts and ends at some point inside the attach and the detach, which are slow in
-    // an emulator. So the true time lies between these two.
-    double without_attaching = 0;
-    double with_attaching = 0;
-    for (int i = 0; i < 400 / lifetime; ++i) {
-      std::jthread([&] {
-        ::pthread_setname_np(::pthread_self(), "short");
-        with_attaching += millis_used_by([&] {
-          const jfr::Producer producer = must(rig.recorder.attach());
-          without_attaching += millis_used_by([&] { burn_cpu(milliseconds(lifetime)); });
-        });
-      }).join();
-    }
-    EXPECT_THAT(rig.millis_of_thread("short"), testing::AllOf(testing::Gt(0.9 * without_attaching),
-                                                              testing::Lt(1.1 * with_attaching)));
-  }
+  for (const int lifetime : {1, 4}) expect_true_share(GetParam(), milliseconds(lifetime), [] {});
+}
+
+// On a busy machine, that is when a thread gets its turn.
+TEST_P(Period, GivesThreadsThatStartAtATickNoMoreThanTheirShare) {
+  const std::chrono::nanoseconds tick(jfr::detail::os::tick_nanos());
+  expect_true_share(GetParam(), tick * 21 / 20, spin_until_tick);
 }
 
 TEST_P(Period, ChargesKernelTimeToItsCallerAlsoWithoutPrivileges) {

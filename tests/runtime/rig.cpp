@@ -123,7 +123,7 @@ void wait_for(const std::function<bool()>& condition) {
   }
 }
 
-void burn_cpu(std::chrono::milliseconds time) {
+void burn_cpu(std::chrono::nanoseconds time) {
   const auto used = [] {
     timespec now{};
     static_cast<void>(::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now));

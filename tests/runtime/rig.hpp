@@ -94,7 +94,7 @@ class Handler {
 
 /// It throws after a minute.
 void wait_for(const std::function<bool()>& condition);
-void burn_cpu(std::chrono::milliseconds time);
+void burn_cpu(std::chrono::nanoseconds time);
 /// The folders under /proc of this process's threads that have that name.
 std::vector<std::string> threads_named(const std::string& name);
 std::size_t heap_in_use();
