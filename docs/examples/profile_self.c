@@ -19,18 +19,22 @@ static void on_timer(int signal, siginfo_t* info, void* ucontext) {
   jfr_request_stack_trace(self, ucontext, samples++);
 }
 
-static __attribute__((noinline)) unsigned long heavy(unsigned long x) {
-  for (int i = 0; i < 30000; ++i) x = (x ^ x >> 7) * 0x9E3779B97F4A7C15UL;
+static __attribute__((noinline)) unsigned long heavy(unsigned long x, unsigned long steps) {
+  for (unsigned long i = 0; i < 3 * steps; ++i) x = (x ^ x >> 7) * 0x9E3779B97F4A7C15UL;
   return x;
 }
 
-static __attribute__((noinline)) unsigned long light(unsigned long x) {
-  for (int i = 0; i < 10000; ++i) x = (x ^ x >> 7) * 0x9E3779B97F4A7C15UL;
+static __attribute__((noinline)) unsigned long light(unsigned long x, unsigned long steps) {
+  for (unsigned long i = 0; i < steps; ++i) x = (x ^ x >> 7) * 0x9E3779B97F4A7C15UL;
   return x;
 }
 
+/* Rounds of one length could fall into step with the timer, which would favour one function. */
 static __attribute__((noinline)) void work(void) {
-  while (samples < kSamples) sink = light(heavy(sink + 1));
+  while (samples < kSamples) {
+    const unsigned long steps = 5000 + sink % 10000;
+    sink = light(heavy(sink + 1, steps), steps);
+  }
 }
 
 static int fail(void) {
