@@ -185,9 +185,10 @@ bool walk_job(Workshop& workshop) {
       "walk: {:.1f} us for javac's stack; {:.1f} at the 90th percentile of {} walks; 15 us {}\n",
       median(micros), micros[micros.size() * 9 / 10], micros.size(), verdict(met));
 
-  // Its own timer never fires.
+  // Its own timer never fires. Without `quiet`, it would print a greeting among the times.
   const std::string peer = javac(
-      "{asprof}/lib/libasyncProfiler.so=start,event=ctimer,interval=1000s,file={folder}/walks.jfr",
+      "{asprof}/lib/libasyncProfiler.so=start,quiet,event=ctimer,interval=1000s,"
+      "file={folder}/walks.jfr",
       "");
   if (workshop.can_run(peer))
     fmt::print("walk: {:.1f} us for async-profiler\n", median(time_walks(workshop, peer)));
