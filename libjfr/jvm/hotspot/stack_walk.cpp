@@ -111,14 +111,14 @@ StackWalk::Frame StackWalk::thread_anchor(Address sp) noexcept {
 void StackWalk::add(const RawFrame& frame) noexcept {
   if (is_full()) return;
   room_[state_.count++] = frame;
-  if (frame.is_java()) note_landmark(frame.method());
+  // Only a mounted virtual thread needs the landmarks, and each costs a miss of the cache.
+  if (start_.mounted && frame.is_java()) note_landmark(frame.method());
 }
 
 void StackWalk::note_landmark(const MethodNames& method) noexcept {
   using enum MethodNames::Landmark;
   state_.in_virtual_thread |= method.landmark == virtual_thread;
-  state_.at_virtual_root |=
-      method.landmark == continuation_enter && state_.in_virtual_thread && start_.mounted;
+  state_.at_virtual_root |= method.landmark == continuation_enter && state_.in_virtual_thread;
 }
 
 void StackWalk::add_stub(Address pc) noexcept {
