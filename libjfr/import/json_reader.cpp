@@ -47,6 +47,17 @@ std::optional<Members> members_at(base::Bytes text) {
   return std::nullopt;
 }
 
+// As members_at(), but a quick guess: most stacks are on one line, and end with their first "]".
+std::optional<Members> likely_members_at(base::Bytes bytes) {
+  const std::string_view text = base::as_text(bytes);
+  const std::size_t bracket = text.find(']');
+  if (bracket == std::string_view::npos || !text.substr(bracket).starts_with("]}") ||
+      text.substr(0, bracket).find('\n') != std::string_view::npos) {
+    return std::nullopt;
+  }
+  return Members{bytes.first(bracket + 1)};
+}
+
 // Builds a Datum. Unlike the JSON library's own tree, a Datum keeps a key that is given twice.
 class DatumBuilder final : public nlohmann::json_sax<Json> {
  public:
@@ -155,14 +166,12 @@ Error JsonReader::mistake(const std::string& cause) const {
                          : input_.status().error();
 }
 
-int JsonReader::peek() {
-  if (window_.empty()) {
-    if (input_.offset() > limit_) return -1;
-    window_ = input_.peek(kBlockSize);
-    input_.skip(window_.size());
-    if (window_.empty()) return -1;
-  }
-  return window_.front();
+// Apart from peek(), so that the JSON library's loops can inline that.
+[[gnu::noinline]] int JsonReader::peek_next_block() {
+  if (input_.offset() > limit_) return -1;
+  window_ = input_.peek(kBlockSize);
+  input_.skip(window_.size());
+  return window_.empty() ? -1 : window_.front();
 }
 
 void JsonReader::advance() {
@@ -202,10 +211,14 @@ Status JsonReader::move_to_object() {
 }
 
 const Datum* JsonReader::skip_known_stack(KnownStacks& stacks) {
-  const std::optional<Members> members = members_at(window_);
-  if (!members) return nullptr;
-  const Datum* const known = stacks.find(members->text);
-  if (known == nullptr) return nullptr;
+  // Only whole stacks are known, so a wrong guess finds nothing.
+  std::optional<Members> members = likely_members_at(window_);
+  const Datum* known = members ? stacks.find(members->text) : nullptr;
+  if (known == nullptr) {
+    members = members_at(window_);
+    known = members ? stacks.find_or_note(members->text) : nullptr;
+  }
+  if (!members || known == nullptr) return nullptr;
   window_ = window_.subspan(members->text.size());
   bytes_skipped_ += members->text.size();
   line_ += members->line_ends;

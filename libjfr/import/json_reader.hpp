@@ -37,7 +37,8 @@ class JsonReader {
   Error at_line(std::size_t line, const Error& cause) const;
   Error mistake(const std::string& cause) const;
   // The next byte, or -1 at the end.
-  int peek();
+  int peek() { return window_.empty() ? peek_next_block() : window_.front(); }
+  int peek_next_block();
   void advance();
   int peek_token();
   Status move_to_object();

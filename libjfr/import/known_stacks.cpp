@@ -7,11 +7,15 @@
 
 namespace jfr::detail::import {
 
-const Datum* KnownStacks::find(base::Bytes text) {
-  const rewrite::Fingerprint print = rewrite::fingerprint(text, 0);
-  if (const auto found = constants_.find(print); found != constants_.end()) return &found->second;
-  unknown_ = print;
-  return nullptr;
+const Datum* KnownStacks::find(base::Bytes text) const {
+  const auto found = constants_.find(rewrite::fingerprint(text, 0));
+  return found != constants_.end() ? &found->second : nullptr;
+}
+
+const Datum* KnownStacks::find_or_note(base::Bytes text) {
+  const Datum* const known = find(text);
+  if (known == nullptr) unknown_ = rewrite::fingerprint(text, 0);
+  return known;
 }
 
 void KnownStacks::learn(Fields& values, Writer& writer) {

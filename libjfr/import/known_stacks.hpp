@@ -14,8 +14,10 @@ namespace jfr::detail::import {
 class KnownStacks {
  public:
   /// The constant that a stack's text stands for, or null.
-  const Datum* find(base::Bytes text);
-  /// If find() has not known the stack in these values, interns it and puts its constant there.
+  const Datum* find(base::Bytes text) const;
+  /// The same, and if the stack is new, its text is noted for learn().
+  const Datum* find_or_note(base::Bytes text);
+  /// If the stack in these values has been noted, interns it and puts its constant there.
   void learn(Fields& values, Writer& writer);
   /// Call it when the writer forgets its constants.
   void forget() { constants_.clear(); }

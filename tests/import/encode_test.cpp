@@ -117,6 +117,9 @@ TEST(Encode, KeepsRepeatedStacksApartFromThoseThatOnlyBeginAlike) {
   }
   ASSERT_NE(expected.find(R"("method":"c")"), std::string::npos) << expected;
   EXPECT_EQ(encoded(json), expected);
+  std::string on_one_line = json;
+  std::ranges::replace(on_one_line, '\n', ' ');
+  EXPECT_EQ(encoded(on_one_line), expected);
   EXPECT_EQ(encoded(json + sample("7")),
             "events: line 19: jdk.ExecutionSample.stackTrace.frames[1].method.name: expected a "
             "string, not a number");
