@@ -8,12 +8,17 @@ namespace jfr::detail::base {
 
 void Buffer::grow(std::size_t count) {
   if (count >= SIZE_MAX / 2 - size_) throw std::bad_alloc();
-  const std::size_t capacity = std::max({size_ + count + 1, 2 * capacity_, std::size_t{64}});
+  set_capacity(std::max({size_ + count + 1, 2 * capacity_, std::size_t{64}}));
+}
+
+void Buffer::shrink_to_fit() { set_capacity(size_ + 1); }
+
+void Buffer::set_capacity(std::size_t capacity) {
   // realloc remaps a large block instead of copying it.
   std::uint8_t* const old = data_.release();
-  auto* const grown = static_cast<std::uint8_t*>(std::realloc(old, capacity));
-  data_.reset(grown != nullptr ? grown : old);
-  if (grown == nullptr) throw std::bad_alloc();
+  auto* const resized = static_cast<std::uint8_t*>(std::realloc(old, capacity));
+  data_.reset(resized != nullptr ? resized : old);
+  if (resized == nullptr) throw std::bad_alloc();
   capacity_ = capacity;
 }
 

@@ -49,6 +49,8 @@ class Buffer {
   std::string_view text() const { return as_text(bytes()); }
   void truncate(std::size_t size) { size_ = size; }
   void clear() { size_ = 0; }
+  /// Gives back the memory beyond its size. The bytes may move.
+  JFR_INTERNAL_API void shrink_to_fit();
 
   /// Returns room for `count` more bytes. Write there, then pass the end of what you wrote to
   /// commit().
@@ -86,6 +88,7 @@ class Buffer {
   };
 
   JFR_INTERNAL_API void grow(std::size_t count);
+  void set_capacity(std::size_t capacity);
 
   std::unique_ptr<std::uint8_t, Free> data_;
   std::size_t size_ = 0;

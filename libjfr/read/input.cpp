@@ -147,7 +147,11 @@ Block Input::take(std::size_t size) {
   std::swap(*owner, buffer_);
   buffer_.append(window_);
   window_ = buffer_.bytes();
-  return {bytes, owner};
+  // The buffer may have served a much larger chunk, whose memory this one must not hold on to.
+  const auto start = static_cast<std::size_t>(bytes.data() - owner->data());
+  const std::size_t count = bytes.size();
+  owner->shrink_to_fit();
+  return {owner->bytes().subspan(start, count), owner};
 }
 
 Result<InputFile> InputFile::open(const std::string& path, bool may_map) {

@@ -1,10 +1,13 @@
 // Several inputs as one recording, repeated chunks, and what a recording tells of itself.
+#include <malloc.h>
+
 #include <array>
 
 #include <jfr/check.hpp>
 #include <jfr/recorder.hpp>
 #include <jfr/rewrite.hpp>
 
+#include "read/input.hpp"
 #include "support/checks.hpp"
 #include "support/crafted.hpp"
 
@@ -135,6 +138,23 @@ TEST(RepeatedChunks, IncludeAnEarlierCopyOfALiveChunk) {
     must(jfr::print_summary(recording, {}, into(summary)));
     EXPECT_THAT(summary, testing::ContainsRegex("StackTraceRequest +2 "));
   }
+}
+
+// A reader that holds many chunks, as `print` does, bounds its memory by their sizes.
+TEST(Input, ASmallChunkHoldsNoneOfTheMemoryOfALargeOneBeforeIt) {
+  namespace read = jfr::detail::read;
+  constexpr std::size_t kLarge = std::size_t{8} << 20;
+  constexpr std::size_t kSmall = std::size_t{2} << 20;
+  const Scratch scratch;
+  scratch.write("bytes", std::string(kLarge, 'a') + std::string(kSmall, 'b') + "c");
+  read::Input input = must(read::InputFile::open(scratch.path("bytes"), false)).input(0);
+  EXPECT_EQ(input.take(kLarge).bytes.size(), kLarge);
+  EXPECT_EQ(input.peek(kSmall + 1).size(), kSmall + 1);
+  const read::Block small = input.take(kSmall);
+  EXPECT_TRUE(jfr::detail::base::as_text(small.bytes) == std::string(kSmall, 'b'));
+  EXPECT_EQ(jfr::detail::base::as_text(input.peek(2)), "c");
+  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): it only asks
+  EXPECT_LT(::malloc_usable_size(const_cast<std::uint8_t*>(small.bytes.data())), 2 * kSmall);
 }
 
 TEST(Recording, TellsItsTypesChunksAndTimeSpan) {
