@@ -63,7 +63,10 @@ class ProfileNamer {
     profile_.values = {"[none]"};
     std::vector<bool> used_threads(names_.texts.size());
     profile_.samples.reserve(samples.size());
+    samples_left_.resize(names_.stacks.size());
+    for (const RawSample& sample : samples) ++samples_left_[sample.key.stack];
     for (const auto& [key, amount] : samples) {
+      --samples_left_[key.stack];
       const std::uint32_t value = value_of(key);
       const bool is_leaf = detail_.field.empty();
       profile_.samples.push_back(
@@ -159,18 +162,22 @@ class ProfileNamer {
         std::uint64_t{key.stack} << 32 | std::uint64_t{leaf} << 1 | (key.parked ? 1U : 0U),
         static_cast<std::uint32_t>(profile_.stacks.size()));
     if (!added) return entry->second;
-    const scan::NamedStack& named = names_.stacks[key.stack];
-    ProfileStack& stack = profile_.stacks.emplace_back();
-    stack.reserve(named.frames.size() + 3);
+    scan::NamedStack& named = names_.stacks[key.stack];
+    // The last sample of a stack takes its frames, which saves a copy of nearly every stack.
+    ProfileStack& stack = samples_left_[key.stack] == 0
+                              ? profile_.stacks.emplace_back(std::move(named.frames))
+                              : profile_.stacks.emplace_back(named.frames);
+    const bool truncated = named.truncated && detail_.mark_truncated;
+    if (truncated || key.parked || leaf != 0) stack.reserve(stack.size() + 3);
     const auto mark = [&](Placeholder which) {
       stack.push_back(static_cast<std::uint32_t>(names_.frames.size() + which));
     };
-    if (key.parked) mark(kIdle);
-    if (named.frames.empty())
+    if (stack.empty())
       mark(kNoStack);
-    else if (named.truncated && detail_.mark_truncated)
+    else if (truncated)
       mark(kTruncated);
-    stack.insert(stack.end(), named.frames.rbegin(), named.frames.rend());
+    if (key.parked) mark(kIdle);
+    std::ranges::reverse(stack);
     if (leaf != 0) {
       stack.push_back(leaf);
       size_ += stack.size() * sizeof leaf;
@@ -201,6 +208,7 @@ class ProfileNamer {
   const Naming& naming_;
   const ProfileDetail& detail_;
   std::uint64_t size_ = 0;
+  std::vector<std::uint32_t> samples_left_;  // for each of the table's stacks
   std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> values_;
   // By the table's stack, the leaf, and whether it is marked as idle.
   tsl::robin_map<std::uint64_t, std::uint32_t, read::KeyHash> stacks_;

@@ -55,10 +55,11 @@ Result<ProfileTotals> write_top(Recording& recording, const ProfileOptions& prof
     return std::tuple(options.sort_by_total ? row.total.weight : 0, row.self.weight,
                       row.total.weight);
   };
-  std::ranges::sort(rows, [&](const TopRow& a, const TopRow& b) {
-    return rank(a) != rank(b) ? rank(a) > rank(b) : a.name < b.name;
-  });
   const std::size_t hidden = rows.size() - std::min(rows.size(), options.rows);
+  std::ranges::partial_sort(rows, rows.end() - static_cast<std::ptrdiff_t>(hidden),
+                            [&](const TopRow& a, const TopRow& b) {
+                              return rank(a) != rank(b) ? rank(a) > rank(b) : a.name < b.name;
+                            });
   rows.resize(rows.size() - hidden);
 
   ProfileOutput out(output, recording, top->profile.bytes_read);

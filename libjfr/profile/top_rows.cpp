@@ -8,7 +8,14 @@ namespace jfr::detail::profile {
 namespace {
 
 using TopBy = TopOptions::By;
-using RowsByName = std::map<std::string, TopRow>;
+
+// A recursive method counts once for each sample.
+struct CountedRow {
+  Amount self;
+  Amount total;
+  const SummedProfile::Sample* last = nullptr;
+};
+using RowsByName = std::map<std::string, CountedRow>;
 
 std::string row_name(const ProfileFrame& frame, TopBy by) {
   if (by == TopBy::class_name && frame.code < ProfileFrame::Code::none)
@@ -17,35 +24,29 @@ std::string row_name(const ProfileFrame& frame, TopBy by) {
 }
 
 RowsByName rows_by_frame(const SummedProfile& profile, TopBy by) {
-  // A recursive method counts once for each sample.
-  struct Counted {
-    TopRow row;
-    const SummedProfile::Sample* last = nullptr;
-  };
-  std::map<std::string, Counted> counted;
-  std::vector<Counted*> of_frame;
+  RowsByName rows;
+  std::vector<CountedRow*> of_frame;
   of_frame.reserve(profile.frames.size());
+  // The frames are sorted much as the rows are, so most rows go at the end.
   for (const ProfileFrame& frame : profile.frames)
-    of_frame.push_back(&counted[row_name(frame, by)]);
+    of_frame.push_back(&rows.try_emplace(rows.end(), row_name(frame, by))->second);
   for (const SummedProfile::Sample& sample : profile.samples) {
     const ProfileStack& stack = profile.stacks[sample.key.stack];
-    of_frame[stack.back()]->row.self.add(sample.amount);
+    of_frame[stack.back()]->self.add(sample.amount);
     for (const std::uint32_t frame : stack) {
       if (std::exchange(of_frame[frame]->last, &sample) != &sample)
-        of_frame[frame]->row.total.add(sample.amount);
+        of_frame[frame]->total.add(sample.amount);
     }
   }
-  RowsByName rows;
-  for (auto& [name, each] : counted) rows.emplace_hint(rows.end(), name, std::move(each.row));
   return rows;
 }
 
 RowsByName rows_by_label(const SummedProfile& profile, const TopOptions& options) {
   RowsByName rows;
   for (const auto& [key, amount] : profile.samples) {
-    TopRow& row = !options.field.empty()        ? rows[profile.values[key.value]]
-                  : options.by == TopBy::thread ? rows[profile.threads[key.thread]]
-                                                : rows[std::to_string(key.user_data)];
+    CountedRow& row = !options.field.empty()        ? rows[profile.values[key.value]]
+                      : options.by == TopBy::thread ? rows[profile.threads[key.thread]]
+                                                    : rows[std::to_string(key.user_data)];
     row.self.add(amount);
     row.total.add(amount);
   }
@@ -101,9 +102,13 @@ Result<TopRows> read_rows(Recording& recording, const ProfileOptions& profile,
                .bytes_read = read->bytes_read}};
   for (const SummedProfile::Sample& sample : read->samples)
     Amount::add(top.whole, sample.amount.weight);
-  for (const auto& [name, row] :
-       rows_nest(options) ? rows_by_frame(*read, options.by) : rows_by_label(*read, options))
-    top.rows.push_back({name, row.self, row.total});
+  RowsByName rows =
+      rows_nest(options) ? rows_by_frame(*read, options.by) : rows_by_label(*read, options);
+  top.rows.reserve(rows.size());
+  while (!rows.empty()) {
+    const RowsByName::node_type row = rows.extract(rows.begin());
+    top.rows.push_back({std::move(row.key()), row.mapped().self, row.mapped().total});
+  }
   return top;
 }
 
