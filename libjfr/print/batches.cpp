@@ -4,6 +4,8 @@
 #include <optional>
 #include <utility>
 
+#include "scan/event_cursor.hpp"
+
 namespace jfr::detail::print {
 namespace {
 

@@ -5,14 +5,12 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <span>
 #include <vector>
 
 #include <jfr/print.hpp>
 
 #include "read/chunk_stream.hpp"
 #include "read/node.hpp"
-#include "scan/event_cursor.hpp"
 #include "scan/selection.hpp"
 
 namespace jfr::detail::print {

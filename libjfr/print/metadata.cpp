@@ -9,7 +9,7 @@
 
 #include "read/all_types.hpp"
 #include "scan/name_check.hpp"
-#include "scan/selection.hpp"
+#include "scan/patterns.hpp"
 
 namespace jfr::detail::print {
 namespace {

@@ -1,7 +1,6 @@
 #include "query/table_builder.hpp"
 
 #include <algorithm>
-#include <iterator>
 #include <map>
 #include <numeric>
 #include <utility>

@@ -1,7 +1,6 @@
 // Amounts that belong to stretches of time, and how they add up to equal buckets and to episodes.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <span>

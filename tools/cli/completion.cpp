@@ -1,7 +1,6 @@
 // Generates completion scripts for bash, zsh and fish.
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <string_view>
 
 #include "cli/manuals.hpp"

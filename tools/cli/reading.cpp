@@ -4,8 +4,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <string_view>
-#include <utility>
 
 #include "cli/bus_error.hpp"
 #include "cli/messages.hpp"

@@ -1,10 +1,8 @@
 // jfrdump record: profiles a running JVM or a command, and saves the recording or its flame graph.
 #include "record/record.hpp"
 
-#include <fmt/core.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cstdlib>
 #include <fstream>
 #include <memory>

@@ -1,5 +1,4 @@
 // jfrdump view: prints the JDK's views, and tables of any event type.
-#include <algorithm>
 #include <memory>
 
 #include <jfr/view.hpp>

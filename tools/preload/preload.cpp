@@ -18,9 +18,9 @@
 
 #include <jfr/native.h>
 
+#include "base/exceptions.hpp"
 #include "host_threads.hpp"
 #include "os/service_thread.hpp"
-#include "recorder/failure.hpp"
 #include "recorder/recorder_state.hpp"
 
 namespace preload {
