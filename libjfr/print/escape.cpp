@@ -142,4 +142,16 @@ void append_xml(base::Buffer& out, std::string_view text) {
   });
 }
 
+std::string one_line_text(std::string_view text) {
+  base::Buffer out;
+  append_one_line(out, text);
+  return std::string(out.text());
+}
+
+std::string json_string(std::string_view text) {
+  base::Buffer out;
+  append_json(out, text);
+  return std::string(out.text());
+}
+
 }  // namespace jfr::detail::print

@@ -1,6 +1,7 @@
 // Escapes decoded text for each kind of output.
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "base/buffer.hpp"
@@ -19,5 +20,10 @@ void append_script_json(base::Buffer& out, std::string_view text);
 void append_jdk_json(base::Buffer& out, std::string_view text);
 /// ASCII for an element or an attribute. What XML 1.0 cannot hold becomes U+FFFD.
 void append_xml(base::Buffer& out, std::string_view text);
+
+/// Returns what append_one_line() appends.
+std::string one_line_text(std::string_view text);
+/// Returns what append_json() appends.
+std::string json_string(std::string_view text);
 
 }  // namespace jfr::detail::print

@@ -28,9 +28,7 @@ std::string shell_word(std::string_view text) {
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:@";
   if (!text.empty() && text.find_first_not_of(kPlain) == std::string_view::npos)
     return std::string(text);
-  base::Buffer printable;
-  append_one_line(printable, text);
-  if (printable.text() != text) return with_escapes(text);
+  if (one_line_text(text) != text) return with_escapes(text);
   std::string word = "'";
   for (const char each : text) word += each == '\'' ? std::string("'\\''") : std::string(1, each);
   return word + "'";

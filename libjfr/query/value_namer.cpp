@@ -99,11 +99,9 @@ const Value& ValueNamer::of_text(std::string_view text) {
 }
 
 const Value& ValueNamer::of_type(const model::Layout& type, const std::string& json) {
-  base::Buffer name;
-  print::append_json(name, type.name());
   return keep({.text = label_of(type.declared.annotations, type.name()),
                .identity = type.name(),
-               .json = json.empty() ? std::string(name.text()) : json});
+               .json = json.empty() ? print::json_string(type.name()) : json});
 }
 
 std::string ValueNamer::text(const read::Node& node) {

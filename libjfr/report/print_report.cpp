@@ -153,18 +153,13 @@ std::string as_text(const Report& report, std::size_t width) {
 }
 
 std::string as_json(const Report& report) {
-  const auto quoted = [](std::string_view text) {
-    base::Buffer out;
-    print::append_json(out, text);
-    return std::string(out.text());
-  };
   std::string json = R"({"findings":[)";
   for (const Finding& finding : report.findings) {
     json += json.ends_with('[') ? "\n" : ",\n";
     json += fmt::format(
         R"({{"id":"{}","severity":"{}","from":"{}","to":"{}","message":{},"command":{}}})",
         finding.id, name_of(finding.severity), instant_text(finding.from), instant_text(finding.to),
-        quoted(finding.message), quoted(finding.command));
+        print::json_string(finding.message), print::json_string(finding.command));
   }
   return json + "]}\n";
 }

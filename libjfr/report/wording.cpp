@@ -25,12 +25,6 @@ std::string clock_and_date(std::int64_t time, std::int32_t utc_offset_seconds) {
   return std::string(out.text());
 }
 
-std::string in_one_line(std::string_view text) {
-  base::Buffer out;
-  print::append_one_line(out, text);
-  return std::string(out.text());
-}
-
 }  // namespace
 
 std::string duration_text(double nanos) {
@@ -87,7 +81,7 @@ std::string instant_text(std::int64_t time) {
 
 std::string name_text(std::string_view name) {
   constexpr std::size_t kLongestName = 160;
-  return print::truncated(in_one_line(name), kLongestName, false);
+  return print::truncated(print::one_line_text(name), kLongestName, false);
 }
 
 std::string_view name_of(Severity severity) {
