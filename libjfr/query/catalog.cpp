@@ -22,18 +22,16 @@ Status check_field(const std::vector<const model::Layout*>& types, const std::st
     const bool adds_instants = column->function == Function::sum && meaning.is_number() &&
                                model::is_timestamp(meaning.slot->unit);
     if (!meaning.is_number() || adds_instants) {
-      return Error{
-          ErrorCode::invalid_argument,
+      return wrong_usage(
           fmt::format("{} needs an amount, and the field {} of {} is none; count, distinct, "
                       "min and max take any field",
-                      column->name, field, type->name())};
+                      column->name, field, type->name()));
     }
   }
   if (exists || types.empty()) return {};
-  return Error{
-      ErrorCode::invalid_argument,
+  return wrong_usage(
       fmt::format("{} has no field {}{}", types.front()->name(), field,
-                  base::did_you_mean(field, scan::fields_in_place_of(*types.front(), field)))};
+                  base::did_you_mean(field, scan::fields_in_place_of(*types.front(), field))));
 }
 
 }  // namespace
@@ -93,8 +91,7 @@ void Catalog::describe(const Query& query, Column& column) const {
   bool found = false;
   for (const Source& source : query.sources) {
     for (const model::Layout* type : find(source)) {
-      const FieldMeaning meaning(*type,
-                                 column.field == source.asked_as ? source.given_as : column.field);
+      const FieldMeaning meaning(*type, source.field_for(column.field));
       if (!meaning.exists()) continue;
       found = true;
       const auto declared = std::ranges::find(type->declared.fields, column.field, &Field::name);

@@ -92,7 +92,7 @@ class TypeRoutes {
     for (const auto& [column, keep] : plan.inputs) {
       const bool takes =
           column->sources.empty() || std::ranges::count(column->sources, source.alias) > 0;
-      const std::string& field = column->field == source.asked_as ? source.given_as : column->field;
+      const std::string& field = source.field_for(column->field);
       // An event without the field must not be the first or the last to give it a value.
       const bool gives = field.empty() || FieldMeaning(type_, field).exists();
       route.inputs.push_back(takes && gives ? reader(field, keep == Keep::distinct) : nullptr);

@@ -16,8 +16,6 @@ namespace {
 
 constexpr std::size_t kMaxColumns = 1000;
 
-Error wrong_usage(std::string message) { return {ErrorCode::invalid_argument, std::move(message)}; }
-
 // Whether one cell shows the field's value, as it does for a number, a thread or a class.
 bool fits_one_cell(const model::Slot& slot) {
   if (slot.array || slot.type == nullptr || slot.type->slots.empty() ||
@@ -79,7 +77,6 @@ Status check_plain_fields(const Query& query) {
 // The position of the column that `text` names. In a user's table it adds a hidden one if need be.
 Result<std::size_t> sort_column(std::string_view text, View& view) {
   std::vector<Column>& columns = view.query.columns;
-  std::vector<std::string> names;
   for (const bool exactly : {true, false}) {
     const auto same = [&](const std::string& name) {
       return exactly ? name == text : base::lower_case(name) == base::lower_case(text);
@@ -89,11 +86,13 @@ Result<std::size_t> sort_column(std::string_view text, View& view) {
     });
     if (found != columns.end()) return static_cast<std::size_t>(found - columns.begin());
   }
-  names.reserve(columns.size());
-  for (const Column& column : columns) names.push_back(column.name);
-  if (!view.is_custom)
+  if (!view.is_custom) {
+    std::vector<std::string> names;
+    names.reserve(columns.size());
+    for (const Column& column : columns) names.push_back(column.name);
     return wrong_usage(
         fmt::format("{} has no column \"{}\"{}", view.name, text, base::did_you_mean(text, names)));
+  }
   Result<Column> added = parse_column(text);
   if (!added) return added.error();
   if (added->function != Function::none && !view.query.has_groups())

@@ -55,13 +55,9 @@ class ViewPrinter {
   }
 
  private:
-  static Error bad_options(std::string message) {
-    return {ErrorCode::invalid_argument, std::move(message)};
-  }
-
   Status choose_views() {
     if (std::max({options_.width, options_.cell_height}) > kMaxTextSize)
-      return bad_options(
+      return wrong_usage(
           fmt::format("the width and the cell height may be at most {}", kMaxTextSize));
     for (const ViewDefinition& definition : view_definitions()) {
       if (name_ == kAllViews || name_ == definition.name) views_.push_back(make_view(definition));
@@ -70,7 +66,7 @@ class ViewPrinter {
     const bool is_view = !views_.empty() || name_ == kTypes || name_ == kAllEvents;
     if (asks_for_columns(options_)) {
       if (is_view && name_ == options_.name)
-        return bad_options(
+        return wrong_usage(
             fmt::format("--by, --every and --show need an event type, and {0} is a view; `jfrdump "
                         "view --verbose {0}` names its events",
                         name_));
@@ -80,7 +76,7 @@ class ViewPrinter {
       views_ = {*std::move(custom)};
     } else if (name_ == kTypes) {
       if (!options_.sort.empty() || options_.rows)
-        return bad_options("the view types cannot be sorted or cut; use events-by-count");
+        return wrong_usage("the view types cannot be sorted or cut; use events-by-count");
       views_.push_back(make_view({"types", "", "*", "@type", "type = @type; count = count"}));
     } else if (views_.empty()) {
       if (Status added = add_event_lists(); !added) return added;
@@ -90,7 +86,7 @@ class ViewPrinter {
 
   Status choose_order_and_rows() {
     if (!options_.sort.empty() && views_.size() > 1)
-      return bad_options("--sort needs a single view or event type");
+      return wrong_usage("--sort needs a single view or event type");
     if (!options_.sort.empty() && !views_.empty() && !views_.front().is_custom) {
       if (Status described = learn_headings(views_.front()); !described) return described;
     }
@@ -155,7 +151,7 @@ class ViewPrinter {
     const bool may_be_view = !asks_for_columns(options_);
     if (may_be_view) std::ranges::move(view_names(), std::back_inserter(known));
     const std::string nearest = base::did_you_mean(options_.name, known);
-    return bad_options(
+    return wrong_usage(
         fmt::format("{} has no event type \"{}\"{}{}", state_.name(), options_.name,
                     may_be_view ? ", and there is no such view" : "",
                     nearest.empty() ? "; `jfrdump view types FILE` lists the types" : nearest));

@@ -57,7 +57,7 @@ bool Query::has_groups() const {
 Result<Column> parse_column(std::string_view text, bool internal) {
   text = base::trimmed(text);
   const auto refuse = [&](std::string_view cause) {
-    return Error{ErrorCode::invalid_argument, fmt::format("\"{}\" {}", text, cause)};
+    return wrong_usage(fmt::format("\"{}\" {}", text, cause));
   };
   Column column{.name = std::string(text)};
   if (base::lower_case(text) == "count") {

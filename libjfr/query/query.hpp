@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <jfr/result.hpp>
@@ -61,6 +62,10 @@ struct Source {
   std::vector<Range> ranges = {};
 
   bool takes(const std::string& type_name) const;
+  /// The field of these events that supplies `field`. It differs only for a stand-in.
+  const std::string& field_for(const std::string& field) const {
+    return field == asked_as ? given_as : field;
+  }
 };
 
 enum class Function : std::uint8_t {
@@ -144,6 +149,11 @@ struct Query {
 
   bool has_groups() const;
 };
+
+/// The error for a name, a column or an option that the user has got wrong.
+inline Error wrong_usage(std::string message) {
+  return {ErrorCode::invalid_argument, std::move(message)};
+}
 
 /// Parses a column as users type it: "path", "count", "sum(bytes)" or "p99.9(duration)". With
 /// `internal`, it also takes the functions and fields that only our own queries have, and aliases,
