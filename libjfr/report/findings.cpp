@@ -114,6 +114,13 @@ std::string Examination::count_of_listed(std::size_t count, std::string_view nou
   return (run.lists_are_cut ? "at least " : "") + counted(static_cast<double>(count), noun);
 }
 
+std::string Examination::in_all(std::size_t count, std::string_view noun, std::int64_t least,
+                                double total) const {
+  if (count == 1) return "";
+  return fmt::format(" In all, {} took {} or more, {} together.", count_of_listed(count, noun),
+                     duration_text(least), duration_text(total));
+}
+
 double sum_of(const std::vector<Row>& rows, std::string_view column) {
   double sum = 0;
   for (const Row& row : rows) sum += row.number(column);

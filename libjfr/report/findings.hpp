@@ -45,6 +45,9 @@ struct Examination {
   }
   /// "12 pauses", or "at least 12 pauses" if the lists of long events are not complete.
   std::string count_of_listed(std::size_t count, std::string_view noun) const;
+  /// " In all, 12 pauses took 100 ms or more, 2.50 s together.", or nothing for a single one.
+  std::string in_all(std::size_t count, std::string_view noun, std::int64_t least,
+                     double total) const;
 };
 
 // Each of these is in the file of its name.
@@ -58,6 +61,10 @@ void apply_coverage_rules(Examination& examination);
 /// " in demo.App.run()", or nothing if the place is not known.
 inline std::string in_place(const std::string& place) {
   return place.empty() ? "" : " in " + place;
+}
+/// " from demo.App.run()", or nothing if the row has no `appFrame`.
+inline std::string from_app_frame(const Row& row) {
+  return row.has("appFrame") ? " from " + row.name("appFrame") : "";
 }
 /// The events that lie in that time, wholly or in part.
 inline std::vector<query::Range> during(std::int64_t from, std::int64_t to) {

@@ -68,8 +68,7 @@ void ask_for_leak_candidates(Draft& draft, std::int64_t allocated_from) {
     for (const Row& row : rows) {
       const bool is_minor = !candidates.empty() && row.number("objects") < objects / 10;
       if (is_minor || candidates.size() == kMostCandidates) break;
-      candidates.push_back(fmt::format("{}{} ({})", row.name("class"),
-                                       row.has("appFrame") ? " from " + row.name("appFrame") : "",
+      candidates.push_back(fmt::format("{}{} ({})", row.name("class"), from_app_frame(row),
                                        count_text(row.number("objects"))));
     }
     it.message += fmt::format(" Leak candidates, among {} still alive: {}.",

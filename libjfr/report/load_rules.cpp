@@ -50,10 +50,9 @@ void name_exceptions(Draft& draft, const Draft::Answers& answers) {
         " To see their classes and stacks, record with jdk.JavaExceptionThrow#enabled=true.";
     return;
   }
-  draft.message +=
-      fmt::format(" Of the {} that were recorded, {} are {}{}.", count_text(recorded),
-                  percent_text(rows[0].number("count") / recorded), rows[0].name("thrownClass"),
-                  rows[0].has("appFrame") ? " from " + rows[0].name("appFrame") : "");
+  draft.message += fmt::format(" Of the {} that were recorded, {} are {}{}.", count_text(recorded),
+                               percent_text(rows[0].number("count") / recorded),
+                               rows[0].name("thrownClass"), from_app_frame(rows[0]));
   draft.suggestion = {{"view", has_exceptions ? "JavaExceptionThrow" : "JavaErrorThrow", "--by",
                        "thrownClass,appFrame", "-n", "10"}};
 }

@@ -62,16 +62,16 @@ Draft stall_draft(const Stall& stall, const Examination& examination, bool may_b
                                  examination.count_of_listed(stall.threads.size(), "thread"),
                                  duration_text(kStallWait), duration_text(stall.all.amount));
   }
+  const std::string same_lock = fmt::format("address=={:#x}", static_cast<std::uint64_t>(wait.id));
   if (wait.type != kMonitorEnter) {
     draft.message += " The JVM does not record who holds such a lock.";
     draft.suggestion = {{"view", "ThreadPark", "--show", "startTime,duration,eventThread,appFrame",
-                         "--where",
-                         fmt::format("address=={:#x}", static_cast<std::uint64_t>(wait.id))}};
+                         "--where", same_lock}};
     return draft;
   }
   draft.suggestion = {{"view", "JavaMonitorEnter", "--show",
                        "startTime,duration,eventThread,previousOwner,appFrame", "--where",
-                       fmt::format("address=={:#x}", static_cast<std::uint64_t>(wait.id))}};
+                       same_lock}};
   if (may_be_listed) ask_for_holder(draft, wait);
   return draft;
 }

@@ -38,12 +38,9 @@ Draft pause_draft(RuleId rule, const LongEvent& worst, std::string message, Word
 }
 
 std::string how_often(const Pauses& pauses, std::string_view noun, const Examination& examination) {
-  if (pauses.size() == 1) return "";
   double total = 0;
   for (const LongEvent* pause : pauses) total += static_cast<double>(pause->length());
-  return fmt::format(" In all, {} took {} or more, {} together.",
-                     examination.count_of_listed(pauses.size(), noun),
-                     duration_text(kLongPauseNote), duration_text(total));
+  return examination.in_all(pauses.size(), noun, kLongPauseNote, total);
 }
 
 Words longest_events(std::string type, std::string columns, std::string order = "duration") {

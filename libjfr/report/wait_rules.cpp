@@ -41,11 +41,7 @@ Draft slow_io_draft(const SlowTarget& target, const Examination& examination) {
                               duration_text(worst.length()), verbs.at(worst.type),
                               worst.subject.empty() ? "a stream" : name_text(worst.subject),
                               in_place(worst.place));
-  if (target.count > 1) {
-    draft.message += fmt::format(" In all, {} took {} or more, {} together.",
-                                 examination.count_of_listed(target.count, "such call"),
-                                 duration_text(kSlowIoNote), duration_text(target.total));
-  }
+  draft.message += examination.in_all(target.count, "such call", kSlowIoNote, target.total);
   if (target.listens)
     draft.message +=
         " The thread spends most of its time so, and may only be listening for messages.";
