@@ -87,8 +87,8 @@ void JNICALL on_allocation(jvmtiEnv* jvmti, JNIEnv* /*jni*/, jthread /*thread*/,
 
 // The start of the wait is in JVMTI's thread-local storage, since a virtual thread may get the
 // monitor on another carrier.
-void JNICALL on_monitor_taken(jvmtiEnv* jvmti, JNIEnv* /*jni*/, jthread thread,
-                              jobject /*monitor*/) {
+void JNICALL on_monitor_contended(jvmtiEnv* jvmti, JNIEnv* /*jni*/, jthread thread,
+                                  jobject /*monitor*/) {
   const auto listener = listener_for(jvmti, JVMTI_EVENT_MONITOR_CONTENDED_ENTER);
   if (!listener) return;
   const std::int64_t now = jfr_now(jfr_jvm_thread(listener->recorder.get()));
@@ -125,7 +125,7 @@ void set_callbacks(jvmtiEnv* jvmti) {
         reinterpret_cast<void*>(callback);
   };
   set(kSampledAllocationEvent, on_allocation);
-  set(JVMTI_EVENT_MONITOR_CONTENDED_ENTER, on_monitor_taken);
+  set(JVMTI_EVENT_MONITOR_CONTENDED_ENTER, on_monitor_contended);
   set(JVMTI_EVENT_MONITOR_CONTENDED_ENTERED, on_monitor_entered);
   jvmti->SetEventCallbacks(reinterpret_cast<const jvmtiEventCallbacks*>(callbacks.data()),
                            sizeof callbacks);

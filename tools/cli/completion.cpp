@@ -37,9 +37,13 @@ std::string with_backslashes(const std::string& text, std::string_view special) 
   return escaped;
 }
 
-// The three shells agree on double quotes, except that a backquote is nothing special to fish.
-std::string double_quoted(const std::string& text, std::string_view special = "\"\\$`") {
-  return '"' + with_backslashes(text, special) + '"';
+std::string zsh_quoted(const std::string& text) {
+  return '"' + with_backslashes(text, "\"\\$`") + '"';
+}
+
+// A backquote has no special meaning in fish.
+std::string fish_quoted(const std::string& text) {
+  return '"' + with_backslashes(text, "\"\\$") + '"';
 }
 
 std::string bash_case(const Command& command, const std::string& pattern) {
@@ -71,8 +75,8 @@ std::string zsh_arguments(const Command& command) {
           ":" + with_backslashes(option.value_name, ":") + (takes_path(option) ? ":_files" : ": ");
     for (const std::string& name : names_of(option)) {
       line +=
-          " \\\n        " + double_quoted(fmt::format("*{}[{}]{}", name,
-                                                      with_backslashes(option.help, "[]:"), value));
+          " \\\n        " +
+          zsh_quoted(fmt::format("*{}[{}]{}", name, with_backslashes(option.help, "[]:"), value));
     }
   }
   if (const std::string words = first_words(command); !words.empty())
@@ -89,7 +93,7 @@ std::string fish_lines(const std::string& start, const Command& command) {
     if (takes_value(option)) lines += takes_path(option) ? " -r" : " -x";
     if (const std::vector<std::string> choices = choices_of(option); !choices.empty())
       lines += fmt::format(" -a '{}'", fmt::join(choices, " "));
-    lines += " -d " + double_quoted(option.help, "\"\\$") + "\n";
+    lines += " -d " + fish_quoted(option.help) + "\n";
   }
   if (const std::string words = first_words(command); !words.empty())
     lines += fmt::format("{} -a '{}'\n", start, words);
@@ -125,7 +129,7 @@ std::string zsh_completion(const Command& program, const std::vector<Command>& c
   std::string names;
   std::string cases;
   for (const Command& command : commands) {
-    names += fmt::format("    {}\n", double_quoted(command.name + ":" + command.description));
+    names += fmt::format("    {}\n", zsh_quoted(command.name + ":" + command.description));
     cases += fmt::format("    {})\n      {}\n      ;;\n", command.name, zsh_arguments(command));
   }
   return start + fmt::format(R"(if ((CURRENT == 2)); then
@@ -148,7 +152,7 @@ std::string fish_completion(const Command& program, const std::vector<Command>& 
   std::string lines = fish_lines(start, program);
   for (const Command& command : commands) {
     lines += fmt::format("{} -n __fish_use_subcommand -a {} -d {}\n", start, command.name,
-                         double_quoted(command.description, "\"\\$"));
+                         fish_quoted(command.description));
     lines += fish_lines(fmt::format("{} -n '__fish_seen_subcommand_from {}'", start, command.name),
                         command);
   }
