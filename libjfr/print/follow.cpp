@@ -29,6 +29,7 @@ class Follower {
   }
 
   Status follow(const Output& output) {
+    // The filter is first parsed against an empty recording, since there may be no chunk yet.
     read::RecordingState nothing({.limits = options_.limits});
     Result<scan::Selection> selection =
         scan::Selection::make_part(options_.print.filter, nothing, nullptr);
@@ -46,8 +47,8 @@ class Follower {
                                              read::RecordingState::of(*so_far), &*selection);
       if (!selection) return selection.error();
     }
-    // A running program may declare more types later, so an unknown name is no error here. A type
-    // is mentioned only if its message ends in a suggestion.
+    // A running program may declare more types later, so an unknown name is no error here. The user
+    // is told about an unknown type only if there is a similar name to suggest.
     if (first.chunk) {
       selection->note_types(first.chunk->plans());
       selection->tell_unknown_names();

@@ -25,7 +25,7 @@ template <class Floating>
 Decimal to_decimal(Floating magnitude) {
   std::array<char, 32> text{};
   char* end = std::to_chars(text.begin(), text.end(), magnitude, std::chars_format::scientific).ptr;
-  // Java takes the nearest two digits where one would do: 4.9E-324, not 5E-324.
+  // Java prints at least two significant digits, so it gives 4.9E-324 and not 5E-324.
   if (text[1] == 'e')
     end = std::to_chars(text.begin(), text.end(), magnitude, std::chars_format::scientific, 1).ptr;
   const std::string_view scientific(text.begin(), end);

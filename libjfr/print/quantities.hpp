@@ -12,7 +12,7 @@ void append_quantity(base::Buffer& out, const read::Node& number, bool exact,
                      InstantFormatter& instants);
 /// A number of bytes, such as "1.5 kB".
 void append_bytes(base::Buffer& out, std::int64_t amount);
-/// The same for bytes or bits, or for a rate of them such as "1.5 kbps".
+/// A number of bytes or bits, or a rate of them such as "1.5 kbps".
 void append_amount(base::Buffer& out, std::int64_t amount, bool bits, bool rate);
 
 }  // namespace jfr::detail::print

@@ -8,9 +8,9 @@ constexpr std::size_t kMaxCachedBytes = std::size_t{12} << 20;
 constexpr std::size_t kMaxCachedConstants = std::size_t{1} << 16;
 // A longer text is not cached, since building it from its cached parts is just as fast.
 constexpr std::size_t kMaxCachedText = std::size_t{64} << 10;
-// A text up to the first size is cached in one piece, which is faster to copy. A part below the
-// second size is too short to be worth sharing.
+// A text up to this size is cached in one piece, which is faster to copy.
 constexpr std::size_t kMaxWholeText = std::size_t{6} << 10;
+// A part below this size is too short to be worth sharing.
 constexpr std::size_t kMinSharedText = 512;
 
 }  // namespace

@@ -156,8 +156,8 @@ class Inspector {
     values_->out().clear();
     const read::Node node = read::resolve({.chunk = &chunk, .type = &type, .at = value.data()});
     if (values_->render(node, {})) return values_->out().text();
-    // Text that was rendered and then dropped counts towards the output limit too. Otherwise each
-    // of many constants could take that much time.
+    // Text that was rendered and then dropped counts towards the output limit too. Otherwise a file
+    // with many oversized constants could take an unbounded time.
     status_ = limit_.add(limits_.event_size, read_, limits_);
     return "(too large to show)";
   }

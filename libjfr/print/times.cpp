@@ -179,7 +179,7 @@ void append_rounded_duration(base::Buffer& out, read::Time time) {
 
 void append_exact_duration(base::Buffer& out, read::Time time) {
   const auto [negative, seconds, nanos] = magnitude_of(time);
-  // The JDK goes through a double, which keeps 15 digits.
+  // The JDK converts the duration to a double, so a long one loses its last digits.
   if (const auto total = time.exactly(); total && seconds >= 1'000'000) {
     append_fixed(out, static_cast<double>(*total) / base::kNanosPerSecond, 9);
   } else {

@@ -164,7 +164,8 @@ void Accumulator::merge(Keep keep, Accumulator&& later, Tally& tally) {
   count_ += taken.count_;
 }
 
-// A number in the unit of the values. It is whole if they are, and if it fits a long.
+// Gives a number the unit of the accumulated values. The result is an integer if they are integers
+// and it fits a long.
 Value Accumulator::number_like_mine(long double number) const {
   const bool fits_long = number > -0x1p63L && number < 0x1p63L - 1;
   if (value_.measure == Measure::timespan && !fits_long)
@@ -189,7 +190,7 @@ Value Accumulator::percentile(const Column& column) {
   constexpr std::uint64_t kWhole = 1'000'000;
   if (column.function == Function::percentile)
     return ranked((count_ * column.rank + kWhole - 1) / kWhole);
-  // This is in double, because the JDK's rounding shows in the last digit.
+  // This computes in double, as the JDK does, because the rounding shows in the last digit.
   const double place =
       static_cast<double>(count_ + 1) * (static_cast<double>(column.rank) / kWhole);
   const auto rank = static_cast<std::uint64_t>(place);

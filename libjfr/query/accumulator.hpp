@@ -10,7 +10,7 @@
 
 namespace jfr::detail::query {
 
-/// What an accumulator keeps. Columns that need the same of the same field share one.
+/// What an accumulator keeps. Columns with the same Keep and the same field share an accumulator.
 enum class Keep : std::uint8_t {
   count,
   total,
@@ -25,7 +25,7 @@ enum class Keep : std::uint8_t {
 };
 
 Keep keep_for(Function function);
-/// Whether it goes by the order of the events' ends.
+/// Whether the value that is kept depends on the events' end times.
 constexpr bool goes_by_time(Keep keep) { return keep >= Keep::first && keep <= Keep::ends; }
 /// Whether the function takes only numbers.
 bool is_arithmetic(Function function);
@@ -36,7 +36,7 @@ struct Tally {
   bool counts_objects = true;
   bool mixed_units = false;
   std::uint64_t bytes = 0;
-  /// The number of the producer's run that the slice which is being merged is from.
+  /// The number of the producer's run to which the slice being merged belongs.
   std::int64_t run = 0;
 
   void add_object(const Value& value) {

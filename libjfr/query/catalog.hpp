@@ -19,7 +19,7 @@ class Catalog {
   struct Entry {
     /// Each way in which a chunk declares the type's fields.
     std::vector<const model::Layout*> layouts;
-    /// Its records, whether a filter keeps them or not.
+    /// The number of its events, whether a filter keeps them or not.
     std::uint64_t events = 0;
   };
 
@@ -34,7 +34,7 @@ class Catalog {
   /// The types that fit the pattern of a Source.
   std::vector<const model::Layout*> find(const std::string& pattern) const;
   std::vector<const model::Layout*> find(const Source& source) const;
-  /// Those of all the query's sources.
+  /// The types of all the query's sources.
   std::vector<const model::Layout*> find(const Query& query) const;
   /// The simple name of each type, or its full name if `typed` has a dot.
   std::vector<std::string> names_like(std::string_view typed) const;

@@ -13,7 +13,7 @@ std::size_t rows_to_write(const View& view, const Table& table) {
   return table.events > 0 || view.is_custom ? table.rows() : 0;
 }
 
-// Headings are seldom more than a word, and those need no quotes.
+// A heading is quoted only if it has a character that may need it.
 void append_csv_heading(base::Buffer& out, const std::string& heading) {
   const auto is_plain = [](char each) {
     return (each >= 'a' && each <= 'z') || (each >= 'A' && each <= 'Z') ||

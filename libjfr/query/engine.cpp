@@ -40,7 +40,7 @@ struct Route {
   std::size_t plan = 0;
   const Source* source = nullptr;
   const FieldReader* tested = nullptr;
-  bool takes_all = false;                       // also the events that the filter does not
+  bool takes_all = false;                       // also the events that the filter rejects
   std::vector<const FieldReader*> ranged = {};  // for each of the source's ranges
   std::vector<const FieldReader*> keys = {};
   std::vector<const FieldReader*> inputs = {};
@@ -63,7 +63,7 @@ class TypeRoutes {
 
   std::deque<FieldReader> readers;
   std::vector<Route> routes;
-  // Whether some route takes the events that the filter does not.
+  // Whether some route also takes the events that the filter rejects.
   bool takes_all = false;
   // These two are null unless a query needs the ends of events.
   const FieldReader* start = nullptr;
@@ -93,7 +93,8 @@ class TypeRoutes {
       const bool takes =
           column->sources.empty() || std::ranges::count(column->sources, source.alias) > 0;
       const std::string& field = source.field_for(column->field);
-      // An event without the field must not be the first or the last to give it a value.
+      // A type without the field gives the column nothing, or its null could become the result of
+      // first() or last().
       const bool gives = field.empty() || FieldMeaning(type_, field).exists();
       route.inputs.push_back(takes && gives ? reader(field, keep == Keep::distinct) : nullptr);
     }

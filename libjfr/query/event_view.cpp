@@ -32,7 +32,8 @@ std::string field_label(const model::Layout& type, std::size_t position) {
   return field.name == "gcId" ? "GC ID" : label_of(field.annotations, field.name);
 }
 
-// The leading dot keeps an event's own field from being taken for one that every event has.
+// A leading dot selects the event's own field where its name could mean `source`, `topFrame`,
+// `appFrame` or an internal field.
 Column own_field(const std::string& path, std::string label) {
   const bool is_taken = path.starts_with("source") || path.starts_with("topFrame") ||
                         path.starts_with("appFrame") || path.starts_with('@');

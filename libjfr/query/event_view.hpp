@@ -17,8 +17,8 @@ bool asks_for_columns(const ViewOptions& options);
 /// The table that those options ask for.
 Result<View> custom_view(const ViewOptions& options);
 
-/// Applies the options `sort` and `rows`. Text names a column by its heading, so the headings must
-/// be known.
+/// Applies the options `sort` and `rows`. `sort` may name a column by its heading, so the headings
+/// must be filled in first.
 Status choose_rows(const ViewOptions& options, View& view);
 
 }  // namespace jfr::detail::query

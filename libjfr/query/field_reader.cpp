@@ -40,7 +40,8 @@ read::Node pick_method(const read::Node& stack, Origin origin) {
   return picked;
 }
 
-// The first of "a|b" that the type has, or else a name that it lacks.
+// Returns the first of the fields "a|b" that the type has. If it has none, this returns `choices`,
+// which names no field.
 std::string_view first_field_of(const model::Layout& type, std::string_view choices) {
   for (const std::string_view name : split(choices, '|')) {
     if (scan::EventField(type, name).exists()) return name;

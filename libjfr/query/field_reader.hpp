@@ -19,7 +19,7 @@ namespace jfr::detail::query {
 /// What a field of a query stands for in one event type.
 struct FieldMeaning {
   enum class Origin : std::uint8_t {
-    field,  ///< What `field` says, which may be nothing.
+    field,  ///< The member `field`, which the type may lack.
     key,
     type,
     type_id,  ///< The id of a type, as jdk.ActiveSetting has it.

@@ -62,7 +62,8 @@ class ViewPrinter {
     for (const ViewDefinition& definition : view_definitions()) {
       if (name_ == kAllViews || name_ == definition.name) views_.push_back(make_view(definition));
     }
-    // The name of an event type can differ from that of a view only in its letter case.
+    // An event type may have a view's name in another letter case, so only the exact name is
+    // refused below.
     const bool is_view = !views_.empty() || name_ == kTypes || name_ == kAllEvents;
     if (asks_for_columns(options_)) {
       if (is_view && name_ == options_.name)

@@ -94,7 +94,7 @@ std::string_view name_of(Function function) {
 bool fits(const std::string& pattern, const std::string& type_name) {
   if (pattern == "*") return true;
   if (pattern.find_first_of("*?") != std::string::npos) return scan::names_type(pattern, type_name);
-  // Most patterns are plain names, and all the views together test very many.
+  // Most patterns are plain names, and "all-views" tests many of them, so those get a fast path.
   if (!type_name.ends_with(pattern)) return false;
   const std::string_view before(type_name.data(), type_name.size() - pattern.size());
   if (pattern.starts_with("jdk.")) return before.empty() || before == "com.oracle.";

@@ -28,8 +28,8 @@ inline constexpr std::string_view kKeyPrefix = "@key.";
 inline constexpr std::string_view kFirstOfPrefix = "@firstOf.";
 /// When the event ended.
 inline constexpr std::string_view kEndField = "@end";
-/// The number of the producer's run, from 0. It is a column by itself, and groups need
-/// Query::per_run for it.
+/// The number of the producer's run, from 0. It cannot be given to a function, and a query with
+/// groups must set Query::per_run to show it.
 inline constexpr std::string_view kRunField = "@run";
 
 /// The values from `least` to `most` of a field that is an integer or a time.
@@ -119,8 +119,8 @@ struct SortKey {
   enum class Direction : std::uint8_t {
     ascending,
     descending,
-    natural,  ///< Descending for amounts, and ascending for instants and text. Missing values are
-              ///< last.
+    /// Descending for amounts, and ascending for instants and text. Missing values are last.
+    natural,
   };
 
   std::size_t column = 0;
@@ -136,7 +136,7 @@ struct Query {
   /// nanoseconds.
   std::int64_t every = 0;
   std::vector<Column> columns = {};
-  /// Where this leaves a tie, events are in order of their ends, and groups of their first events.
+  /// Ties are broken by the end time for events, and by the order of first appearance for groups.
   std::vector<SortKey> order = {};
   std::size_t max_rows = SIZE_MAX;
   /// Keeps only the groups that have an event among those that ended last. The JVM writes a census,
@@ -160,7 +160,7 @@ inline Error wrong_usage(std::string message) {
 /// as in "last(young+old:@type)".
 Result<Column> parse_column(std::string_view text, bool internal = false);
 
-/// The word for a function. A percentile has only a letter, which its rank follows.
+/// The word for a function. For a percentile it is the letter before the rank, as in p99.
 std::string_view name_of(Function function);
 
 /// Whether the pattern of a Source fits the name of a type.

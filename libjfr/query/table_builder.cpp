@@ -13,7 +13,7 @@ struct Extremes {
   std::uint32_t last = 0;
 };
 
-// Rows that end together count in their order in the batch.
+// Rows with the same end time are ordered as they are in the batch.
 Extremes first_and_last_to_end(const Feed& feed) {
   Extremes rows{feed.rows[0], feed.rows[0]};
   if (feed.ends.empty()) return rows;
@@ -142,7 +142,7 @@ void TableBuilder::add(const Feed& feed, Tally& tally) {
   cut_if_long(tally);
 }
 
-// A list with a limit on its rows never holds many more than that.
+// Sorts and cuts a list once it has about twice Query::max_rows, which bounds its memory.
 void TableBuilder::cut_if_long(Tally& tally) {
   constexpr std::size_t kSpareRows = 1024;
   if (ends_.size() < kSpareRows || (ends_.size() - kSpareRows) / 2 < plan_->query->max_rows) return;

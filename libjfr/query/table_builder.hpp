@@ -18,8 +18,8 @@ namespace jfr::detail::query {
 struct Plan {
   /// What one accumulator of each group takes, or one value of each listed event.
   struct Input {
-    const Column* column =
-        nullptr;  ///< The first that needs it, which gives the field and sources.
+    /// The first column that needs this input. It gives the field and the sources.
+    const Column* column = nullptr;
     Keep keep = Keep::count;
   };
 
@@ -34,8 +34,8 @@ struct Plan {
   /// Whether the ends of events are needed.
   bool needs_times;
   std::vector<Input> inputs;
-  /// For each column, its position in `inputs`; or among the keys, if it is one. The run comes
-  /// after the keys.
+  /// For each column, its position in `inputs`. For a key column it is the position in the group's
+  /// key instead, where the run's number comes last.
   std::vector<std::size_t> positions;
 };
 

@@ -19,7 +19,7 @@ using Lines = std::vector<std::string>;
 
 constexpr std::size_t kUsualWidth = 80;
 
-// Titles and headings come from the recording too.
+// Titles and headings come from the recording too, so they are escaped as its values are.
 std::string one_line(const std::string& text) { return readable_text(Value::of_text(text)); }
 
 void end_line(base::Buffer& out) {
@@ -112,7 +112,7 @@ class TextTable {
     for (std::size_t i = 0; i < row.size(); ++i) {
       if (wanted[i] == kMaxTextSize) continue;
       Lines items = items_of(row[i], i);
-      // The JDK goes by the first frame of a stack.
+      // The JDK measures only the first frame of a stack.
       if (!view_.is_custom && table_.columns[i].function != Function::values) items.resize(1);
       for (const std::string& item : items)
         wanted[i] = std::clamp(print::width_of(item), wanted[i], kMaxTextSize);

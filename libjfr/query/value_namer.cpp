@@ -189,8 +189,8 @@ const Value& ValueNamer::make(const read::Node& node, Variant variant) {
 
 const Value& ValueNamer::cached(const read::Node& node, Variant variant) {
   if (read::is_null(node) || over_limit_) return null_;
-  // Only a constant is known by its address. A structure in an event starts where its first field
-  // does.
+  // Only constants are cached by address. An inline structure has the same address as its first
+  // field, so its address does not identify it.
   if (!node.pooled || node.array) return make(node, variant);
   const std::uint64_t key =
       static_cast<std::uint64_t>(node.at - node.chunk->begin()) * kVariants + variant;

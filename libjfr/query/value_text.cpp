@@ -184,7 +184,7 @@ void append_csv_value(base::Buffer& out, const Value& value) {
 
 void append_csv_text(base::Buffer& out, std::string_view text) {
   out.append('"');
-  // An apostrophe gets one too, so that a program can always remove the first.
+  // Text that starts with an apostrophe gets another, so a program can always remove the first.
   const std::size_t first = text.find_first_not_of(' ');
   if (first != std::string_view::npos &&
       (std::string_view("=+-@'").find(text[first]) != std::string_view::npos ||

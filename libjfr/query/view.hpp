@@ -46,7 +46,8 @@ struct View {
   /// One of its event types is experimental, which the title of its table says.
   bool is_experimental = false;
   std::string needs = {};
-  /// The fields that every JDK's events have, of those that it uses.
+  /// The columns without the trait "new", whose fields every JDK has. The validator checks for
+  /// them.
   std::vector<Column> essential = {};
 };
 

@@ -50,7 +50,7 @@ struct Examination {
                      double total) const;
 };
 
-// Each of these is in the file of its name.
+// apply_lock_rules() is defined in lock_rules.cpp, and likewise for the others.
 void apply_lock_rules(Examination& examination);
 void apply_pause_rules(Examination& examination);
 void apply_heap_rules(Examination& examination);

@@ -1,8 +1,8 @@
 // The rules "heap-growth" and "heap-full".
 //
-// What young collections leave rises in any program, until an old collection frees the garbage
-// among it. So these rules go by the heap's floor: the least that any collection leaves from a time
-// on.
+// In any program, the heap in use after young collections rises until an old collection frees the
+// garbage. So these rules use the heap's floor: at each time, the least that this or any later
+// collection leaves in use.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -30,7 +30,7 @@ class HeapFloor {
   }
 
   bool empty() const { return floor_.empty(); }
-  /// Whether old collections have failed to free what is below it.
+  /// Whether old collections have failed to free the memory below the floor.
   bool is_confirmed() const { return is_confirmed_; }
   std::int64_t end() const { return end_; }
   double first() const { return floor_.front().amount; }
@@ -38,7 +38,7 @@ class HeapFloor {
   double at(std::int64_t time) const {
     return std::ranges::lower_bound(floor_, time, {}, &Reading::time)->amount;
   }
-  /// The last time at which it was no higher than that, which must not be below first().
+  /// The last time at which the floor was at most `level`, which must not be below first().
   std::int64_t last_time_at(double level) const {
     return std::prev(std::ranges::upper_bound(floor_, level, {}, &Reading::amount))->time;
   }
@@ -85,7 +85,8 @@ void find_heap_growth(Examination& examination, const HeapFloor& floor) {
   const double growth = floor.last() - floor.first();
   if (growth < kHeapGrowthBytes || growth < floor.first() * kHeapGrowthOfStart) return;
   const std::int64_t from = floor.last_time_at(floor.first() + growth / 20);
-  // A cache that has filled, or one large load, is at its last level by half-time.
+  // Growth that is nearly complete halfway through is a cache that has filled, or one large load,
+  // and not a leak.
   if (floor.at(from + (floor.end() - from) / 2) > floor.first() + growth * 0.9) return;
   const double limit = examination.run.configuration.max_heap;
   const bool is_large = limit > 0 && growth >= limit * kHeapGrowthOfLimit;
@@ -100,7 +101,8 @@ void find_heap_growth(Examination& examination, const HeapFloor& floor) {
   draft.message += floor.is_confirmed()
                        ? " Collections of the old generation did not free it."
                        : " It may be garbage, since the old generation was not collected twice.";
-  // A reading has the time of the last collection in its interval, and the value of any.
+  // A reading has the time of its interval's last collection, but its value may be from an earlier
+  // one. So the search starts one interval sooner.
   ask_for_leak_candidates(draft, floor.last_time_at(floor.first()) - examination.scope.grain);
   examination.drafts.push_back(std::move(draft));
 }

@@ -9,7 +9,7 @@
 namespace jfr::detail::report {
 namespace {
 
-// "ExecutionSample" for "jdk.ExecutionSample", which also fits the name in JDK 9 and 10.
+// Turns "jdk.ExecutionSample" into "ExecutionSample", which also matches the name in JDK 9 and 10.
 std::string short_names(std::string events) {
   for (std::size_t at = events.find("jdk."); at != std::string::npos; at = events.find("jdk."))
     events.erase(at, 4);

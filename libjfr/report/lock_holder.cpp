@@ -51,9 +51,9 @@ std::string blocking_text(const Row& row) {
                      in_place(place_in(row)));
 }
 
-// A waiter that came just before the release is below the recording's threshold. If it got the
-// monitor first, it is named as the previous owner. The real holder then shows only by a sleep or
-// an I/O that lasted through the hold and ended with it.
+// A thread that arrives just before the release waits too briefly to be recorded. If it gets the
+// monitor first, the recording names it as the previous owner. The only trace of the real holder is
+// then a sleep or an I/O call that lasted through the hold and ended with it.
 std::string other_suspect(const Stretch& held, const Draft::Answers& answers) {
   constexpr std::int64_t kHandOver = 50 * kMillisecond;
   const auto suspect = std::ranges::find_if(answers[kBlocking], [&](const Row& row) {
@@ -82,7 +82,7 @@ std::string holder_text(const Row& first_waiter, const Stretch& held,
   });
   const bool was_blocked = blocked != answers[kBlocking].end();
   const bool was_sampled = sampled != answers[kSamples].end();
-  // A pool's thread that came late was parked until then, so a park proves nothing.
+  // A pool's thread is parked until it gets a task, so a park does not show that it held the lock.
   if (!was_sampled && (!was_blocked || type_in(*blocked) == "jdk.ThreadPark")) {
     if (const std::string suspect = other_suspect(held, answers); !suspect.empty())
       return fmt::format(
@@ -99,8 +99,9 @@ std::string holder_text(const Row& first_waiter, const Stretch& held,
   return fmt::format(" The holder was the thread \"{}\"{}.", name, activity);
 }
 
-// A waiter names the thread that released the monitor just before it got it, so most waiters name
-// each other. The holder is named by the one that ends the longest time in which none got it.
+// A waiter's previousOwner is the thread that released the monitor to it, which is usually another
+// waiter. This finds the longest gap between two acquisitions, and takes the holder from the waiter
+// whose acquisition ends that gap.
 void name_holder(Draft& draft, const Draft::Answers& answers, const LongEvent& wait) {
   const std::vector<Row>& latest_first = answers[kAcquisitions];
   const Row* first_waiter = nullptr;

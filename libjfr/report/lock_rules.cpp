@@ -103,8 +103,8 @@ Draft contention_draft(const std::string& lock_class, const Stretch& episode, bo
 void apply_lock_rules(Examination& examination) {
   const Run& run = examination.run;
   std::vector<Stall> stalls = find_stalls(run.long_lock_waits);
-  // There may be thousands, and the questions about a holder take memory. This is the report's
-  // order.
+  // There may be thousands of stalls, and the questions about a holder take memory. So the stalls
+  // are sorted as the report sorts them, and only those that it can list get the questions.
   std::ranges::sort(stalls, {}, [&](const Stall& stall) {
     return std::tuple(stall.all.to <= run.start_up_end, -stall.longest->length(), stall.all.from);
   });

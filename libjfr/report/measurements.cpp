@@ -46,7 +46,7 @@ std::int64_t end_of_start_up(std::int64_t started, const std::vector<Reading>& l
   return std::min(end, started + kLongestStartUp);
 }
 
-// Whether a jdk.GarbageCollection of that name looks at the old objects too.
+// Whether a jdk.GarbageCollection of that name also collects the old generation.
 bool collects_old_objects(std::string_view name) {
   constexpr auto kOfYoungObjects = std::to_array<std::string_view>(
       {"DefNew", "ParNew", "ParallelScavenge", "G1New", "ZGC Minor", "N/A", ""});

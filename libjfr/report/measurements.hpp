@@ -43,7 +43,7 @@ struct LongEvent {
   std::string thread = {};
   std::string thread_id = {};
   std::string place = {};  ///< The innermost method outside the JDK, or else the innermost.
-  /// It has a stack, and all of that is in the JDK.
+  /// It has a stack, and every frame of it is in the JDK.
   bool is_of_the_jdk = false;
 
   std::int64_t length() const { return to - from; }
@@ -78,7 +78,7 @@ struct Run : RunScope {
   std::vector<Stretch> cpu_samples = {};
   std::vector<Stretch> allocated = {};
   std::vector<Stretch> exceptions = {};
-  /// Whether those are from the JVM's counter, and not from events that may be throttled.
+  /// Whether `exceptions` is from the JVM's counter, and not from events that may be throttled.
   bool counts_exceptions = false;
   /// The amount is a container's throttled periods, and the count is all its periods.
   std::vector<Stretch> throttling = {};

@@ -14,7 +14,7 @@ namespace jfr::detail::report {
 
 using Sources = std::vector<query::Source>;
 
-/// A row of an answer, whose cells go by the names of their columns. A missing value is 0 or empty.
+/// A row of an answer, whose cells are looked up by column name. A missing value is 0 or empty.
 class Row {
  public:
   Row(const query::Table& table, std::size_t index) : table_(&table), index_(index) {}

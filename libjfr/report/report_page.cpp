@@ -85,8 +85,8 @@ void append_analysis(base::Buffer& out, const Report& report) {
   out.append(",\n\"findings\":" + json_array(report.findings, finding_json));
 }
 
-// Idle threads would fill the graph of lock waits, and make all else light enough to be folded.
-// Returns whether there were any.
+// Removes the samples of idle threads, and returns whether there were any. They would fill the
+// graph of lock waits, and leave the other stacks with so small a share that they would be folded.
 bool leave_out_idle(profile::SummedProfile& summed) {
   return std::erase_if(summed.samples, [&](const profile::SummedProfile::Sample& sample) {
            const profile::ProfileFrame& root = summed.frames[summed.stacks[sample.key.stack][0]];

@@ -29,7 +29,7 @@ inline constexpr double kHeapGrowthOfStart = 0.25;
 inline constexpr double kHeapGrowthOfLimit = 0.1;
 inline constexpr std::int64_t kSlowIo = kSecond;
 inline constexpr std::int64_t kSlowIoNote = 250 * kMillisecond;
-/// Linux gives clients their ports from here up, and other systems from higher still.
+/// The first ephemeral port on Linux. Other systems start at a higher one.
 inline constexpr std::int64_t kFirstClientPort = 32'768;
 inline constexpr double kListeningShare = 0.5;
 inline constexpr std::int64_t kLongPinning = 500 * kMillisecond;
@@ -49,10 +49,10 @@ inline constexpr double kHotSpotSamples = 50;
 inline constexpr double kHotSpotBytes = 256 * kMegabyte;
 inline constexpr double kHotSpotBytesPerSecond = 20 * kMegabyte;
 
-/// Start-up lasts while a JVM loads this many classes in a second, but no longer than the next.
+/// Start-up lasts while a JVM loads this many classes a second, but at most kLongestStartUp.
 inline constexpr double kStartUpClassRate = 50;
 inline constexpr std::int64_t kLongestStartUp = 300 * kSecond;
-/// How long it is taken to last if the loaded classes are not counted.
+/// The length of start-up if the recording does not count the loaded classes.
 inline constexpr std::int64_t kUsualStartUp = 5 * kSecond;
 
 /// In the order of rules().
@@ -80,8 +80,8 @@ enum class RuleId : std::uint8_t {
 struct Rule {
   std::string_view id;
   std::string_view title;
-  /// Findings of one severity are in the order of these numbers. Rules that share one measure the
-  /// size of their findings in the same unit.
+  /// Findings of one severity are in the order of these numbers. Rules with the same rank must give
+  /// Draft::size the same unit.
   int rank = 0;
   /// The most findings that a report lists.
   std::size_t most = 0;

@@ -34,8 +34,8 @@ void add_to_site(Site& site, const Stretch& more) {
 
 }  // namespace
 
-// A sample without a weight counts as 1. Where a thread runs is its innermost frame, but what
-// allocates is the program's own method.
+// A sample without a weight counts as 1. The site of a CPU sample is its innermost frame, and the
+// site of an allocation is its innermost frame outside the JDK.
 void SampleMeasurer::ask_about(Questions& questions, const Sources& sources,
                                const std::string& events, const std::string& weight) {
   const std::string amount = weight.empty() ? "count" : fmt::format("sum({})", weight);

@@ -26,7 +26,7 @@ std::int64_t round_width(double nanos, double parts) {
   return width;
 }
 
-// The bound on the intervals of all runs together bounds the memory that the tables take.
+// Limiting the number of intervals over all runs limits the memory that the tables take.
 void choose_widths(Scope& scope) {
   constexpr double kMostBuckets = 300;
   constexpr double kMostIntervals = 4000;

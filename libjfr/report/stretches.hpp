@@ -33,8 +33,8 @@ struct Stretch {
 std::vector<Stretch> in_buckets(std::span<const Stretch> stretches, std::int64_t from,
                                 std::int64_t to, std::int64_t width);
 
-/// Joins each series of adjacent stretches for which `holds` is true. One for which it is false
-/// does not end an episode, as long as it is true for the whole.
+/// Joins each series of adjacent stretches for which `holds` is true. A single stretch for which it
+/// is false does not end an episode, if `holds` is true for the episode with that stretch in it.
 std::vector<Stretch> episodes(std::span<const Stretch> stretches,
                               const std::function<bool(const Stretch&)>& holds);
 

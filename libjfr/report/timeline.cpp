@@ -19,7 +19,7 @@ Contribution throughout(const Run& run, std::vector<Stretch> amounts) {
 
 Contribution where_read(const std::vector<Stretch>& amounts) { return {amounts, amounts}; }
 
-// What a collection leaves counts until the next one.
+// The heap in use after a collection is shown until the next collection.
 Contribution heap_levels(const Run& run) {
   std::vector<Stretch> levels;
   for (std::size_t i = 0; i < run.heap.size(); ++i) {

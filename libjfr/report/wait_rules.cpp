@@ -54,8 +54,8 @@ Draft slow_io_draft(const SlowTarget& target, const Examination& examination) {
 
 void find_slow_io(Examination& examination) {
   const Run& run = examination.run;
-  std::map<std::pair<std::string_view, std::string_view>, double>
-      reading_time;  // by thread and subject
+  // The time that each thread spent reading each file or peer.
+  std::map<std::pair<std::string_view, std::string_view>, double> reading_time;
   for (const LongEvent& event : run.long_io) {
     if (event.type.ends_with("Read"))
       reading_time[{event.thread_id, event.subject}] += static_cast<double>(event.length());
@@ -63,7 +63,8 @@ void find_slow_io(Examination& examination) {
   std::map<std::pair<std::string_view, std::string_view>, SlowTarget> targets;
   for (const LongEvent& event : run.long_io) {
     if (waits_for_input(event)) continue;
-    // The filter's times may be little longer than one slow read, so this goes by the whole run.
+    // The filter's times may be little longer than one slow read, so the share is taken of the
+    // whole run.
     const bool listens =
         event.type.ends_with("Read") && reading_time[{event.thread_id, event.subject}] >=
                                             kListeningShare * static_cast<double>(run.whole_length);
