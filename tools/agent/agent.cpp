@@ -29,7 +29,8 @@ struct Recording {
   agent::EventSources sources;
 };
 
-// The JVM may end during an attach, so a call takes the recording out for as long as it uses it.
+// The JVM may exit during an attach. So a call that uses the recording removes it from this
+// variable, and puts it back when it is done.
 std::atomic<Recording*> idle_recording = nullptr;
 
 std::unique_ptr<Recording> take_recording() {
@@ -243,7 +244,8 @@ JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM* vm, char* options, void* /*reserve
   return for_jvm([&] { return attach(vm, options); });
 }
 
-// The recording has ended with the JVM. Trouble with the output has been told already.
+// The recording has ended with the JVM. An I/O error is not logged here, since the recorder has
+// logged it.
 JNIEXPORT void JNICALL Agent_OnUnload(JavaVM* /*vm*/) {
   for_jvm([] {
     const jfr_status status = end_recording(take_recording());

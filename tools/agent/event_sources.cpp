@@ -107,7 +107,8 @@ void JNICALL on_monitor_entered(jvmtiEnv* jvmti, JNIEnv* jni, jthread thread, jo
   jvmti->SetThreadLocalStorage(thread, nullptr);
   if (duration < listener->sources.lock_threshold || !jfr_is_enabled(self, listener->contention))
     return;
-  // JVMTI tells no monitor's address, and its owner only at the price of stopping all threads.
+  // JVMTI does not give a monitor's address, so the identity hash stands in for it. The previous
+  // owner is left null, since JVMTI would stop all threads to find it.
   jint identity = 0;
   jvmti->GetObjectHashCode(monitor, &identity);
   with_class(jvmti, jni->GetObjectClass(monitor), [&](jfr_value monitor_class) {

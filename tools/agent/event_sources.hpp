@@ -25,7 +25,7 @@ struct EventSources {
 };
 
 /// Replaces the sources that are on. If the JVM cannot give one of them, the other is still on, and
-/// the error says why. Calls of these two functions must take turns.
+/// the error says why. This function and stop_listening() must not be called concurrently.
 jfr::Status listen(JavaVM* vm, const SharedRecorder& recorder, const EventSources& sources);
 /// Turns the sources off, and gives up the recorder.
 void stop_listening();

@@ -8,8 +8,9 @@
 
 namespace agent {
 
-/// Applies them to `sources`, and returns the options with the settings of their events in front.
-/// Those take the place of what a .jfc file says, which is meant for the JDK's own events.
+/// Applies alloc and lock to `sources`. Returns `options`, preceded by the settings that enable
+/// their events. Those settings override a .jfc file, whose values are meant for the JDK's own
+/// events.
 jfr::Result<std::vector<jfr::detail::config::Option>> apply_source_options(
     const std::vector<jfr::detail::config::Option>& options, EventSources& sources);
 

@@ -105,8 +105,7 @@ std::string man_page(const Command& program, const std::vector<Command>& command
   }
   return page +
          ".SH EXIT STATUS\n.TP\n.B 0\nDone.\n.TP\n.B 1\nThe input is damaged, is not what it "
-         "should "
-         "be, or fails a check.\n.TP\n.B 2\nWrong usage, or a file could not be opened or "
+         "should be, or fails a check.\n.TP\n.B 2\nWrong usage, or a file could not be opened or "
          "written.\n.SH EXAMPLE\n" +
          roff_example(program);
 }

@@ -21,7 +21,7 @@ inline bool is_positional(const Option& option) { return !option.names.starts_wi
 inline bool takes_value(const Option& option) {
   return !std::holds_alternative<bool*>(option.target);
 }
-/// Returns the words that the option accepts, or none if it takes other values too.
+/// Returns the words of an Option::Choice, and none for any other option.
 std::vector<std::string> choices_of(const Option& option);
 
 }  // namespace cli

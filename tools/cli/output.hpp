@@ -25,7 +25,7 @@ jfr::Status write_output(const std::vector<std::string>& inputs, const std::stri
                          Content content,
                          const std::function<jfr::Status(const jfr::Output&)>& job);
 
-/// Keeps a job's result for after its output is written.
+/// Moves the value of `result` into `into`, or returns its error.
 template <class T>
 jfr::Status keep(jfr::Result<T> result, T& into) {
   if (!result) return result.error();

@@ -64,7 +64,8 @@ jfr::Status check_destination(const std::string& output) {
   return base::io_error(output, "write");
 }
 
-// Its path goes into options and into LD_PRELOAD, so it must have no separator or quote of theirs.
+// The folder's path goes into the agent's options and into LD_PRELOAD, so it must not contain a
+// character that separates or quotes items there.
 jfr::Result<fs::path> make_work_folder() {
   std::string path = fs::absolute(fs::temp_directory_path());
   if (path.find_first_of(" \t\n,:=%'\"") != std::string::npos) path = "/tmp";

@@ -34,7 +34,8 @@ using jfr::detail::base::without_exceptions;
 constexpr auto kOptionsOfJvms = std::to_array<std::string_view>(
     {"alloc", "lock", "frames", "dumponexit", "extension", "exact", "ownwalker"});
 
-// A thread of ours opens and stops the recorder, so that the recorder's files are its own.
+// A thread of ours opens and stops the recorder, so that the recorder's files are in that thread's
+// descriptor table and not in the program's.
 struct Control {
   config::RecorderOptions options;
   std::int64_t delay = 0;
@@ -54,7 +55,7 @@ void leave_descriptor_table() {
   constexpr long kCloseRange = 436;  // on every architecture
   constexpr unsigned kUnshare = 2;
   if (::syscall(kCloseRange, 0U, ~0U, kUnshare) != 0) return;
-  // A message for standard error must not go into a file that has got its number.
+  // Occupy descriptors 0 to 2, so that a message for standard error cannot go into a recording.
   for (int i = 0; i <= STDERR_FILENO; ++i)
     static_cast<void>(::open("/dev/null", O_RDWR | O_CLOEXEC));
 }
@@ -96,8 +97,9 @@ void* run_control(void* argument) {
   return nullptr;
 }
 
-// A program that exits by _exit, exec or a signal loses what was not flushed. SIGURG does no harm
-// to one that resets its handlers.
+// Two defaults differ from the agent's. Flushes are frequent, since a program that ends by _exit,
+// exec or a signal loses what was not flushed. The signal is SIGURG, which is ignored by default
+// and so does not kill a program that resets its handlers.
 Status parse_options(const std::string& text, Control& control) {
   std::vector<config::Option> given;
   Status status = config::assign(config::split_options(text), given);

@@ -1,6 +1,6 @@
-// A JVM listens on the socket /tmp/.java_pidN. It starts to if it gets SIGQUIT while the file
-// /tmp/.attach_pidN exists. A request is the version 1, a command and three arguments, each ended
-// by a zero byte. The answer is a line with a status, and then text.
+// A JVM listens on the socket /tmp/.java_pidN. It starts to listen if it gets SIGQUIT while the
+// file /tmp/.attach_pidN exists. A request is the version 1, a command and three arguments, each
+// ended by a zero byte. The answer is a line with a status, and then text.
 #include "attach.hpp"
 
 #include <fcntl.h>
@@ -25,7 +25,7 @@ constexpr std::size_t kMaxArgumentSize = 1024;
 constexpr std::size_t kMaxAnswerSize = 65536;
 constexpr int kAnswerSeconds = 60;
 
-// It is not open if nobody listens, or if another process does.
+// Returns a closed file if nobody listens on the socket, or if the listener is not that JVM.
 base::File connect_to(const JvmProcess& jvm) {
   const std::string path = jvm.temporary_folder() / (".java_pid" + std::to_string(jvm.own_pid));
   sockaddr_un address{.sun_family = AF_UNIX, .sun_path = {}};

@@ -66,7 +66,7 @@ int wait_for_command(pid_t child, const HeldSignals& signals, const fs::path& lo
   LogRelay relay;
   int status = 0;
   while (::waitpid(child, &status, WNOHANG) == 0) {
-    // What a terminal sends reaches the command by itself.
+    // A signal from the terminal is not passed on, since the command gets it too.
     if (const auto signal = signals.take(std::chrono::milliseconds(200));
         signal && signal->si_signo != SIGCHLD && signal->si_code != SI_KERNEL)
       ::kill(child, signal->si_signo);

@@ -40,7 +40,8 @@ std::vector<std::string> values_of(const std::string& status, const std::string&
   return words_of(status.substr(start, status.find('\n', start) - start));
 }
 
-// A file by the name that the process has for it. It is empty unless that is a regular file.
+// Reads a file by its name in the process's root or working folder. The result is empty unless that
+// is a regular file.
 std::string file_of(const JvmProcess& jvm, const fs::path& name) {
   const fs::path path =
       proc_of(jvm.pid) / (name.is_absolute() ? "root" : "cwd") / name.relative_path();
@@ -48,9 +49,9 @@ std::string file_of(const JvmProcess& jvm, const fs::path& name) {
   return fs::is_regular_file(path, missing) ? text_of_file(path) : "";
 }
 
-// HotSpot publishes counters in a file that it has mapped. The first character of this one is 1 if
-// it can be attached to. An entry has a head of 20 bytes, which ends with the offset of its value,
-// and then its name.
+// HotSpot publishes counters in a file that it has mapped. The value of sun.rt.jvmCapabilities
+// starts with 1 if the JVM allows attaching. An entry has a head of 20 bytes, which ends with the
+// offset of its value, and then its name.
 std::optional<bool> attachable_by_counters(const JvmProcess& jvm, const std::string& maps) {
   constexpr std::size_t kHeadSize = 20;
   std::istringstream lines(maps);
@@ -69,8 +70,8 @@ std::optional<bool> attachable_by_counters(const JvmProcess& jvm, const std::str
   return std::nullopt;
 }
 
-// Looks in all that the launcher and the JVM take options from. Their order is not considered, so
-// a flag that is later taken back still counts.
+// Searches the command line, the environment and the files that they name for options. Their order
+// is not considered, so a flag that is later taken back still counts.
 bool options_disable_attaching(const JvmProcess& jvm) {
   constexpr std::size_t kMaxFiles = 64;
   std::string text = text_of_file(proc_of(jvm.pid) / "cmdline");

@@ -17,7 +17,7 @@ struct JvmProcess {
   static jfr::Result<JvmProcess> find(pid_t pid);
 
   bool is_alive() const;
-  /// Our way to the JVM's /tmp, which still leads there once the JVM has ended.
+  /// A path to the JVM's /tmp that stays valid after the JVM has ended.
   std::filesystem::path temporary_folder() const;
   /// An error whose message starts with the process's id.
   jfr::Error error(const std::string& cause) const;

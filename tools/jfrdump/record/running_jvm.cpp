@@ -21,7 +21,7 @@ namespace base = jfr::detail::base;
 namespace fs = std::filesystem;
 using std::chrono::seconds;
 
-// If this program is killed, the agent ends the recording by itself so much after its duration.
+// If this program is killed, the agent ends the recording by itself this long after its duration.
 constexpr seconds kSpareTime(10);
 
 jfr::Status copy_contents(const base::File& from, const base::File& to, const std::string& name) {
@@ -34,7 +34,8 @@ jfr::Status copy_contents(const base::File& from, const base::File& to, const st
   return {};
 }
 
-// Its members are called as the JVM's user, except for the constructor.
+// One recording of a running JVM, with its folder in the JVM's /tmp. All members but the
+// constructor are called as the JVM's user.
 class Visit {
  public:
   Visit(const JvmProcess& jvm, const fs::path& agent)
@@ -44,7 +45,8 @@ class Visit {
     struct stat ours{};
     struct stat theirs{};
     ::fstat(agent_.descriptor(), &ours);
-    // A JVM never unloads an agent. Under the same name, it uses the same one again.
+    // A JVM never unloads an agent. It reuses a loaded one of the same name, so the name identifies
+    // the build.
     agent_name_ = fmt::format("libjfr-agent-{:x}-{:x}.so", ours.st_size, ours.st_mtime);
     const std::string in_their_root = fmt::format("/proc/{}/root{}", jvm.pid, agent.string());
     if (::stat(in_their_root.c_str(), &theirs) == 0 && theirs.st_ino == ours.st_ino &&
