@@ -7,14 +7,19 @@
 
 namespace jfr::detail::import {
 
-const Datum* KnownStacks::find(base::Bytes text) const {
-  const auto found = constants_.find(rewrite::fingerprint(text, 0));
+const Datum* KnownStacks::find(const rewrite::Fingerprint& print) const {
+  const auto found = constants_.find(print);
   return found != constants_.end() ? &found->second : nullptr;
 }
 
+const Datum* KnownStacks::find(base::Bytes text) const {
+  return find(rewrite::fingerprint(text, 0));
+}
+
 const Datum* KnownStacks::find_or_note(base::Bytes text) {
-  const Datum* const known = find(text);
-  if (known == nullptr) unknown_ = rewrite::fingerprint(text, 0);
+  const rewrite::Fingerprint print = rewrite::fingerprint(text, 0);
+  const Datum* const known = find(print);
+  if (known == nullptr) unknown_ = print;
   return known;
 }
 

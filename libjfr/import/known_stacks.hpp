@@ -23,6 +23,8 @@ class KnownStacks {
   void forget() { constants_.clear(); }
 
  private:
+  const Datum* find(const rewrite::Fingerprint& print) const;
+
   std::unordered_map<rewrite::Fingerprint, Datum, rewrite::Fingerprint::Hash> constants_;
   std::optional<rewrite::Fingerprint> unknown_;
 };
