@@ -17,11 +17,6 @@
 namespace jfr::detail::import {
 namespace {
 
-std::string modern_name(const std::string& name) {
-  const model::Role role = model::role_of(name);
-  return role == model::Role::none ? name : std::string(model::name_of(role));
-}
-
 // Whether jfr2json gives the type the shape of the built-in type, whatever fields its producer gave
 // it.
 bool is_fixed(const Type& type) {
@@ -47,10 +42,8 @@ void place_times(Type& event) {
   for (const std::string_view name : {model::kDuration, model::kStartTime}) {
     const auto field = std::ranges::find(event.fields, name, &Field::name);
     if (field == event.fields.end()) continue;
-    std::erase_if(field->annotations,
-                  [](const Annotation& each) { return model::find_unit(each) != nullptr; });
-    field->annotations.push_back(model::annotation_for(
-        name == model::kDuration ? model::Unit::ticks : model::Unit::timestamp_ticks));
+    model::set_unit(field->annotations,
+                    name == model::kDuration ? model::Unit::ticks : model::Unit::timestamp_ticks);
     std::rotate(event.fields.begin(), field, field + 1);
   }
 }
@@ -60,8 +53,8 @@ class Extractor {
   // Where chunks disagree on a type, an event type keeps each of its shapes, and any other type
   // gets the union of their fields.
   void add(Type type) {
-    type.name = modern_name(type.name);
-    for (Field& field : type.fields) field.type = modern_name(field.type);
+    type.name = model::modern_type_name(type.name);
+    for (Field& field : type.fields) field.type = model::modern_type_name(field.type);
     if (type.kind == TypeKind::event) {
       place_times(type);
       std::vector<Type>& shapes = events_[type.name];

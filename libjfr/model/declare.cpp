@@ -34,9 +34,7 @@ Type completed(Type type) {
     field.pooled |= role != Role::none && role != Role::stack_frame;
   }
   // Without the ContentType annotation, the JDK prints a unit's values as plain numbers.
-  const bool is_unit = type.name == kUnsigned || type.name == kFrequency ||
-                       std::ranges::count(unit_names(), type.name, &UnitName::annotation) > 0;
-  if (is_unit && find_annotation(type.annotations, kContentType) == nullptr) {
+  if (is_unit_type(type.name) && find_annotation(type.annotations, kContentType) == nullptr) {
     type.annotations.push_back({std::string(kContentType)});
   }
   return type;

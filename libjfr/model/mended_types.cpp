@@ -21,11 +21,6 @@ constexpr std::string_view kTimespanType = "jdk.jfr.Timespan";
 // The number of an annotation's elements is limited, since each use is checked against all of them.
 constexpr std::size_t kMaxElements = 256;
 
-bool is_unit_type(std::string_view name) {
-  return name == kUnsigned || name == kFrequency ||
-         std::ranges::count(unit_names(), name, &UnitName::annotation) > 0;
-}
-
 // Whether it is a base type whose fields readers know by name.
 bool is_compound(Role role) {
   constexpr std::array kRoles = {Role::thread,       Role::thread_group, Role::java_class,
@@ -76,10 +71,6 @@ std::string as_java_name(std::string_view name) {
     result += '.';
     name.remove_prefix(length + 1);
   }
-}
-
-std::string modern_type_name(const std::string& name) {
-  return role_of(name) == Role::none ? name : std::string(name_of(role_of(name)));
 }
 
 class Mender {
@@ -316,9 +307,7 @@ class Mender {
     }
     if (field.type != "long") retype(event, position, "long");
     if (given != unit) {
-      std::erase_if(field.annotations,
-                    [](const Annotation& each) { return find_unit(each) != nullptr; });
-      field.annotations.push_back(annotation_for(unit));
+      set_unit(field.annotations, unit);
       need(field.annotations.back().type);
     }
     const auto move_forward = [&](auto& list) {

@@ -82,6 +82,11 @@ Role role_of(std::string_view type_name) {
 
 std::string_view name_of(Role role) { return kRoles.at(static_cast<std::size_t>(role)); }
 
+std::string modern_type_name(const std::string& name) {
+  const Role role = role_of(name);
+  return role == Role::none ? name : std::string(name_of(role));
+}
+
 std::span<const UnitName> unit_names() { return kUnits; }
 
 const UnitName* find_unit(const Annotation& annotation) {
@@ -105,6 +110,16 @@ Annotation annotation_for(Unit unit) {
   Annotation annotation{std::string(name.annotation)};
   if (!name.value.empty()) annotation.elements.push_back({"value", {std::string(name.value)}});
   return annotation;
+}
+
+void set_unit(std::vector<Annotation>& annotations, Unit unit) {
+  std::erase_if(annotations, [](const Annotation& each) { return find_unit(each) != nullptr; });
+  annotations.push_back(annotation_for(unit));
+}
+
+bool is_unit_type(std::string_view type_name) {
+  return type_name == kUnsigned || type_name == kFrequency ||
+         std::ranges::count(kUnits, type_name, &UnitName::annotation) > 0;
 }
 
 std::span<const std::string> values_of(const Annotation* annotation) {

@@ -95,12 +95,19 @@ JFR_INTERNAL_API Kind kind_of(std::string_view type_name);
 JFR_INTERNAL_API Role role_of(std::string_view type_name);
 /// A base type's name in format 2.
 JFR_INTERNAL_API std::string_view name_of(Role role);
+/// Returns the name that a base type has in format 2. Any other name is returned unchanged.
+JFR_INTERNAL_API std::string modern_type_name(const std::string& name);
 
 JFR_INTERNAL_API std::span<const UnitName> unit_names();
 /// The unit that an annotation stands for, or null.
 JFR_INTERNAL_API const UnitName* find_unit(const Annotation& annotation);
 JFR_INTERNAL_API Unit unit_of(const std::vector<Annotation>& annotations);
 JFR_INTERNAL_API Annotation annotation_for(Unit unit);
+/// Removes the annotations that give a unit, and appends the one for `unit`.
+JFR_INTERNAL_API void set_unit(std::vector<Annotation>& annotations, Unit unit);
+/// Whether it is an annotation type that the JDK applies to values only if it is marked
+/// ContentType.
+JFR_INTERNAL_API bool is_unit_type(std::string_view type_name);
 
 /// The values of an annotation's element "value".
 JFR_INTERNAL_API std::span<const std::string> values_of(const Annotation* annotation);

@@ -9,6 +9,7 @@
 
 #include <jfr/schema.hpp>
 
+#include "base/text.hpp"
 #include "schema/json_errors.hpp"
 #include "schema/vocabulary.hpp"
 
@@ -76,8 +77,8 @@ class Object {
   // The position in `names` of the key's value, whatever its letter case.
   std::size_t choice(std::string_view key, const Json& value,
                      const std::vector<std::string_view>& names) const {
-    std::string given = value.is_string() ? value.get<std::string>() : std::string();
-    for (char& c : given) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+    const std::string given =
+        value.is_string() ? detail::base::lower_case(value.get<std::string>()) : std::string();
     const auto found = std::ranges::find(names, given);
     if (found == names.end())
       fail(quoted(key) + " is " + value.dump() + ", not one of " + joined(names));

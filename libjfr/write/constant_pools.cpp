@@ -81,8 +81,6 @@ std::string ConstantPools::walk_fields(const model::Layout& type, std::size_t fi
   return {};
 }
 
-// The JDK's printer looks for the parameters between a descriptor's parentheses, and crashes if
-// they are missing.
 bool ConstantPools::has_sound_descriptor(const model::Layout& method, base::Bytes value) {
   const std::size_t position = method.position_of("descriptor");
   if (position == method.slots.size()) return true;
@@ -94,8 +92,7 @@ bool ConstantPools::has_sound_descriptor(const model::Layout& method, base::Byte
     cursor = format::Cursor(base::as_bytes(symbol->bytes));
   }
   std::string scratch;
-  const std::string_view descriptor = format::read_string(cursor, scratch);
-  return descriptor.starts_with('(') && descriptor.find(')') != std::string_view::npos;
+  return model::is_method_descriptor(format::read_string(cursor, scratch));
 }
 
 Result<Key> ConstantPools::intern(const model::Layout& type, base::Bytes value) {
