@@ -1,12 +1,14 @@
 // The interface between a ChunkWriter and its output.
 #pragma once
 
+#include <cstring>
 #include <functional>
 #include <utility>
 
 #include <jfr/result.hpp>
 
 #include "base/buffer.hpp"
+#include "base/zstd_frame.hpp"
 #include "format/chunk_header.hpp"
 
 namespace jfr::detail::write {
@@ -31,12 +33,22 @@ class Sink {
   virtual Status finish() { return {}; }
 };
 
+using DeliverChunk = std::function<Status(base::Bytes)>;
+
+/// Returns a function that passes each chunk to `deliver` as one zstd frame.
+inline DeliverChunk compressing(DeliverChunk deliver) {
+  return [next = std::move(deliver)](base::Bytes chunk) {
+    base::Buffer frame;
+    const Status compressed = base::compress_frame(chunk, frame);
+    return compressed ? next(frame.bytes()) : compressed;
+  };
+}
+
 /// A sink for outputs that cannot seek back to update a header. It delivers each chunk whole, once
 /// that is sealed.
 class WholeChunkSink final : public Sink {
  public:
-  explicit WholeChunkSink(std::function<Status(base::Bytes)> deliver)
-      : deliver_(std::move(deliver)) {}
+  explicit WholeChunkSink(DeliverChunk deliver) : deliver_(std::move(deliver)) {}
 
   Status write(const format::ChunkHeader& header, base::Bytes records, bool sealed) override {
     if (chunk_.empty()) chunk_.fill(format::ChunkHeader::kSize, 0);
@@ -50,7 +62,7 @@ class WholeChunkSink final : public Sink {
   void abandon() override { chunk_.clear(); }
 
  private:
-  std::function<Status(base::Bytes)> deliver_;
+  DeliverChunk deliver_;
   base::Buffer chunk_;
 };
 

@@ -52,14 +52,9 @@ Result<Writer> Writer::open(ChunkCallback callback, WriterOptions options) {
 
 Result<Writer> Writer::open(const std::string& path, WriterOptions options) {
   auto file = std::make_unique<base::WholeFile>();
-  const auto write_chunk = [out = file.get(),
-                            compress = base::names_zstd_file(path)](base::Bytes chunk) {
-    if (!compress) return out->write(chunk);
-    base::Buffer frame;
-    const Status compressed = base::compress_frame(chunk, frame);
-    return compressed ? out->write(frame.bytes()) : compressed;
-  };
-  Result<Writer> writer = open(write_chunk, std::move(options));
+  ChunkCallback write_chunk = [out = file.get()](base::Bytes chunk) { return out->write(chunk); };
+  if (base::names_zstd_file(path)) write_chunk = detail::write::compressing(std::move(write_chunk));
+  Result<Writer> writer = open(std::move(write_chunk), std::move(options));
   if (!writer) return writer;
   if (const Status opened = file->open(path); !opened) return opened.error();
   writer->state_->file = std::move(file);

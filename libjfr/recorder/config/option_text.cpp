@@ -35,16 +35,19 @@ Result<std::string> take_value(std::string_view& text, const std::string& key) {
   return std::string(value);
 }
 
-// Returns the local time in the form of the JDK's file names: 2026_01_31_23_59_59.
-std::string file_name_time() {
+std::tm local_time_now() {
   const std::time_t now = std::time(nullptr);
   std::tm local{};
   static_cast<void>(::localtime_r(&now, &local));
-  std::array<char, 32> text{};
-  return {text.data(), std::strftime(text.data(), text.size(), "%Y_%m_%d_%H_%M_%S", &local)};
+  return local;
 }
 
 }  // namespace
+
+std::string file_name_time(const std::tm& time) {
+  std::array<char, 32> text{};
+  return {text.data(), std::strftime(text.data(), text.size(), "%Y_%m_%d_%H_%M_%S", &time)};
+}
 
 std::optional<std::int64_t> parse_nanos(std::string_view text) {
   return bounded(base::parse_duration(text));
@@ -128,7 +131,7 @@ Result<std::string> Option::path() const {
   for (std::string_view rest = value; !rest.empty();) {
     const bool special = rest.starts_with("%p") || rest.starts_with("%t") || rest.starts_with("%%");
     if (special && rest[1] != '%')
-      path += rest[1] == 'p' ? std::to_string(::getpid()) : file_name_time();
+      path += rest[1] == 'p' ? std::to_string(::getpid()) : file_name_time(local_time_now());
     else
       path += rest[0];
     rest.remove_prefix(special ? 2 : 1);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <ctime>
 #include <optional>
 #include <span>
 #include <string>
@@ -44,6 +45,9 @@ std::string join_options(const std::vector<Option>& options);
 
 /// Parses a duration as base::parse_duration() does, but refuses one of more than 73 years.
 std::optional<std::int64_t> parse_nanos(std::string_view text);
+
+/// Formats a time as in the JDK's file names: 2026_01_31_23_59_59.
+std::string file_name_time(const std::tm& time);
 
 /// Stores a successful result in `target`, or returns its error.
 template <class T, class Target>

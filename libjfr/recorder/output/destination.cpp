@@ -2,7 +2,6 @@
 #include "recorder/output/destination.hpp"
 
 #include <fcntl.h>
-#include <sys/stat.h>
 
 #include <utility>
 
@@ -50,13 +49,7 @@ class PlainFileSink final : public write::Sink {
 };
 
 Destination whole_chunks(bool compress, Writer::ChunkCallback deliver) {
-  if (compress) {
-    deliver = [next = std::move(deliver)](base::Bytes chunk) {
-      base::Buffer frame;
-      const Status compressed = base::compress_frame(chunk, frame);
-      return compressed ? next(frame.bytes()) : compressed;
-    };
-  }
+  if (compress) deliver = write::compressing(std::move(deliver));
   return {.sink = std::make_unique<write::WholeChunkSink>(std::move(deliver))};
 }
 
@@ -118,9 +111,7 @@ Result<Destination> open_destination(const config::RecorderOptions& options,
                           : "the options need a filename or a repository"};
   }
   if (callback) return whole_chunks(false, std::move(callback));
-  struct stat existing{};
-  const bool is_stream =
-      ::stat(options.filename.c_str(), &existing) == 0 && !S_ISREG(existing.st_mode);
+  const bool is_stream = names_stream(options.filename);
   // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): it loses track of a std::function
   Result<Destination> direct = open_path(options, is_stream);
   if (!direct) return direct;

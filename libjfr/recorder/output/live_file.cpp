@@ -64,6 +64,11 @@ bool forbids_replacing(int cause) {
   return cause == EACCES || cause == EPERM || cause == EROFS || cause == EBUSY;
 }
 
+bool names_stream(const std::string& path) {
+  struct stat existing{};
+  return ::stat(path.c_str(), &existing) == 0 && !S_ISREG(existing.st_mode);
+}
+
 std::string unused_path_like(const std::string& path) {
   const std::size_t end = path.find_last_not_of('/') + 1;
   const std::size_t name = path.rfind('/', end - 1) + 1;

@@ -50,6 +50,9 @@ Error locked_error(const std::string& path);
 /// change, or that the target is a mount point. The target itself may still be writable.
 bool forbids_replacing(int cause);
 
+/// Whether the path names something that exists and is no regular file, such as a pipe or a device.
+bool names_stream(const std::string& path);
+
 /// Returns a path like `path` that names nothing yet: app-4242.jfr for app.jfr in process 4242.
 std::string unused_path_like(const std::string& path);
 

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include <array>
 #include <cstdlib>
 #include <ctime>
 #include <utility>
@@ -27,8 +26,7 @@ std::string chunk_name_time(std::int64_t nanos) {
   const std::time_t seconds = nanos / base::kNanosPerSecond;
   std::tm utc{};
   static_cast<void>(::gmtime_r(&seconds, &utc));
-  std::array<char, 32> text{};
-  return {text.data(), std::strftime(text.data(), text.size(), "%Y_%m_%d_%H_%M_%S", &utc)};
+  return config::file_name_time(utc);
 }
 
 class RepositorySink final : public write::Sink {
@@ -122,9 +120,7 @@ class RepositorySink final : public write::Sink {
 
   // It is beside the file, where a user finds it after a kill, unless that is no place for it.
   Status open_temporary_folder() {
-    struct stat target{};
-    const bool is_stream = ::stat(joined_.c_str(), &target) == 0 && !S_ISREG(target.st_mode);
-    if (!is_stream && !joined_.starts_with("/dev/std")) {
+    if (!names_stream(joined_) && !joined_.starts_with("/dev/std")) {
       Status opened = open_folder();
       if (opened || !forbids_replacing(errno)) return opened;
     }
