@@ -108,8 +108,7 @@ Status set_all(Settings& settings, std::initializer_list<Option> options) {
 }
 
 Status apply_shorthand(Settings& settings, const Option& option) {
-  const Result<std::int64_t> period =
-      lower_case(option.value) == "off" ? 0 : option.nanos(kShortestPeriod);
+  const Result<std::int64_t> period = parse_period(option);
   if (!period) return period.error();
   if (option.is("wall")) {
     settings.wall_period = *period;

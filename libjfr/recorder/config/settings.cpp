@@ -23,6 +23,11 @@ bool has_throttle(std::string_view event) {
   return event == kRequestEvent || event == kCpuTimeEvent;
 }
 
+// Whether it is one of the settings that Settings::store() takes.
+bool is_enabled_or_own_throttle(std::string_view event, const Option& setting) {
+  return setting.is("enabled") || (setting.is("throttle") && has_throttle(event));
+}
+
 // The recorder writes the other built-in events itself, and those have settings of their own.
 bool is_emitted_by_users(std::string_view event) {
   const Type* const builtin = model::find_type(builtin_schema(), event);
@@ -107,6 +112,10 @@ std::string value_in_file(const pugi::xml_node& root, std::string_view event_nam
 
 }  // namespace
 
+Result<std::int64_t> parse_period(const Option& option) {
+  return lower_case(option.value) == "off" ? 0 : option.nanos(kShortestPeriod);
+}
+
 void Settings::clear() {
   events_.clear();
   wall_period = 0;
@@ -130,8 +139,7 @@ Status Settings::store_from_file(const std::string& event, const Option& setting
   // As in a JVM, a value that cannot be parsed leaves one of these settings as it was.
   if (is_emit_setting(setting) && is_emitted_by_users(event))
     static_cast<void>(store_emit_setting(event, setting));
-  const bool ours = setting.is("enabled") || (setting.is("throttle") && has_throttle(event));
-  return ours ? store(event, setting) : Status();
+  return is_enabled_or_own_throttle(event, setting) ? store(event, setting) : Status();
 }
 
 Status Settings::load_text(std::string_view text, const std::string& name) {
@@ -175,8 +183,7 @@ void Settings::sample_cpu_every(std::int64_t nanos, const std::string& text) {
 }
 
 Status Settings::set_execution_period(const Option& option) {
-  const Result<std::int64_t> period =
-      lower_case(option.value) == "off" ? 0 : option.nanos(kShortestPeriod);
+  const Result<std::int64_t> period = parse_period(option);
   if (!period) return period.error();
   if (*period == 0) return store(std::string(kCpuTimeEvent), {"enabled", "false"});
   sample_cpu_every(*period, option.value);
@@ -208,7 +215,7 @@ Status Settings::set(const Option& option) {
     return setting.is("period") ? set_execution_period(option)
                                 : option.invalid("unknown setting; it has enabled and period");
   }
-  if (!setting.is("enabled") && !(setting.is("throttle") && has_throttle(event))) {
+  if (!is_enabled_or_own_throttle(event, setting)) {
     return option.invalid(has_throttle(event) ? "unknown setting; it has enabled and throttle"
                                               : "unknown setting; it has only enabled");
   }

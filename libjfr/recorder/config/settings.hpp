@@ -11,15 +11,19 @@
 #include <jfr/model.hpp>
 #include <jfr/result.hpp>
 
+#include "model/names.hpp"
 #include "recorder/config/option_text.hpp"
 #include "recorder/config/throttle.hpp"
 
 namespace jfr::detail::config {
 
-inline constexpr std::string_view kRequestEvent = "jdk.StackTraceRequest";
+inline constexpr std::string_view kRequestEvent = model::kRequestType;
 inline constexpr std::string_view kCpuTimeEvent = "jdk.CPUTimeSample";
 inline constexpr std::string_view kExecutionEvent = "jdk.ExecutionSample";
 inline constexpr std::int64_t kShortestPeriod = 100'000;
+
+/// Parses a sampling period into nanoseconds. "off" gives 0.
+Result<std::int64_t> parse_period(const Option& option);
 
 /// The settings of an event type that users emit, besides "enabled".
 struct EmitSettings {
