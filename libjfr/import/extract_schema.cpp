@@ -5,10 +5,8 @@
 #include <map>
 #include <set>
 #include <string>
-#include <utility>
 
 #include <jfr/rewrite.hpp>
-#include <jfr/writer.hpp>
 
 #include "model/declare.hpp"
 #include "read/all_types.hpp"

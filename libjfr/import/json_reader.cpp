@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "model/type_table.hpp"
+#include "model/names.hpp"
 #include "schema/json_errors.hpp"
 
 namespace jfr::detail::import {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "model/type_table.hpp"
+#include "model/names.hpp"
 
 namespace jfr::detail::import {
 

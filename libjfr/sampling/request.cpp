@@ -1,6 +1,7 @@
 // The signal-safe half of a stack-trace request: it captures raw frames into the thread's queue.
 #include "sampling/request.hpp"
 
+#include <algorithm>
 #include <cerrno>
 #include <new>
 

@@ -1,7 +1,6 @@
 // Stack-trace requests: their layout in a queue, and the function that submits one.
 #pragma once
 
-#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>

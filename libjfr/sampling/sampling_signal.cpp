@@ -9,7 +9,6 @@
 #include <mutex>
 #include <new>
 #include <string>
-#include <utility>
 
 #include "os/process.hpp"
 #include "os/system.hpp"

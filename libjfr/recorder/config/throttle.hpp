@@ -11,7 +11,6 @@ namespace jfr::detail::config {
 struct Rate {
   std::int64_t count = 0;
   std::int64_t nanos = 1;
-  friend bool operator==(Rate, Rate) = default;
 };
 
 /// Admits requests at an even pace. Up to a tenth of the rate's count may come in one burst, so

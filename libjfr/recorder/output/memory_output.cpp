@@ -28,7 +28,6 @@ class MemorySink final : public write::Sink {
 
  private:
   Status keep(base::Bytes chunk) {
-    newest_.bytes.clear();
     newest_.bytes.append(chunk);
     kept_.list().push_back(std::exchange(newest_, {}));
     kept_.delete_old();

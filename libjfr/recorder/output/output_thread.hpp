@@ -14,6 +14,6 @@ namespace jfr::detail::output {
 ///
 /// Failures and stalls after the start are told to `options.say`.
 Result<Destination> on_output_thread(Destination direct, const config::RecorderOptions& options,
-                                     std::int64_t most_seconds = 0);
+                                     std::int64_t most_seconds);
 
 }  // namespace jfr::detail::output
