@@ -25,7 +25,8 @@ struct Members {
   std::size_t line_ends = 0;
 };
 
-// `text` follows an opening brace. It gives nothing if the closing one is not in it.
+// Finds the members of the object whose opening brace comes just before `text`. It returns nothing
+// if `text` lacks the closing brace.
 std::optional<Members> members_at(base::Bytes text) {
   std::size_t depth = 0;
   std::size_t line_ends = 0;
@@ -61,8 +62,8 @@ std::optional<Members> likely_members_at(base::Bytes bytes) {
 // Builds a Datum. Unlike the JSON library's own tree, a Datum keeps a key that is given twice.
 class DatumBuilder final : public nlohmann::json_sax<Json> {
  public:
-  // It is called just after the opening brace of an event's stack. If it gives the stack's value,
-  // it has moved on to the closing brace.
+  // Called just after the opening brace of an event's stack trace. If the stack is known, it skips
+  // the input up to the closing brace and returns the stack's constant. Otherwise it returns null.
   using SkipStack = std::function<const Datum*()>;
 
   explicit DatumBuilder(SkipStack skip_stack) : skip_stack_(std::move(skip_stack)) {}
@@ -98,7 +99,8 @@ class DatumBuilder final : public nlohmann::json_sax<Json> {
   }
 
  private:
-  // No schema can give this field of an event another type.
+  // Whether the next value is an event's stackTrace. The name is enough, since no schema can give
+  // that field another type.
   bool is_at_stack() const {
     const auto* values = open_.size() == 2 ? std::get_if<Fields>(&open_.back()->value) : nullptr;
     return values != nullptr && values->back().first == model::kStackTrace;
@@ -166,7 +168,8 @@ Error JsonReader::mistake(const std::string& cause) const {
                          : input_.status().error();
 }
 
-// Apart from peek(), so that the JSON library's loops can inline that.
+// This is kept out of peek(), so that peek() is small enough to be inlined into the JSON library's
+// loops.
 [[gnu::noinline]] int JsonReader::peek_next_block() {
   if (input_.offset() > limit_) return -1;
   window_ = input_.peek(kBlockSize);

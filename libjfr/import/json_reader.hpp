@@ -21,12 +21,13 @@ class JsonReader {
 
   JsonReader(read::Input input, std::string name);
 
-  /// Returns the next object, or nothing at the end. A stack that `stacks` knows is a constant.
+  /// Returns the next object, or nothing at the end. A stack trace that `stacks` knows is replaced
+  /// by its constant.
   Result<std::optional<Fields>> next(KnownStacks& stacks);
 
   /// "NAME: line N: cause", for the line on which the last object began.
   Error at_object(const Error& cause) const { return at_line(object_line_, cause); }
-  /// It leaves out the text of known stacks.
+  /// The number of bytes read so far, without the text of the known stacks that were skipped.
   std::uint64_t bytes_parsed() const { return bytes_read() - bytes_skipped_; }
 
  private:

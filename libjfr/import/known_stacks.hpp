@@ -15,7 +15,7 @@ class KnownStacks {
  public:
   /// The constant that a stack's text stands for, or null.
   const Datum* find(base::Bytes text) const;
-  /// The same, and if the stack is new, its text is noted for learn().
+  /// Does the same as find(). If the stack is new, it also notes the text's hash for learn().
   const Datum* find_or_note(base::Bytes text);
   /// If the stack in these values has been noted, interns it and puts its constant there.
   void learn(Fields& values, Writer& writer);

@@ -224,7 +224,8 @@ class Mender {
       }
       const Type& field_type = result_[owner.links.back().type].type;
       field.type = field_type.name;
-      // The metadata's encoder mends this.
+      // This flaw is only reported here. encode_metadata() mends it, by declaring the simple type's
+      // only field in its place.
       if (field_type.simple && !field.pooled)
         flaw(TypeFlaw::inline_simple, name,
              fmt::format("{}.{} is of a simple type, but is not pooled", name, slot.name));

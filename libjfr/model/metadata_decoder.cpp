@@ -82,7 +82,8 @@ class MetadataDecoder::Record {
   // `earlier` is null, or a record without a bad attribute.
   Result<Metadata> decode(const Record* earlier) {
     list_classes();
-    // Any text that is no number stands for the id 0.
+    // Any text that is no number stands for the id 0, and compare_strings() does not check that
+    // type's name. So the earlier record is used only if both give the id 0 the same name.
     if (earlier != nullptr && name_of({}) != earlier->name_of({})) earlier = nullptr;
     if (earlier != nullptr) equal_strings_.assign(tree_.string_count(), SIZE_MAX);
 
@@ -131,7 +132,7 @@ class MetadataDecoder::Record {
     std::ranges::sort(positions_by_id_);
   }
 
-  // The first with that id, or null.
+  // Returns the first class with that id, or null.
   const Class* find_class(format::TypeId type_id) const {
     const auto found =
         std::ranges::lower_bound(positions_by_id_, std::pair(type_id, std::size_t{0}));

@@ -44,7 +44,7 @@ enum class DefectKind : std::uint8_t { undefined, recursive, too_large };
 
 /// A type with its id, linked to the types of its fields.
 struct Layout {
-  /// `field_types` has the id of each field's type. It is linked to those in a TypeTable.
+  /// `field_types` has the id of each field's type. TypeTable::link() looks those types up.
   JFR_INTERNAL_API Layout(Type type, format::TypeId type_id,
                           const std::vector<format::TypeId>& field_types);
 
@@ -78,7 +78,8 @@ class TypeTable {
   ~TypeTable() = default;
   TypeTable(const TypeTable&) = delete;
   TypeTable& operator=(const TypeTable&) = delete;
-  TypeTable(TypeTable&&) = default;  // NOLINT(performance-noexcept-move-constructor): a deque's
+  // NOLINTNEXTLINE(performance-noexcept-move-constructor): moving a deque may allocate
+  TypeTable(TypeTable&&) = default;
   TypeTable& operator=(TypeTable&&) = default;
 
   /// Adds a layout that is not linked yet. Where ids or names repeat, look-ups give the first.
@@ -110,7 +111,8 @@ class TypeTable {
 
   std::deque<Layout> layouts_;
   std::vector<Extent> extents_;
-  // A bit for each length that the name of a content type has, which spares most look-ups of one.
+  // Bit N is set if a content type has a name whose length is N modulo 64. link() need not look up
+  // an annotation whose name has any other length.
   std::uint64_t content_type_lengths_ = 0;
   std::vector<const Layout*> by_small_id_;
   std::unordered_map<format::TypeId, const Layout*> by_large_id_;

@@ -37,7 +37,8 @@ void capture_frames(const unwind::Libraries* libraries, unwind::Memory& memory,
     }
   }
   if (step != Step::root) capture.flags |= JFR_STACK_TRUNCATED;
-  // A library may have been loaded. This flag wakes the walker thread, which looks and clears it.
+  // Unknown code may belong to a library that has just been loaded. This flag wakes the walker
+  // thread at once, which refreshes the list of libraries and clears the flag.
   if (met_unknown_code) capture.flags |= JFR_STACK_BIASED;
 }
 

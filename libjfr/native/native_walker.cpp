@@ -14,8 +14,9 @@
 namespace jfr::detail::native {
 namespace {
 
-/// It installs no fault guard, so the program keeps SIGSEGV to itself. The stack is read directly
-/// and rules are cached, so only code that is met for the first time costs system calls.
+/// The walker for native programs. It installs no fault guard, so the program keeps SIGSEGV to
+/// itself. The stack is read directly and unwind rules are cached, so only code that is met for the
+/// first time costs system calls.
 struct NativeWalker {
   explicit NativeWalker(recorder::RecorderState& recorder) : finder(recorder) {}
 
@@ -53,7 +54,8 @@ void name_native_frames(NativeWalker& walker, jfr_capture& capture, jfr_walk* wa
   unwind::Memory memory;
   for (const jfr_raw_frame& raw : frames) {
     if (!show(place_of(raw), walk)) return;
-    // The frame pointer skips callers unless this code keeps one, which its library can now tell.
+    // Following the frame pointer skips callers if the code does not keep one. Its library is known
+    // by now, so the unwind table can say whether it does.
     if ((raw.position & kCallerGuessed) != 0 &&
         !unwind::keeps_frame_pointer(walker.libraries, memory, frame_of(raw))) {
       capture.flags |= JFR_STACK_TRUNCATED;
@@ -65,14 +67,16 @@ jfr_walker callbacks_of(NativeWalker* native) {
   jfr_walker walker{};
   walker.context = native;
   walker.attach = [](void* context) -> void* {
-    // A new thread often runs a new library. Without memory, a later refresh finds that.
+    // A new thread often runs code from a new library. If this refresh runs out of memory, a later
+    // one finds the library.
     static_cast<void>(base::without_exceptions(
         [&] { return static_cast<NativeWalker*>(context)->libraries.refresh(), Status(); }));
     return new (std::nothrow) NativeThread{os::current_stack(), os::current_thread_id()};
   };
   walker.release = [](void*, void* thread) { delete static_cast<NativeThread*>(thread); };
   walker.capture = [](void* context, void* thread, const jfr_origin* origin, jfr_capture* capture) {
-    // Where the stack of a thread that never attached lies is unknown, so every read is checked.
+    // The stack bounds of a thread that never attached are unknown, so every read of its stack is
+    // checked.
     capture_native_stack(static_cast<NativeWalker*>(context)->libraries,
                          thread != nullptr ? *static_cast<NativeThread*>(thread) : NativeThread(),
                          *origin, *capture);
@@ -119,7 +123,8 @@ jfr_status jfr_native_sample_all_threads(jfr_recorder* recorder) {
       native.finds_threads = static_cast<bool>(finding);
       return finding;
     });
-    // A change of settings lets the recorder's own threads take the signal.
+    // The recorder's own threads start to accept the sampling signal at the next change of
+    // settings, so make an empty change.
     return started ? state.configure("") : started;
   });
 }

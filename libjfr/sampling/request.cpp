@@ -8,7 +8,7 @@
 namespace jfr::detail::sampling {
 namespace {
 
-// Has `take` fill in a capture, and writes the head of the entry.
+// Calls `take` to fill in a capture, writes the head of the entry, and returns the entry's size.
 template <class Take>
 std::size_t fill_entry(std::uint8_t* entry, QueuedRequest& request, std::uint32_t capacity,
                        Take take) noexcept {

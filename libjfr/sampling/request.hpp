@@ -12,7 +12,8 @@
 
 namespace jfr::detail::sampling {
 
-/// None is 0, since a ring's entry never starts with that.
+/// No kind is 0, because the kind is an entry's first byte, and a ring takes a 0 there for unused
+/// space.
 enum class RequestKind : std::uint8_t {
   plain = 1,
   wall_sample,

@@ -53,14 +53,16 @@ std::int64_t SampledThread::periods_for(os::SignalCause cause, std::int64_t cpu_
     return far_behind ? account.charge(cpu_now) : account.charge(cpu_now, 1);
   if (cause != os::SignalCause::tick_timer) return 0;
   if (!perf_timer.is_running()) return account.charge(cpu_now);
-  // What the perf timer has left is time in the kernel, so it goes to a tick that came there.
+  // The perf timer samples only user mode, so the time that it has not charged was spent in the
+  // kernel. That time is charged to a tick that found the thread in the kernel.
   const std::int64_t ticks = os::kernel_ticks_of(id);
   const bool in_kernel = std::exchange(kernel_ticks_, ticks) < ticks;
   return in_kernel || far_behind ? account.charge(cpu_now) : 0;
 }
 
-// A thread that sleeps earns no CPU time, so its wall-clock samples are paid for with the time that
-// has passed. One that is only waiting for a processor must not lose its turn to a walk.
+// A sleeping thread's CPU clock stands still, so its CPU budget does not refill, and its wall-clock
+// samples use the wall-clock budget instead. That applies only if the thread has slept since the
+// last check. One that was just waiting for a processor must not spend its time slice on a walk.
 bool SampledThread::may_walk(bool for_wall_clock, std::int64_t cpu_now,
                              std::int64_t wall_now) noexcept {
   if (cpu_budget_.allows(cpu_now)) return true;
@@ -83,7 +85,8 @@ void SampledThread::on_signal(os::SignalCause cause, void* ucontext) noexcept {
   jfr_thread& thread = *handles.back();
   const std::int64_t cpu_now = os::thread_cpu_nanos();
   const std::int64_t periods = periods_for(cause, cpu_now);
-  // An interruption merges with a timer's signal that is pending, so any cause will do for it.
+  // The signal for a wall-clock sample merges with a timer's signal that is pending, so the sample
+  // is taken whatever this signal's cause is.
   const bool wall = wall_sample_pending.exchange(false);
   if (periods == 0 && !wall) return;
 

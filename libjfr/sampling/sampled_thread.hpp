@@ -16,7 +16,8 @@ namespace jfr::detail::sampling {
 /// Counts samples of that consumer as lost, unless the thread's queue is closed to it. Signal-safe.
 void count_skipped(jfr_thread& thread, std::uint32_t consumer, std::int64_t samples) noexcept;
 
-/// Change one only while it is out of its signal's table, so that no handler is using it.
+/// The sampling state of one thread. Change it only while it is out of its signal's table, so that
+/// no handler is using it.
 struct SampledThread {
   /// Starts the tick timer, and the account. If the perf timer is running, that takes the samples
   /// in user mode, and the tick timer only those in the kernel. Otherwise, `phase` and `lead` are

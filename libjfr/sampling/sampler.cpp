@@ -84,7 +84,8 @@ Status Sampler::add_locked(jfr_thread& thread) {
   SampledThread& sampled = sampled_[thread.os_id];
   // The thread's handler may be reading the list, so the new one is made beside it.
   std::vector<jfr_thread*> handles = sampled.handles;
-  // A handle that the thread has made for itself knows more about it.
+  // The last handle is the one that is sampled. A handle that the thread has made for itself knows
+  // more about it, so one that is only for CPU samples never takes that place from another.
   const bool supersedes = !thread.cpu_samples_only || handles.empty();
   handles.insert(supersedes ? handles.end() : handles.begin(), &thread);
   signal_.threads().erase(thread.os_id);
@@ -139,7 +140,8 @@ Status Sampler::start_timers(SampledThread& thread) {
                                                static_cast<double>(cpu_period_));
   // The next tick comes half a tick after the expiry on average, so the timer expires that early.
   // That overcharges short threads that start in step with the ticks, as they do on a busy machine.
-  // So nothing is charged in advance while the departed threads have paid a period too much.
+  // So nothing is charged in advance while the departed threads are overcharged by a period or
+  // more.
   const std::int64_t lead = debt_of_departed_ > -cpu_period_ ? os::tick_nanos() / 2 : 0;
   if (thread.start_tick_timer(cpu_period_, phase, lead, signal_.number())) return {};
   const int cause = errno;
@@ -162,8 +164,9 @@ void Sampler::remove(const jfr_thread& thread) noexcept {
     signal_.threads().insert(sampled.id, &sampled);
 }
 
-// The debts of short threads add up over many of them, and whichever completes a period gets it.
-// That is a thread of each kind about as often as its kind deserves.
+// Charges a departing thread with the CPU time after its last sample. The remainders of less than a
+// period are added up over all departing threads, and the thread that completes a period is charged
+// with it. So each kind of short thread gets samples in proportion to its CPU time.
 void Sampler::settle(SampledThread& thread) {
   jfr_thread& handle = *thread.handles.back();
   if (!handle.queue.looks_open(threads::kCpuTimeConsumer) || !audit(thread)) return;

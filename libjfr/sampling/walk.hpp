@@ -14,7 +14,7 @@ namespace jfr::detail::sampling {
 struct FullRequest : jfr_request {
   std::int64_t period = 0;  ///< Of a CPU-time sample.
   base::Bytes record = {};  ///< Of an emitted event.
-  /// Whether the walker may not attribute it to another thread.
+  /// If true, the walker cannot attribute the request to another thread.
   bool keeps_thread = false;
 };
 

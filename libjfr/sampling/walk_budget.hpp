@@ -6,9 +6,9 @@
 
 namespace jfr::detail::sampling {
 
-/// A budget for walks on one clock. They get a tenth of the time that passes on it. What is left
-/// can be saved for a phase of deep stacks, in which they get up to a third. Only the thread's own
-/// sampling handler uses it. Signal-safe.
+/// Limits the time that a thread spends in stack walks, as measured on one clock. In the long run,
+/// walks get a tenth of the time. Unused time is saved up, so for a while they can get up to a
+/// third. Only the thread's own sampling handler uses it. Signal-safe.
 class WalkBudget {
  public:
   bool allows(std::int64_t now) const noexcept {

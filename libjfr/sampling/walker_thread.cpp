@@ -141,7 +141,8 @@ std::size_t WalkerThread::process(const threads::ThreadList::Visit& visit, std::
   } else if (shared_.walker.resolve != nullptr) {
     shared_.walker.resolve(shared_.walker.context, visit.thread->walker_data, &capture, &walk);
   }
-  // Nobody asked about that thread in particular, so its having no stack is no failure.
+  // The wall-clock sampler visits every thread, so one that has no frames is skipped and not
+  // reported as a failure.
   if (queued.kind != RequestKind::wall_sample || !walk.stack_is_empty()) walk.finish(capture.flags);
   return queued.entry_size();
 }

@@ -40,6 +40,7 @@ class ConstantPools {
 
   /// An estimate of the bytes held.
   std::size_t memory() const { return memory_; }
+  /// Frees all constants. Their keys are refused from now on.
   void forget();
 
  private:

@@ -120,7 +120,8 @@ Status Writer::close() {
 
 std::uint8_t* Writer::scratch(std::size_t size) {
   state_->scratch.clear();
-  // An event with jfr::kCurrentStack is refused later, like any that has a recorder's constants.
+  // jfr::kCurrentStack adds wire::kWalkMark to the size, so the mark is removed here. Such an event
+  // is refused later, like any other that has a constant which only a recorder can resolve.
   return state_->scratch.room(size % wire::kWalkMark);
 }
 

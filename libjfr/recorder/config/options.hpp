@@ -34,7 +34,8 @@ struct RecorderOptions {
   bool dump_on_exit = true;
   /// Whether to take another name if a recorder is writing the output, or else to fail.
   bool avoids_locked_output = false;
-  /// Only to be recorded. Ending the recording after that time is the owner's job.
+  /// This is only written into jdk.ActiveRecording. The recorder's owner must end the recording
+  /// after that time.
   std::int64_t planned_duration = 0;
   std::uint64_t max_size = 0;
   std::int64_t max_age = 0;
@@ -52,7 +53,6 @@ struct RecorderOptions {
   Settings settings;
   /// The user's clock, in place of the system's.
   std::optional<os::FastClock> clock;
-  /// Tells the user of trouble, in one line. Any thread may call it, but no signal handler.
   Say say = [](std::string_view) {};
 };
 

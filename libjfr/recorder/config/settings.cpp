@@ -28,7 +28,8 @@ bool is_enabled_or_own_throttle(std::string_view event, const Option& setting) {
   return setting.is("enabled") || (setting.is("throttle") && has_throttle(event));
 }
 
-// The recorder writes the other built-in events itself, and those have settings of their own.
+// Users emit their own event types, and the built-in ones that have a stackTrace setting. The
+// recorder writes the other built-in events itself, and those have settings of their own.
 bool is_emitted_by_users(std::string_view event) {
   const Type* const builtin = model::find_type(builtin_schema(), event);
   return builtin == nullptr ||

@@ -26,7 +26,7 @@ class Throttle {
     interval_ = interval;
   }
 
-  /// Signal-safe, as is the next.
+  /// Both is_off() and admit() are signal-safe.
   bool is_off() const noexcept { return interval_.load(std::memory_order_relaxed) == kOff; }
   bool admit(std::int64_t now) noexcept {
     const std::int64_t interval = interval_.load(std::memory_order_relaxed);

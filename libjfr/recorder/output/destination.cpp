@@ -12,7 +12,7 @@
 namespace jfr::detail::output {
 namespace {
 
-// A pipe's reader may take a few bytes now and then for ever.
+// Closing a stream has a time limit, since a slow reader could otherwise delay it for ever.
 constexpr std::int64_t kMostSecondsToCloseStream = 30;
 
 // Writes to a regular file. After each flush the file is a complete recording, so the JDK can open

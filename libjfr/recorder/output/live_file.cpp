@@ -44,7 +44,8 @@ bool is_still_at(const base::File& file, const std::string& path) {
 bool lock_for_recording(int descriptor) {
   bool only_readers = false;
   for (int tries = 0; tries < kMaxTries; ++tries) {
-    // Without locks, readers only miss that the file is still being written.
+    // If the file system has no locks, the recording goes on. Readers then cannot tell that the
+    // file is still being written.
     if (::flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return true;
     only_readers = ::flock(descriptor, LOCK_SH | LOCK_NB) == 0;
     if (only_readers)
@@ -87,7 +88,9 @@ std::string unused_path_like(const std::string& path) {
 // has its name, and a name that was free is taken only if it still is.
 Status LiveFile::publish(IfLocked choice) {
   const std::string wanted = path_;
-  std::string found_taken;  // if open() still finds nothing there, it is a link to nowhere
+  // The path that the last try found taken. If open() still finds nothing there, it is a dangling
+  // symbolic link, and may be replaced.
+  std::string found_taken;
   for (int tries = 0; tries < kMaxTries; ++tries) {
     base::File existing(::open(path_.c_str(), O_WRONLY | O_CLOEXEC));
     if (!existing && errno != ENOENT) return base::io_error(path_, "write");

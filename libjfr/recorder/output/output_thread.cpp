@@ -26,8 +26,9 @@ constexpr std::int64_t kNanosBetweenWarnings = 60 * base::kNanosPerSecond;
 
 enum class Job : std::uint8_t { none, write, abandon, publish, finish, quit };
 
-// All that the thread touches. It shares the ownership, since it may outlive the recorder.
-struct Workplace {
+// All that the output thread touches. The thread shares its ownership, since it may outlive the
+// recorder.
+struct OutputThreadState {
   Status perform(Job which) {
     if (which == Job::abandon) return direct.sink->abandon(), Status();
     if (which == Job::publish) return direct.publish();
@@ -73,7 +74,7 @@ struct Workplace {
 
 class ThreadedSink final : public write::Sink {
  public:
-  ThreadedSink(std::shared_ptr<Workplace> shared, const config::RecorderOptions& options,
+  ThreadedSink(std::shared_ptr<OutputThreadState> shared, const config::RecorderOptions& options,
                std::int64_t most_seconds)
       : shared_(std::move(shared)),
         name_(options.repository.empty() ? options.filename : options.repository),
@@ -93,14 +94,15 @@ class ThreadedSink final : public write::Sink {
   }
 
   Status start() {
-    using Share = std::shared_ptr<Workplace>;
+    using Share = std::shared_ptr<OutputThreadState>;
     auto share = std::make_unique<Share>(shared_);
     const auto body = [](void* owned) -> void* {
       (*std::unique_ptr<Share>(static_cast<Share*>(owned)))->serve();
       return nullptr;
     };
     if (Status started = os::start_own_thread(thread_, body, share.get()); !started) return started;
-    static_cast<void>(share.release());  // NOLINT(bugprone-unused-return-value): the thread's
+    // NOLINTNEXTLINE(bugprone-unused-return-value): the new thread owns it
+    static_cast<void>(share.release());
     started_ = true;
     return {};
   }
@@ -198,7 +200,7 @@ class ThreadedSink final : public write::Sink {
     return true;
   }
 
-  const std::shared_ptr<Workplace> shared_;
+  const std::shared_ptr<OutputThreadState> shared_;
   const std::string name_;
   const config::Say say_;
   const std::int64_t most_checks_;
@@ -216,7 +218,7 @@ class ThreadedSink final : public write::Sink {
 
 Result<Destination> on_output_thread(Destination direct, const config::RecorderOptions& options,
                                      std::int64_t most_seconds) {
-  const auto shared = std::make_shared<Workplace>();
+  const auto shared = std::make_shared<OutputThreadState>();
   auto sink = std::make_unique<ThreadedSink>(shared, options, most_seconds);
   Destination destination{.sink = nullptr,
                           .takes_flushes = direct.takes_flushes,

@@ -9,8 +9,9 @@ namespace jfr::detail::output {
 
 /// Returns a destination that passes each call to `direct` on a thread of its own, and waits for
 /// it. A write to a full pipe or to a dead file server cannot be cancelled, but in this way the
-/// caller can stop waiting. It does so after begin_closing(), once the thread has stood still for 3
-/// seconds, or has been waited for during `most_seconds`, unless that is 0. All calls then fail.
+/// caller can stop waiting. After begin_closing(), the caller gives up once the thread has used no
+/// CPU time for 3 seconds, or once it has waited for `most_seconds` in all, where 0 means no such
+/// limit. All calls then fail.
 ///
 /// Failures and stalls after the start are told to `options.say`.
 Result<Destination> on_output_thread(Destination direct, const config::RecorderOptions& options,

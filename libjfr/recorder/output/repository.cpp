@@ -21,7 +21,7 @@ constexpr std::size_t kStateOffset = 64;
 constexpr std::uint8_t kHeaderInFlux = 255;
 constexpr int kMaxFolderNames = 100;
 
-// Local time would go back when summer time ends.
+// The names use UTC so that they sort in order. Local time goes back when summer time ends.
 std::string chunk_name_time(std::int64_t nanos) {
   const std::time_t seconds = nanos / base::kNanosPerSecond;
   std::tm utc{};
@@ -118,7 +118,8 @@ class RepositorySink final : public write::Sink {
     return {};
   }
 
-  // It is beside the file, where a user finds it after a kill, unless that is no place for it.
+  // The folder is made beside the output file, where a user finds it after a kill. If the output is
+  // a stream, or no folder can be made there, it is made in TMPDIR.
   Status open_temporary_folder() {
     if (!names_stream(joined_) && !joined_.starts_with("/dev/std")) {
       Status opened = open_folder();
