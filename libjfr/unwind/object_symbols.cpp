@@ -44,6 +44,13 @@ std::string ObjectSymbols::symbol_at(Memory& memory, std::uint64_t offset,
   return start ? exported_.name_at(reader_of(memory), *start) : "";
 }
 
+std::optional<std::uintptr_t> ObjectSymbols::symbol_start(std::uintptr_t address) const {
+  const std::uint64_t offset = address - object_.bias;
+  std::optional<std::uint64_t> start = full_.start_of(offset, offset);
+  if (!start) start = exported_.start_of(offset, offset);
+  return start ? std::optional(object_.bias + *start) : std::nullopt;
+}
+
 std::string ObjectSymbols::function_at(Memory& memory, std::uintptr_t address) const {
   const std::uint64_t offset = address - object_.bias;
   std::string symbol = symbol_at(memory, offset, offset);

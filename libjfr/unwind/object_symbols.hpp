@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "unwind/dynamic_section.hpp"
@@ -20,6 +21,8 @@ class ObjectSymbols {
   const std::string& library() const { return library_; }
   /// Never empty: code with no symbol is named by its offset and the build id.
   std::string function_at(Memory& memory, std::uintptr_t address) const;
+  /// Where the symbol that covers the address starts, if there is one. This reads no file.
+  std::optional<std::uintptr_t> symbol_start(std::uintptr_t address) const;
 
  private:
   bool load_full_table(const std::string& path);

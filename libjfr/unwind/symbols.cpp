@@ -22,6 +22,7 @@ void Symbols::refresh() {
   if (counts != counts_ || by_address_.size() > kMaxCachedAddresses ||
       places_.size() > kMaxCachedPlaces) {
     by_address_.clear();
+    by_symbol_start_.clear();
     places_.clear();
   }
   if (counts == counts_) return;
@@ -38,7 +39,7 @@ void Symbols::refresh() {
   counts_ = counts;
 }
 
-Symbols::Place Symbols::look_up(std::uintptr_t address) {
+const Symbols::Place& Symbols::look_up(std::uintptr_t address) {
   const auto entry = std::ranges::find_if(entries_, [&](const Entry& candidate) {
     return std::ranges::any_of(candidate.object.code, [&](const LoadedObject::Segment& code) {
       return address >= code.start && address < code.end;
@@ -46,17 +47,25 @@ Symbols::Place Symbols::look_up(std::uintptr_t address) {
   });
   Memory memory;
   const bool leaves_handler = is_signal_return(memory, address + 1);
-  if (entry == entries_.end()) return leaves_handler ? Place{"[kernel]", "[signal]"} : Place{};
+  if (entry == entries_.end())
+    return keep(leaves_handler ? Place{"[kernel]", "[signal]"} : Place{});
   if (!entry->symbols)
     entry->symbols = std::make_unique<ObjectSymbols>(memory, entry->object, debug_folder_);
-  return {entry->symbols->library(),
-          leaves_handler ? "[signal]" : entry->symbols->function_at(memory, address)};
+  const ObjectSymbols& symbols = *entry->symbols;
+  if (leaves_handler) return keep({symbols.library(), "[signal]"});
+
+  const std::optional<std::uintptr_t> start = symbols.symbol_start(address);
+  const auto known = start ? by_symbol_start_.find(*start) : by_symbol_start_.end();
+  if (known != by_symbol_start_.end()) return *known->second;
+  const Place& place = keep({symbols.library(), symbols.function_at(memory, address)});
+  if (start) by_symbol_start_.emplace(*start, &place);
+  return place;
 }
 
 const Symbols::Place& Symbols::place_of(std::uintptr_t address) {
   if (const auto found = by_address_.find(address); found != by_address_.end())
     return *found->second;
-  const Place& place = *places_.insert(look_up(address)).first;
+  const Place& place = look_up(address);
   by_address_.emplace(address, &place);
   return place;
 }

@@ -5,6 +5,7 @@
 #include <set>
 #include <string>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "base/internal_api.hpp"
@@ -44,13 +45,16 @@ class Symbols {
     std::unique_ptr<ObjectSymbols> symbols;  ///< Null until an address in it is asked for.
   };
 
-  Place look_up(std::uintptr_t address);
+  const Place& look_up(std::uintptr_t address);
+  const Place& keep(Place place) { return *places_.insert(std::move(place)).first; }
 
   std::string debug_folder_;
   LoaderCounts counts_;
   std::vector<Entry> entries_;
   std::set<Place> places_;
   std::unordered_map<std::uintptr_t, const Place*> by_address_;
+  /// Most samples have a new address in a known function, whose name is slow to read and demangle.
+  std::unordered_map<std::uintptr_t, const Place*> by_symbol_start_;
 };
 
 }  // namespace jfr::detail::unwind
