@@ -2,7 +2,6 @@
 #include "recorder/event_consumers.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <limits>
 
 #include "sampling/walk.hpp"
@@ -10,11 +9,16 @@
 namespace jfr::detail::recorder {
 namespace {
 
+// GCC 12 makes a loop over single bytes of std::ranges::copy.
+std::uint8_t* put_bytes(std::uint8_t* out, base::Bytes bytes) noexcept {
+  return std::copy_n(bytes.data(), bytes.size(), out);
+}
+
 // Copies a stack that is already encoded in a Buffer into its event.
 constexpr wire::Carrier kEncodedAlready = {
     [](const void* buffer) noexcept { return static_cast<const base::Buffer*>(buffer)->size(); },
     [](std::uint8_t* out, const void* buffer) noexcept {
-      return std::ranges::copy(static_cast<const base::Buffer*>(buffer)->bytes(), out).out;
+      return put_bytes(out, static_cast<const base::Buffer*>(buffer)->bytes());
     }};
 
 // The count in a lost event is an int, so a larger count is split over several events.
@@ -48,7 +52,7 @@ void write_named_event(const jfr_request& request, Ref<jdk::StackTrace> stack) {
   if (std::uint8_t* out =
           wire::begin_event_blocking(request.output, threads::kNamedEventType, 0, size, refusal)) {
     out = wire::put(wire::put(out, carry(thread)), stack);
-    wire::commit_event(request.output, std::ranges::copy(record, out).out);
+    wire::commit_event(request.output, put_bytes(out, record));
   }
 }
 
