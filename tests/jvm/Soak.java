@@ -5,6 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicLong;
@@ -14,12 +15,14 @@ import java.util.function.LongUnaryOperator;
 /**
  * For so many seconds: threads come and go, classes are unloaded, running code is deoptimized,
  * redefined and retransformed, and 10,000 virtual threads park and yield where the JVM has them.
- * Ten times it prints the kilobytes of the agent's heap and of the whole process. It exits with
- * everything still running.
+ * Ten times it lets the agent catch up, and prints the kilobytes that the agent's heap has then,
+ * the most that it had before, and the size of the whole process. It exits with everything still
+ * running.
  */
 public class Soak {
   static final AtomicLong sink = new AtomicLong();
   static volatile Thread someVirtual;
+  static volatile boolean resting;
 
   public static class Payload implements LongUnaryOperator {
     @Override
@@ -74,6 +77,7 @@ public class Soak {
         while (true) {
           step.run();
           if (pauseMillis > 0) Thread.sleep(pauseMillis);
+          while (resting) Thread.sleep(10);
         }
       } catch (Throwable failure) {
         failure.printStackTrace();
@@ -94,7 +98,7 @@ public class Soak {
     someVirtual = Thread.currentThread();
     LockSupport.parkNanos(1_000_000_000L + seed * 300_000L);
     Thread.yield();
-    if (seed % 50 == 0) Probe.request(null, seed);
+    if (seed % 50 == 0 && !resting) Probe.request(null, seed);
   }
 
   static void startVirtualThreads() throws Exception {
@@ -113,6 +117,17 @@ public class Soak {
       for (int i = 0; i < 3; i++) wander(seed % 20, seed);
       renew(pool, seed);
     });
+  }
+
+  /** The sizes that the agent's heap has within that time, in kilobytes. */
+  static LongSummaryStatistics watchHeap(long millis) throws InterruptedException {
+    LongSummaryStatistics sizes = new LongSummaryStatistics();
+    long end = System.nanoTime() + millis * 1_000_000;
+    do {
+      Thread.sleep(10);
+      sizes.accept(agentHeap() / 1024);
+    } while (System.nanoTime() < end);
+    return sizes;
   }
 
   public static void main(String[] args) throws Exception {
@@ -138,10 +153,14 @@ public class Soak {
       if (Probe.retransform(Climber.class) != 0) throw new IllegalStateException("not retransformed");
     });
     startVirtualThreads();
+    long millis = Long.parseLong(args[0]) * 100;
     for (int i = 0; i < 10; i++) {
-      Thread.sleep(Long.parseLong(args[0]) * 100);
+      long most = watchHeap(millis).getMax();
+      resting = true;
+      long kept = watchHeap(millis / 30).getMin();
+      resting = false;
       String resident = Attached.read("/proc/self/status").replaceAll("(?s).*RssAnon:\\s*(\\d+).*", "$1");
-      System.out.println(agentHeap() / 1024 + " " + resident);
+      System.out.println(kept + " " + most + " " + resident);
     }
     System.exit(0);
   }

@@ -9,6 +9,9 @@
 namespace test {
 namespace {
 
+// The recorder's limit for the backlog of ended threads, and room for the threads that live on.
+constexpr double kLargestHeapKilobytes = (64 + 32) << 10;
+
 class Soak : public OnJvm {
  protected:
   /// `sampling` are the agent's options, which must give so many CPU samples in each second.
@@ -17,7 +20,7 @@ class Soak : public OnJvm {
     const int seconds = std::max(soak_seconds(), 3);
     // Constants are kept up to memorysize, which is small here so that the first half reaches it.
     const Outcome outcome =
-        scratch.run("LIMIT=" + std::to_string(seconds + 120) + "; LD_PRELOAD=" +
+        scratch.run("LIMIT=" + std::to_string(seconds * 11 / 10 + 120) + "; LD_PRELOAD=" +
                     shell_word(JFR_BUILD_DIR "/tests/jvm/libheap-meter.so") + " " +
                     java(agent_and_probe(sampling + ",memorysize=256k") +
                          " -Xms128m -Xmx128m -XX:+AlwaysPreTouch " + flags + " Soak " +
@@ -31,16 +34,21 @@ class Soak : public OnJvm {
     EXPECT_GT(counts["jdk.CPUTimeSample"], samples * seconds);
     EXPECT_GT(counts["jdk.StackTraceRequest"], 10 * seconds);
 
+    // While the walker thread waits for the JVM, threads that have ended keep their queues. That
+    // backlog comes and goes, so a leak is looked for in what is left once the agent has caught up.
     // The process's own size is only shown: it also grows as the JVM compiles.
     std::vector<double> agent(10);
+    std::vector<double> peaks(10);
     std::vector<double> process(10);
     std::istringstream lines(outcome.out);
     for (std::size_t i = 0; i < agent.size(); ++i)
-      ASSERT_TRUE(lines >> agent[i] >> process[i]) << outcome.out;
+      ASSERT_TRUE(lines >> agent[i] >> peaks[i] >> process[i]) << outcome.out;
     std::cout << counts["jdk.CPUTimeSample"] << " samples, " << counts["jdk.StackTraceRequest"]
               << " requests\nagent, kB: " << testing::PrintToString(agent)
+              << "\nits peaks, kB: " << testing::PrintToString(peaks)
               << "\nprocess, kB: " << testing::PrintToString(process) << '\n';
     EXPECT_GT(agent.back(), 0);
+    EXPECT_LT(std::ranges::max(peaks), kLargestHeapKilobytes);
     if (seconds < 300) return;
     EXPECT_LE(*std::min_element(agent.begin() + 7, agent.end()),
               256 + *std::max_element(agent.begin(), agent.begin() + 5));
