@@ -168,12 +168,18 @@ Error JsonReader::mistake(const std::string& cause) const {
                          : input_.status().error();
 }
 
+// Starts a new block at the first byte that has not been read.
+void JsonReader::refill() {
+  input_.skip(block_size_ - window_.size());
+  window_ = input_.peek(kBlockSize);
+  block_size_ = window_.size();
+}
+
 // This is kept out of peek(), so that peek() is small enough to be inlined into the JSON library's
 // loops.
 [[gnu::noinline]] int JsonReader::peek_next_block() {
-  if (input_.offset() > limit_) return -1;
-  window_ = input_.peek(kBlockSize);
-  input_.skip(window_.size());
+  if (bytes_read() > limit_) return -1;
+  refill();
   return window_.empty() ? -1 : window_.front();
 }
 
@@ -185,6 +191,8 @@ void JsonReader::advance() {
 // Files that were joined can have a byte-order mark between any two objects.
 int JsonReader::peek_token() {
   for (;; advance()) {
+    // The end of a block must not cut a mark in two.
+    if (window_.size() < kByteOrderMark.size()) refill();
     const int next = peek();
     if (base::as_text(window_).starts_with(kByteOrderMark))
       window_ = window_.subspan(kByteOrderMark.size() - 1);

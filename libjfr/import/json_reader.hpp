@@ -33,20 +33,22 @@ class JsonReader {
  private:
   class Iterator;
 
-  std::uint64_t bytes_read() const { return input_.offset() - window_.size(); }
+  std::uint64_t bytes_read() const { return input_.offset() + block_size_ - window_.size(); }
   const Datum* skip_known_stack(KnownStacks& stacks);
   Error at_line(std::size_t line, const Error& cause) const;
   Error mistake(const std::string& cause) const;
   // The next byte, or -1 at the end.
   int peek() { return window_.empty() ? peek_next_block() : window_.front(); }
   int peek_next_block();
+  void refill();
   void advance();
   int peek_token();
   Status move_to_object();
 
   read::Input input_;
   std::string name_;
-  base::Bytes window_;
+  std::size_t block_size_ = 0;  // of the block that starts at input_'s offset
+  base::Bytes window_;          // the unread end of that block
   std::size_t line_ = 1;
   std::size_t object_line_ = 1;
   std::uint64_t bytes_skipped_ = 0;

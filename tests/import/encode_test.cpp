@@ -68,6 +68,17 @@ TEST(Encode, TakesJsonAsPeopleSaveIt) {
   }
 }
 
+TEST(Encode, FindsAByteOrderMarkAtTheEndOfABlock) {
+  constexpr std::size_t kBlockSize = std::size_t{256} << 10;
+  for (std::size_t offset = kBlockSize - 3; offset <= kBlockSize; ++offset) {
+    SCOPED_TRACE(offset);
+    std::string first = lost(1);
+    first.resize(offset, ' ');
+    EXPECT_EQ(encoded(first + "\xEF\xBB\xBF" + lost(2)), lost(1) + "\n" + lost(2) + "\n");
+    EXPECT_THAT(encoded(first + "\xFF\xFE{"), HasSubstr("the file is UTF-16"));
+  }
+}
+
 TEST(Encode, NamesTheLineOfABadEvent) {
   const auto with_values = [](const std::string& values) {
     return R"({"type":"jdk.CPUTimeSample","values":{"startTime":"2026-01-01T00:00:00Z",)" + values +
