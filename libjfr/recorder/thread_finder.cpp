@@ -22,11 +22,11 @@ constexpr std::int64_t kPausePerWork = 100;
 
 Status ThreadFinder::start(std::function<void()> in_each_round, bool sample) {
   const auto round = [this, in_each_round = std::move(in_each_round), sample] {
-    // Without memory, it tries again in the next round.
+    // If memory runs out, the thread tries again after this pause.
+    pause_ = kShortestPause;
     static_cast<void>(base::without_exceptions([&] {
       in_each_round();
       ++round_;
-      pause_ = kShortestPause;
       const int signal = sample ? recorder_.cpu_signal() : 0;
       os::accept_only_signal(signal);
       if (signal != 0) look_for_threads();

@@ -79,7 +79,8 @@ std::int64_t WalkerThread::timeout() noexcept {
     shared_.walker_idle = true;
     const Status looked =
         base::without_exceptions([&] { return threads_.with_requests(visits_), Status(); });
-    nanos = looked && visits_.empty() ? os::kForever : 0;
+    // Without memory for the list, the thread goes on polling.
+    if (looked) nanos = visits_.empty() ? os::kForever : 0;
     visits_.clear();
   }
   if (wall_period_ == 0 && !samples_cpu_) return nanos;

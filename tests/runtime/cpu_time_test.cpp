@@ -6,11 +6,13 @@
 
 #include <algorithm>
 #include <array>
+#include <new>
 
 #include <jfr/native.h>
 
 #include "base/file.hpp"
 #include "os/cpu_timer.hpp"
+#include "recorder/thread_finder.hpp"
 #include "runtime/child.hpp"
 #include "runtime/rig.hpp"
 
@@ -209,6 +211,22 @@ TEST(CpuTimeOf, SlowWalksIsBoundedAndTheSkippedSamplesAreCounted) {
       burn_cpu(milliseconds(1));
   }).join();
   EXPECT_GT(sum_of(rig.events("jdk.CPUTimeSamplesLost"), "lostSamples"), walker.captures);
+}
+
+TEST(ThreadFinder, PausesBetweenRoundsThatFail) {
+  const Rig rig;
+  std::atomic<int> rounds = 0;
+  const auto fail = [&] {
+    ++rounds;
+    throw std::bad_alloc();
+  };
+  jfr::detail::recorder::ThreadFinder finder(*rig.recorder.handle()->state);
+  const auto start = std::chrono::steady_clock::now();
+  must(finder.start(fail, false));
+  wait_for([&] { return rounds >= 4; });
+  // Three pauses of 50 ms lie between four rounds.
+  EXPECT_GE((std::chrono::steady_clock::now() - start) / milliseconds(1), 100);
+  finder.stop();
 }
 
 }  // namespace
