@@ -13,7 +13,10 @@ std::string RecorderState::why_no_samples() const {
     return {};
   const bool cpu = settings_.enabled(config::kCpuTimeEvent) && settings_.cpu_period() != 0;
   const bool requests = settings_.enabled(config::kRequestEvent);
-  if (!cpu && !requests) return "its settings turn no sampling on; add cpu=10ms or wall=20ms";
+  if (!cpu && !requests) {
+    return "its settings turn no sampling on; add cpu=10ms or wall=20ms, or "
+           "jdk.StackTraceRequest#enabled=true to allow requests";
+  }
   if (held_) return "it ended before its delay was over";
   if (cpu) return "no thread used a whole sampling period of CPU time; try a shorter one with cpu=";
   if (settings_.wall_period != 0) return "it ended before the first period of wall= was over";

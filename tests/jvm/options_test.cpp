@@ -150,6 +150,9 @@ TEST_P(AgentDefaults, ThePeriodOfExecutionSamplesSamplesTheCpu) {
 TEST_P(AgentDefaults, ARecordingWithNoSamplesSaysWhy) {
   for (const auto& [options, cause] : std::vector<std::pair<std::string, std::string>>{
            {"settings=none", "its settings turn no sampling on; add cpu=10ms"},
+           {"extension=true",
+            "its settings turn no sampling on; add cpu=10ms or wall=20ms, or "
+            "jdk.StackTraceRequest#enabled=true"},
            {"settings=profile,cpu=off", "its settings allow only requests"},
            {"delay=1h", "it ended before its delay was over"},
            {"cpu=1000d", "no thread used a whole sampling period"}}) {
