@@ -84,7 +84,11 @@ void JavaThreads::add(JNIEnv* jni, jthread object, const VmThreads::NativeThread
       const Status attached = base::without_exceptions(
           [&] { return config::assign(recorder_.attach(info, data), thread->handle); });
       if (!attached) return static_cast<void>(threads_.erase(entry));
-      directory_.insert(*thread);
+      // No request would find a thread that the directory lacks, and its mounts would go unseen.
+      if (!directory_.insert(*thread)) {
+        leave_recording(*take(key));
+        return recorder_.options().say("a thread is not recorded: there is no room for its id");
+      }
     }
     if (identity && info.java_id != 0) keys_by_java_id_[thread->java_id = info.java_id] = key;
   }

@@ -13,7 +13,8 @@ namespace jfr::detail::jvm {
 /// Finds a Java thread with no help from the JVM. Writers take turns, and readers are signal-safe.
 class ThreadDirectory {
  public:
-  bool insert(JavaThread& thread) noexcept {
+  /// Returns false if too many other threads have keys that collide with this one.
+  [[nodiscard]] bool insert(JavaThread& thread) noexcept {
     if (!by_key_.insert(thread.key, &thread)) return false;
     std::size_t place = 0;
     while (place < stacks_used_ && stacks_[place].key != 0) ++place;
