@@ -19,8 +19,9 @@ void JNICALL store_context(JNIEnv* /*jni*/, jclass /*type*/, jlong context) {
   }
 }
 
-// Returns whether the class is libjfr.Context, and has taken the method.
-bool bind_context(jvmtiEnv* jvmti, JNIEnv* jni, jclass type) {
+}  // namespace
+
+bool bind_if_context_class(jvmtiEnv* jvmti, JNIEnv* jni, jclass type) {
   Allocated<char> signature(jvmti);
   if (jvmti->GetClassSignature(type, signature.out(), nullptr) != JVMTI_ERROR_NONE ||
       std::string_view(signature.get()) != "Llibjfr/Context;")
@@ -30,19 +31,13 @@ bool bind_context(jvmtiEnv* jvmti, JNIEnv* jni, jclass type) {
   return unless_thrown(jni, jni->RegisterNatives(type, &method, 1) == JNI_OK);
 }
 
-}  // namespace
-
-void bind_if_context_class(jvmtiEnv* jvmti, JNIEnv* jni, jclass type) {
-  bind_context(jvmti, jni, type);
-}
-
 void bind_loaded_context_classes(jvmtiEnv* jvmti, JNIEnv* jni) {
   const LocalFrame frame(jni);
   jint count = 0;
   Allocated<jclass> classes(jvmti);
   if (jvmti->GetLoadedClasses(&count, classes.out()) != JVMTI_ERROR_NONE) return;
   for (jclass type : std::span(classes.get(), static_cast<std::size_t>(count))) {
-    if (!bind_context(jvmti, jni, type)) continue;
+    if (!bind_if_context_class(jvmti, jni, type)) continue;
     // Its initializer may have found no method. Looking the field up waits for that to finish.
     if (jfieldID bound = unless_thrown(jni, jni->GetStaticFieldID(type, "bound", "Z")))
       jni->SetStaticBooleanField(type, bound, JNI_TRUE);

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <bit>
-#include <cstddef>
 #include <cstdint>
 
 #include "base/internal_api.hpp"
@@ -19,18 +17,7 @@ struct StackRange {
   StackRange above(std::uintptr_t sp) const noexcept {
     return contains(sp) ? StackRange{sp, high} : StackRange{};
   }
-
-  bool has_words(std::uintptr_t address, std::size_t count) const noexcept {
-    return address % sizeof address == 0 && contains(address) &&
-           count <= (high - address) / sizeof address;
-  }
 };
-
-/// A word that has_words() has vouched for. It is part of another function's frame.
-__attribute__((no_sanitize("address", "thread"))) inline std::uintptr_t stack_word(
-    std::uintptr_t address, std::size_t index = 0) noexcept {
-  return std::bit_cast<const std::uintptr_t*>(address)[index];
-}
 
 /// The calling thread's whole stack; empty if the system does not tell. Not signal-safe.
 JFR_INTERNAL_API StackRange current_stack();

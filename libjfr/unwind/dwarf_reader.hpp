@@ -19,7 +19,6 @@ class DwarfReader {
   void fail() noexcept { failed_ = true; }
   bool has_more() const noexcept { return !failed_ && position_ < end_; }
   std::uintptr_t position() const noexcept { return position_; }
-  std::uintptr_t end() const noexcept { return end_; }
   void set_end(std::uintptr_t end) noexcept { end_ = end; }
   void set_position(std::uintptr_t position) noexcept {
     failed_ = failed_ || position < position_ || position > end_;

@@ -91,19 +91,17 @@ class RequestQueue {
   }
 
   /// Gives each entry to `read`, which returns its size. After an overflow it doubles the ring, up
-  /// to `max_capacity`. False if the queue is being drained already.
+  /// to `max_capacity`. It does nothing if the queue is being drained already.
   template <class Read>
-  bool drain(std::size_t max_capacity, Read read) {
-    if (!try_lock(kDequeuing)) return false;
+  void drain(std::size_t max_capacity, Read read) {
+    if (!try_lock(kDequeuing)) return;
     const std::unique_ptr<Ring<Atomic>> outgrown = grow(max_capacity);
     if (outgrown) read_all(*outgrown, read);
     read_all(*ring_, read);
     unlock(kDequeuing);
-    return true;
   }
 
   std::uint64_t take_lost(std::uint32_t consumer) { return lost_[consumer].exchange(0); }
-  std::size_t capacity() const { return ring_->capacity(); }
   /// Call this only when the queue is closed, quiet and drained.
   void free_memory() { ring_.reset(); }
 

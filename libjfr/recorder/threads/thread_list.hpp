@@ -31,7 +31,6 @@ class ThreadList {
   };
 
   Backlog backlog() const;
-  std::size_t size() const;
   /// The number of threads, not counting the walker thread's own handle.
   std::size_t producers() const;
   /// A thread that is already `leaving` when it is added is the walker thread's own handle.
@@ -64,6 +63,7 @@ class ThreadList {
   void close_to_emits() noexcept;
 
  private:
+  std::size_t size() const;
   template <class Wanted, class Last>
   void collect(std::vector<Visit>& visits, Wanted wanted, Last last) const;
   template <class Condition>
