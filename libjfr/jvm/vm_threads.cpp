@@ -26,8 +26,6 @@ VmThreads::VmThreads(const hotspot::VmStructs& structs)
       stack_size_(structs.field({"JavaThread::_stack_size", "Thread::_stack_size"})),
       anchor_(structs.field({"JavaThread::_anchor"})),
       anchor_sp_(structs.field({"JavaFrameAnchor::_last_Java_sp"})),
-      in_java_(structs.constant("_thread_in_Java")),
-      in_vm_(structs.constant("_thread_in_vm")),
       in_native_(structs.constant("_thread_in_native")),
       leaving_native_(structs.constant("_thread_in_native_trans")),
       blocked_(structs.constant("_thread_blocked")) {}
@@ -51,10 +49,8 @@ VmThreads::State VmThreads::state_of(JNIEnv* jni) const noexcept {
   const Address thread = address_of(jni);
   if (thread == 0 || !state_ || !in_native_) return State::unknown;
   const std::int64_t state = load_live<std::int32_t>(thread + state_.offset);
-  if (state == in_java_) return State::in_java;
-  if (state == in_vm_) return State::in_vm;
   if (state == in_native_ || state == leaving_native_) return State::in_native;
-  return state == blocked_ ? State::blocked : State::changing;
+  return state == blocked_ ? State::blocked : State::other;
 }
 
 bool VmThreads::stands_still(JNIEnv* jni) const noexcept {

@@ -15,8 +15,8 @@ namespace jfr::detail::jvm {
 /// On a JVM that does not describe its structures, every answer is "unknown".
 class VmThreads {
  public:
-  /// `changing` is the way from one state to another, or any state that has no name here.
-  enum class State : std::uint8_t { unknown, in_java, in_vm, in_native, blocked, changing };
+  /// `other` is any other state: in Java code, in the JVM, or between two states.
+  enum class State : std::uint8_t { unknown, in_native, blocked, other };
 
   struct NativeThread {
     std::int32_t os_id = 0;
@@ -45,7 +45,7 @@ class VmThreads {
 
  private:
   hotspot::VmField state_, os_thread_, os_id_, stack_base_, stack_size_, anchor_, anchor_sp_;
-  std::optional<std::int64_t> in_java_, in_vm_, in_native_, leaving_native_, blocked_;
+  std::optional<std::int64_t> in_native_, leaving_native_, blocked_;
   jfieldID native_thread_ = nullptr;
   std::atomic<hotspot::Address> jni_offset_ = 0;  // in a JavaThread; 0 until it is known
 };

@@ -26,10 +26,10 @@ std::int64_t times_thread_has_slept() noexcept;
 /// The nanoseconds between the kernel's ticks, at which alone it checks a TickTimer.
 std::int64_t tick_nanos() noexcept;
 
-enum class SignalCause : std::uint8_t { tick_timer, perf_timer, interruption, other };
+enum class SignalCause : std::uint8_t { tick_timer, perf_timer, other };
 /// Signal-safe.
 SignalCause cause_of(const siginfo_t& signal) noexcept;
-/// Sends a signal with the cause `interruption` to one thread of this process.
+/// Sends a signal with the cause `other` to one thread of this process.
 void interrupt_thread(std::int32_t thread_id, int signal) noexcept;
 
 /// A POSIX timer on a thread's CPU clock. It counts time in the kernel too, and its signal then

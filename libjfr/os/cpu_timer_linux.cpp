@@ -22,9 +22,8 @@
 namespace jfr::detail::os {
 namespace {
 
-// The values that tell our two kinds of timer signal apart.
+// The value that tells a TickTimer's signal from any other with the code SI_TIMER.
 constexpr int kTickMark = 0x4a465201;
-constexpr int kInterruptionMark = 0x4a465202;
 // The kernel rounds this up to one page, which is the least that a perf event can be mapped with.
 constexpr std::size_t kHeaderSize = sizeof(perf_event_mmap_page);
 
@@ -85,10 +84,8 @@ std::int64_t tick_nanos() noexcept {
 
 SignalCause cause_of(const siginfo_t& signal) noexcept {
   if (signal.si_code == POLL_IN) return SignalCause::perf_timer;
-  if (signal.si_code != SI_TIMER) return SignalCause::other;
-  if (signal.si_value.sival_int == kTickMark) return SignalCause::tick_timer;
-  return signal.si_value.sival_int == kInterruptionMark ? SignalCause::interruption
-                                                        : SignalCause::other;
+  const bool is_tick = signal.si_code == SI_TIMER && signal.si_value.sival_int == kTickMark;
+  return is_tick ? SignalCause::tick_timer : SignalCause::other;
 }
 
 // It passes for a timer's signal, because exec discards those. One from tgkill would stay pending.
@@ -96,7 +93,6 @@ void interrupt_thread(std::int32_t thread_id, int signal) noexcept {
   siginfo_t info{};
   info.si_signo = signal;
   info.si_code = SI_TIMER;
-  info.si_value.sival_int = kInterruptionMark;
   ::syscall(SYS_rt_tgsigqueueinfo, ::getpid(), thread_id, signal, &info);
 }
 

@@ -29,16 +29,8 @@ std::set<model::Role> roles_in(const model::Layout& event) {
   return roles;
 }
 
-// The least value of the type's duration field that reaches the threshold, or 0.
-std::int64_t least_duration(const model::Layout& type, std::int64_t threshold_nanos) {
-  if (threshold_nanos == 0 || type.slots.size() < 2 || type.slots[1].name != model::kDuration)
-    return 0;
-  const model::Unit unit = type.slots[1].unit;
-  const std::int64_t step = unit == model::Unit::seconds  ? 1'000'000'000
-                            : unit == model::Unit::millis ? 1'000'000
-                            : unit == model::Unit::micros ? 1000
-                                                          : 1;
-  return (threshold_nanos - 1) / step + 1;
+bool has_duration(const model::Layout& type) {
+  return type.slots.size() >= 2 && type.slots[1].name == model::kDuration;
 }
 
 const Type& builtin_cpu_sample() {
@@ -103,7 +95,7 @@ void EventTypes::publish(const model::Layout& type) {
 void EventTypes::apply(const config::Settings& settings, const model::Layout& type) {
   const config::EmitSettings wanted = settings.emit_settings(type.name());
   threads::EmitRules& rules = *shared_.rules[type.id];
-  rules.threshold = least_duration(type, wanted.threshold);
+  rules.threshold = has_duration(type) ? wanted.threshold : 0;
   rules.wants_stack = wanted.stack_trace;
   if (wanted.rate)
     rules.throttle.limit_to(*wanted.rate);

@@ -36,7 +36,8 @@ struct EmitRules {
   // These say whether it has such a field, at any depth.
   bool has_thread = false;
   bool has_stack = false;
-  /// In the unit of its duration field. It is 0 if there is no threshold, or no such field.
+  /// In nanoseconds, which are the recorder's ticks. It is 0 if there is no threshold, or no
+  /// duration field.
   std::atomic<std::int64_t> threshold = 0;
   std::atomic<bool> wants_stack = true;
   config::Throttle throttle;
