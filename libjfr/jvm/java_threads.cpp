@@ -6,7 +6,7 @@
 #include <string>
 #include <utility>
 
-#include "recorder/failure.hpp"
+#include "base/exceptions.hpp"
 
 namespace jfr::detail::jvm {
 namespace {

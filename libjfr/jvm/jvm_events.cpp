@@ -1,9 +1,9 @@
 // The JVMTI events that a session needs.
 #include <string>
 
+#include "base/exceptions.hpp"
 #include "jvm/java_context.hpp"
 #include "jvm/session.hpp"
-#include "recorder/failure.hpp"
 
 namespace jfr::detail::jvm {
 namespace {

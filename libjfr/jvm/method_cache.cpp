@@ -1,9 +1,8 @@
 #include "jvm/method_cache.hpp"
 
 #include <algorithm>
-#include <string_view>
 
-#include "format/tick_clock.hpp"
+#include "base/quantities.hpp"
 #include "jvm/jvm_handles.hpp"
 
 namespace jfr::detail::jvm {

@@ -6,9 +6,9 @@
 #include <string>
 #include <utility>
 
+#include "base/exceptions.hpp"
 #include "jvm/extension.hpp"
 #include "jvm/java_context.hpp"
-#include "recorder/failure.hpp"
 #include "sampling/walk.hpp"
 
 namespace jfr::detail::jvm {

@@ -3,7 +3,7 @@
 #include <functional>
 #include <utility>
 
-#include "recorder/failure.hpp"
+#include "base/exceptions.hpp"
 
 namespace jfr::detail::jvm {
 

@@ -2,7 +2,6 @@
 #include "recorder/active_recording.hpp"
 
 #include <string>
-#include <utility>
 
 #include "format/strings.hpp"
 #include "format/tick_clock.hpp"

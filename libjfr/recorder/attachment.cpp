@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/exceptions.hpp"
 #include "os/process.hpp"
-#include "recorder/failure.hpp"
 #include "recorder/recorder_state.hpp"
 #include "sampling/request.hpp"
 

@@ -1,6 +1,5 @@
 // jfr_declare and jfr_find_type. They turn the names and option strings of the C API into type
 // descriptors.
-#include <algorithm>
 #include <array>
 #include <span>
 #include <string>

@@ -1,6 +1,5 @@
 #include "recorder/event_types.hpp"
 
-#include <algorithm>
 #include <set>
 #include <vector>
 

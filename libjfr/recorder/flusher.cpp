@@ -3,8 +3,8 @@
 
 #include <utility>
 
+#include "base/exceptions.hpp"
 #include "os/process.hpp"
-#include "recorder/failure.hpp"
 
 namespace jfr::detail::recorder {
 

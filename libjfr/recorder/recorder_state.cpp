@@ -5,8 +5,8 @@
 #include <string>
 #include <utility>
 
+#include "base/exceptions.hpp"
 #include "os/process.hpp"
-#include "recorder/failure.hpp"
 
 namespace jfr::detail::recorder {
 namespace {

@@ -6,8 +6,6 @@
 #include <string>
 #include <string_view>
 
-#include "base/internal_api.hpp"
-
 namespace jfr::detail::unwind {
 
 /// A list of template or generic arguments that is longer is shown as "<...>".
