@@ -20,4 +20,10 @@ Status without_exceptions(Work&& work) noexcept {
   }
 }
 
+/// Runs `work`, which returns nothing, and drops any exception.
+template <class Work>
+void ignoring_exceptions(Work&& work) noexcept {
+  static_cast<void>(without_exceptions([&] { return work(), Status(); }));
+}
+
 }  // namespace jfr::detail::base

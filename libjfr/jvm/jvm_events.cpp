@@ -13,8 +13,7 @@ template <class Work>
 void in_session(jvmtiEnv* jvmti, Work work) noexcept {
   const SessionSlot* const slot = slot_of(jvmti);
   const std::shared_ptr<JvmSession> session = slot != nullptr ? JvmSession::in(*slot) : nullptr;
-  if (session && session->jvmti() == jvmti)
-    static_cast<void>(base::without_exceptions([&] { return work(*session), Status(); }));
+  if (session && session->jvmti() == jvmti) base::ignoring_exceptions([&] { work(*session); });
 }
 
 void stop_recording(JvmSession& session) { static_cast<void>(session.recorder().stop()); }

@@ -236,11 +236,10 @@ void JvmSession::end() noexcept {
   other_threads_.stop();
   threads_.remove_all();
   source_.end();
-  static_cast<void>(base::without_exceptions([&] {
+  base::ignoring_exceptions([&] {
     if (const std::string cause = recorder_->why_no_samples(); !cause.empty())
       recorder_->options().say("the recording has no samples: " + cause);
-    return Status();
-  }));
+  });
   slot_.jvmti = nullptr;
   slot_.recorder = nullptr;
   const std::shared_ptr<JvmSession> self = replace_session(slot_, nullptr);

@@ -94,7 +94,7 @@ bool RecorderState::wait_for_detached_threads() noexcept {
 // Such a thread's handle stays valid, since its owner may still detach it from another thread.
 void RecorderState::detach_ended_threads() noexcept {
   std::vector<threads::ThreadList::Visit> visits;
-  static_cast<void>(base::without_exceptions([&] { return threads_.all(visits), Status(); }));
+  base::ignoring_exceptions([&] { threads_.all(visits); });
   std::size_t alive = 0;
   for (const threads::ThreadList::Visit& visit : visits) {
     if (visit.thread->os_id == 0 || os::thread_exists(visit.thread->os_id))
@@ -109,12 +109,11 @@ void RecorderState::detach_ended_threads() noexcept {
 void RecorderState::note_refusal(const jfr_thread_info& info, const Error& cause,
                                  bool counted) noexcept {
   if (counted) shared_.count_lost(JFR_LOSS_THREAD_REFUSED);
-  static_cast<void>(base::without_exceptions([&] {
+  base::ignoring_exceptions([&] {
     sampler_.watch_refused(info);
     if (!std::exchange(has_refused_, true))
       options_.say("a thread is not recorded, and its CPU time counts as lost: " + cause.message);
-    return Status();
-  }));
+  });
 }
 
 Result<jfr_thread*> RecorderState::attach(const jfr_thread_info& info, void* walker_data) {
@@ -196,11 +195,10 @@ void RecorderState::detach(jfr_thread* thread) noexcept {
 void RecorderState::detach_at_close(jfr_thread* thread) noexcept {
   const std::lock_guard lock(os::handle_mutex());
   // Without memory for the list, the handle is never freed.
-  static_cast<void>(base::without_exceptions([&] {
+  base::ignoring_exceptions([&] {
     kept_until_close_.push_back(handles().at(thread));
     handles().erase(thread);
-    return Status();
-  }));
+  });
 }
 
 void RecorderState::free_threads() noexcept {

@@ -31,8 +31,7 @@ void Flusher::stop() {
 
 void Flusher::round() noexcept {
   // If there is no memory to list every thread, the others are visited in the next round.
-  static_cast<void>(
-      base::without_exceptions([&] { return threads_.with_events(visits_), Status(); }));
+  base::ignoring_exceptions([&] { threads_.with_events(visits_); });
   for (const threads::ThreadList::Visit& visit : visits_) {
     for (const auto& lane : visit.thread->lanes) {
       const std::uint64_t head = lane->head();

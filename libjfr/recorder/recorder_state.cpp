@@ -287,7 +287,7 @@ Status RecorderState::stop(Status cause) noexcept {
         [&] { return published_ ? flusher_.run(&Journal::close) : Status(); });
     if (!cause) outcome_ = std::move(cause);
     flusher_.stop();
-    static_cast<void>(base::without_exceptions([&] { return say_losses(), Status(); }));
+    base::ignoring_exceptions([&] { say_losses(); });
     free_threads();
     if (shared_.walker.destroy != nullptr) shared_.walker.destroy(shared_.walker.context);
   }

@@ -24,15 +24,14 @@ Status ThreadFinder::start(std::function<void()> in_each_round, bool sample) {
   const auto round = [this, in_each_round = std::move(in_each_round), sample] {
     // If memory runs out, the thread tries again after this pause.
     pause_ = kShortestPause;
-    static_cast<void>(base::without_exceptions([&] {
+    base::ignoring_exceptions([&] {
       in_each_round();
       ++round_;
       const int signal = sample ? recorder_.cpu_signal() : 0;
       os::accept_only_signal(signal);
       if (signal != 0) look_for_threads();
       forget_before(round_);
-      return Status();
-    }));
+    });
   };
   return thread_.start("jfr-watcher", {round, [this] { return pause_; }});
 }

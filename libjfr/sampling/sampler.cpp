@@ -59,8 +59,7 @@ void Sampler::stop_locked() noexcept {
   for (auto& [id, thread] : sampled_) {
     signal_.threads().erase(id);
     thread.stop_timers();
-    if (cpu_period_ != 0)
-      static_cast<void>(base::without_exceptions([&] { return audit(thread), Status(); }));
+    if (cpu_period_ != 0) base::ignoring_exceptions([&] { audit(thread); });
   }
   sampled_.clear();
   note_process_time();
@@ -156,7 +155,7 @@ void Sampler::remove(const jfr_thread& thread) noexcept {
   SampledThread& sampled = found->second;
   signal_.threads().erase(sampled.id);
   if (cpu_period_ != 0 && sampled.handles.size() == 1 && sampled.handles[0] == &thread)
-    static_cast<void>(base::without_exceptions([&] { return settle(sampled), Status(); }));
+    base::ignoring_exceptions([&] { settle(sampled); });
   std::erase(sampled.handles, &thread);
   if (sampled.handles.empty())
     sampled_.erase(found);

@@ -20,10 +20,8 @@ bool jfr_walk::add(const jfr_frame& frame, bool hidden) {
 void jfr_walk::set_thread(const jfr_thread_info& thread) noexcept {
   if (shown_ > 0 || thread_ || request_.keeps_thread) return;
   // If there is no memory for the copy, the request keeps the attached thread's name.
-  static_cast<void>(jfr::detail::base::without_exceptions([&] {
-    request_.thread = &thread_.emplace(thread).info();
-    return jfr::Status();
-  }));
+  jfr::detail::base::ignoring_exceptions(
+      [&] { request_.thread = &thread_.emplace(thread).info(); });
 }
 
 void jfr_walk::finish(std::uint32_t flags) const {

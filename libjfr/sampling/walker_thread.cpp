@@ -62,10 +62,9 @@ void WalkerThread::round() noexcept {
     shared_.walker.enter(shared_.walker.context);
   shared_.walker_idle = false;
   // If there is no memory to list every thread, the others are visited in the next round.
-  static_cast<void>(base::without_exceptions([&] { return sample_wall_clock(), Status(); }));
-  static_cast<void>(base::without_exceptions([&] { return audit_sampler(), Status(); }));
-  static_cast<void>(
-      base::without_exceptions([&] { return threads_.with_requests(visits_), Status(); }));
+  base::ignoring_exceptions([&] { sample_wall_clock(); });
+  base::ignoring_exceptions([&] { audit_sampler(); });
+  base::ignoring_exceptions([&] { threads_.with_requests(visits_); });
   quiet_rounds_ = visits_.empty() ? std::min(quiet_rounds_ + 1, kRoundsBeforeSleep) : 0;
   for (const threads::ThreadList::Visit& visit : visits_) drain(visit);
   visits_.clear();

@@ -144,8 +144,7 @@ class ThreadedSink final : public write::Sink {
 
   // A failure before the output is published is the caller's to report.
   void say(const std::string& subject, const char* rest) const noexcept {
-    if (published_)
-      static_cast<void>(base::without_exceptions([&] { return say_(subject + rest), Status(); }));
+    if (published_) base::ignoring_exceptions([&] { say_(subject + rest); });
   }
 
   bool may_warn() {
