@@ -1,7 +1,9 @@
-// Trims ASCII text and lowers its case, whatever the host's locale is.
+// Trims ASCII text, lowers its case and parses numbers, whatever the host's locale is.
 #pragma once
 
 #include <algorithm>
+#include <charconv>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -19,6 +21,15 @@ inline std::string lower_case(std::string_view text) {
     if (each >= 'A' && each <= 'Z') each = static_cast<char>(each - 'A' + 'a');
   }
   return lower;
+}
+
+/// Returns nothing unless the whole text is a decimal number that fits the type.
+template <class Number>
+std::optional<Number> parse_number(std::string_view text) {
+  Number number{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return number;
 }
 
 }  // namespace jfr::detail::base

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <limits>
 #include <string>
 #include <utility>
 
+#include "base/text.hpp"
 #include "read/node.hpp"
 #include "read/time.hpp"
 
@@ -32,12 +32,10 @@ Datum* find(Fields& fields, std::string_view name) {
 
 template <class Integer>
 bool unquote(Datum& datum) {
-  const std::string& text = std::get<std::string>(datum.value);
-  Integer number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || end != text.data() + text.size()) return false;
-  datum = number;
-  return true;
+  const std::optional<Integer> number =
+      base::parse_number<Integer>(std::get<std::string>(datum.value));
+  if (number) datum = *number;
+  return number.has_value();
 }
 
 void from_number(model::Kind kind, Datum& datum) {

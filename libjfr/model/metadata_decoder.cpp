@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/text.hpp"
 #include "model/element_tree.hpp"
 #include "model/metadata.hpp"
 
@@ -25,12 +26,6 @@ std::int64_t to_integer(std::string_view text) {
   std::int64_t value = 0;
   std::from_chars(text.data(), text.data() + text.size(), value);
   return value;
-}
-
-bool is_integer_text(std::string_view text) {
-  std::int64_t value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  return error == std::errc() && end == text.data() + text.size();
 }
 
 // What is wrong with the element's attributes for the JDK. It is empty if nothing is.
@@ -52,7 +47,8 @@ std::string bad_attribute_of(const ElementTree& tree, const Element& element) {
     if (wanted.element != tree.text(element.name)) continue;
     const ElementTree::Attribute* const given = tree.find(element, wanted.name);
     const bool missing = given == nullptr;
-    if (missing ? wanted.required : wanted.number && !is_integer_text(tree.text(given->value))) {
+    if (missing ? wanted.required
+                : wanted.number && !base::parse_number<std::int64_t>(tree.text(given->value))) {
       return std::string(wanted.element) + "." + std::string(wanted.name) +
              (missing ? " is missing" : " is not a number");
     }

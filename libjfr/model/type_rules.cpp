@@ -3,12 +3,12 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cstdint>
 #include <string>
 #include <unordered_set>
 #include <utility>
 
+#include "base/text.hpp"
 #include "format/strings.hpp"
 #include "model/type_table.hpp"
 
@@ -58,30 +58,24 @@ bool is_keyword(std::string_view word) {
   return kKeywords.find(" " + std::string(word) + " ") != std::string_view::npos;
 }
 
-template <class Number>
-bool parses_as(std::string_view text) {
-  Number value{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  return error == std::errc() && end == text.data() + text.size();
-}
-
 // The JDK parses an annotation's text by the declared type of its element.
 bool fits(std::string_view text, Kind kind) {
   switch (kind) {
     case Kind::boolean:
       return text == "true" || text == "false";
     case Kind::int8:
-      return parses_as<std::int8_t>(text);
+      return base::parse_number<std::int8_t>(text).has_value();
     case Kind::int16:
-      return parses_as<std::int16_t>(text);
+      return base::parse_number<std::int16_t>(text).has_value();
     case Kind::int32:
-      return parses_as<std::int32_t>(text);
+      return base::parse_number<std::int32_t>(text).has_value();
     case Kind::int64:
-      return parses_as<std::int64_t>(text);
+      return base::parse_number<std::int64_t>(text).has_value();
     case Kind::float32:
     case Kind::float64:
       return text == "NaN" || text == "Infinity" || text == "-Infinity" ||
-             (parses_as<double>(text) && text.find_first_of("iInN") == std::string_view::npos);
+             (base::parse_number<double>(text) &&
+              text.find_first_of("iInN") == std::string_view::npos);
     case Kind::character:
       return !text.empty() && format::is_valid_utf8(text) &&
              format::take_code_point(text) <= 0xFFFF && text.empty();

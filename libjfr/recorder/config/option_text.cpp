@@ -5,10 +5,10 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <ctime>
 
 #include "base/quantities.hpp"
+#include "base/text.hpp"
 
 namespace jfr::detail::config {
 namespace {
@@ -102,10 +102,8 @@ Result<bool> Option::flag() const {
 }
 
 Result<std::int64_t> Option::number(std::int64_t least, std::int64_t most) const {
-  std::int64_t number = 0;
-  const char* const end = value.data() + value.size();
-  const auto [rest, error] = std::from_chars(value.data(), end, number);
-  if (error == std::errc() && rest == end && number >= least && number <= most) return number;
+  const std::optional<std::int64_t> number = base::parse_number<std::int64_t>(value);
+  if (number && *number >= least && *number <= most) return *number;
   return invalid("expected a number from " + std::to_string(least) + " to " + std::to_string(most));
 }
 

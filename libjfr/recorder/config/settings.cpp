@@ -4,11 +4,11 @@
 #include <pugixml.hpp>
 
 #include <algorithm>
-#include <charconv>
 
 #include <jfr/model.hpp>
 
 #include "base/file.hpp"
+#include "base/text.hpp"
 #include "model/declare.hpp"
 #include "os/processors.hpp"
 #include "recorder/config/presets.hpp"
@@ -44,18 +44,13 @@ bool is_emit_setting(const Option& setting) {
 std::optional<Rate> parse_rate(std::string_view text) {
   const std::size_t slash = text.find('/');
   if (slash == std::string_view::npos) return std::nullopt;
-  const std::string_view count = trimmed(text.substr(0, slash));
+  const std::optional<std::int64_t> count =
+      base::parse_number<std::int64_t>(trimmed(text.substr(0, slash)));
   const std::string window(trimmed(text.substr(slash + 1)));
-  Rate rate;
-  const auto [rest, error] = std::from_chars(count.data(), count.data() + count.size(), rate.count);
   std::optional<std::int64_t> nanos = parse_nanos(window);
   if (!nanos) nanos = parse_nanos(std::string("1").append(window));
-  if (error != std::errc() || rest != count.data() + count.size() || rate.count < 0 ||
-      nanos.value_or(0) == 0) {
-    return std::nullopt;
-  }
-  rate.nanos = nanos.value_or(0);
-  return rate;
+  if (!count || *count < 0 || !nanos || *nanos == 0) return std::nullopt;
+  return Rate{.count = *count, .nanos = *nanos};
 }
 
 Status check_throttle(std::string_view event, const Option& setting) {
