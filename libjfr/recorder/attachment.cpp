@@ -66,7 +66,7 @@ Result<jfr_thread*> RecorderState::attach() {
     stuck = !wait_for_detached_threads();
     lock.lock();
   }
-  if (stopping_) return Error{ErrorCode::invalid_argument, "the recording has ended"};
+  if (stopping_) return has_ended();
   const jfr_walker& walker = shared_.walker;
   return attach_locked(info, walker.attach != nullptr ? walker.attach(walker.context) : nullptr,
                        options_.thread_buffer_size);
@@ -131,7 +131,7 @@ Result<jfr_thread*> RecorderState::attach_locked(const jfr_thread_info& info, vo
   if (!stopping_ && attaches_before_next_search_-- == 0) detach_ended_threads();
   std::shared_ptr<jfr_thread> thread;
   const Status attached = base::without_exceptions([&]() -> Status {
-    if (stopping_) return Error{ErrorCode::invalid_argument, "the recording has ended"};
+    if (stopping_) return has_ended();
     if (threads_.backlog().bytes > kBacklogLimit) return output_is_stuck();
     if (threads_.producers() >= options_.max_threads) {
       return Error{ErrorCode::limit, "maxthreads=" + std::to_string(options_.max_threads) +

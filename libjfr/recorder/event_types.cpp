@@ -96,10 +96,7 @@ void EventTypes::apply(const config::Settings& settings, const model::Layout& ty
   threads::EmitRules& rules = *shared_.rules[type.id];
   rules.threshold = has_duration(type) ? wanted.threshold : 0;
   rules.wants_stack = wanted.stack_trace;
-  if (wanted.rate)
-    rules.throttle.limit_to(*wanted.rate);
-  else
-    rules.throttle.turn_off();
+  rules.throttle.set(wanted.rate);
   const jfr_type handle = settings.enabled(type.declared) ? handle_of(type) : 0;
   const bool has_conditions = rules.threshold != 0 || wanted.rate ||
                               (rules.has_thread && shared_.virtual_threads.is_mounted != nullptr);

@@ -17,8 +17,6 @@ constexpr std::uint32_t bit_of(std::uint32_t consumer) { return 1U << consumer; 
 // than are shown.
 constexpr std::uint32_t kRoomForHiddenFrames = 128;
 
-Error has_ended() { return {ErrorCode::invalid_argument, "the recording has ended"}; }
-
 }  // namespace
 
 RecorderState::RecorderState(config::RecorderOptions options)
@@ -110,10 +108,7 @@ Status RecorderState::apply(const config::Settings& settings) {
 
   status = flusher_.run([&](Journal& journal) { return journal.apply(settings), Status(); });
   if (!status) return status;
-  if (const std::optional<config::Rate> rate = settings.request_rate())
-    shared_.throttle.limit_to(*rate);
-  else
-    shared_.throttle.turn_off();
+  shared_.throttle.set(settings.request_rate());
   threads_.open_to(open_consumers_ = consumers);
   if (consumers == 0) walker_thread_.stop();
   if (&settings != &settings_) settings_ = settings;

@@ -87,6 +87,8 @@ class RecorderState : public std::enable_shared_from_this<RecorderState> {
   const threads::SharedState& shared() const { return shared_; }
 
  private:
+  static Error has_ended() { return {ErrorCode::invalid_argument, "the recording has ended"}; }
+
   Status in_parent() const;
   Status start_parts(Writer::ChunkCallback callback);
   /// Starts or stops the walker thread and the sampler, and enables the event types, to match

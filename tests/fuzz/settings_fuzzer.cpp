@@ -14,7 +14,7 @@ void use(const config::Settings& settings) {
   const std::optional<config::Rate> rate = settings.request_rate();
   if (!rate) return;
   config::Throttle throttle;
-  throttle.limit_to(*rate);
+  throttle.set(rate);
   if (throttle.admit(1) != (rate->count > 0)) fuzz::fail("the first request is decided wrongly");
   throttle.admit(2);
 }

@@ -118,7 +118,7 @@ TEST(Request, IsThrottledBeforeItIsWalked) {
 
 TEST(Request, TheThrottleSpreadsItsBudget) {
   jfr::detail::config::Throttle throttle;
-  throttle.limit_to({.count = 500, .nanos = 1'000'000'000});
+  throttle.set(jfr::detail::config::Rate{.count = 500, .nanos = 1'000'000'000});
   std::vector<int> by_tenth(30);
   for (std::int64_t now = 0; now < 3'000'000'000; now += 10'000)
     by_tenth[static_cast<std::size_t>(now / 100'000'000)] += throttle.admit(now) ? 1 : 0;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
+#include <optional>
 
 namespace jfr::detail::config {
 
@@ -17,12 +18,16 @@ struct Rate {
 /// requests that arrive together are not all refused, and no burst uses up the whole window.
 class Throttle {
  public:
-  void turn_off() { interval_ = kOff; }
-  void limit_to(Rate rate) {
+  /// Without a rate, the throttle is off and admits everything.
+  void set(std::optional<Rate> rate) {
+    if (!rate) {
+      interval_ = kOff;
+      return;
+    }
     const std::int64_t interval =
-        rate.count == 0 ? kNone : std::max<std::int64_t>(1, rate.nanos / rate.count);
+        rate->count == 0 ? kNone : std::max<std::int64_t>(1, rate->nanos / rate->count);
     if (interval != interval_) next_ = 0;
-    lead_ = std::max<std::int64_t>(0, rate.count / 10 - 1) * interval;
+    lead_ = std::max<std::int64_t>(0, rate->count / 10 - 1) * interval;
     interval_ = interval;
   }
 
