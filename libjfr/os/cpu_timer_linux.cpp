@@ -11,8 +11,8 @@
 #include <utility>
 
 #include "base/file.hpp"
-#include "base/quantities.hpp"
 #include "os/cpu_timer.hpp"
+#include "os/timespec.hpp"
 
 // The manual page has this name, and so has musl, but not every glibc.
 #ifndef sigev_notify_thread_id
@@ -34,14 +34,6 @@ enum class ThreadClock : std::uint8_t { all_ticks = 4, user_ticks = 5, exact = 6
 clockid_t clock_of(std::int32_t thread_id, ThreadClock kind) {
   return static_cast<clockid_t>(~static_cast<std::uint32_t>(thread_id) << 3 |
                                 static_cast<std::uint32_t>(kind));
-}
-
-std::int64_t nanos_of(const timespec& time) {
-  return time.tv_sec * base::kNanosPerSecond + time.tv_nsec;
-}
-
-timespec timespec_of(std::int64_t nanos) {
-  return {.tv_sec = nanos / base::kNanosPerSecond, .tv_nsec = nanos % base::kNanosPerSecond};
 }
 
 std::optional<std::int64_t> read_cpu_clock(clockid_t clock) {

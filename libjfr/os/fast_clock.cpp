@@ -5,8 +5,8 @@
 #include <ctime>
 #include <thread>
 
-#include "base/quantities.hpp"
 #include "os/system.hpp"
+#include "os/timespec.hpp"
 
 namespace jfr::detail::os {
 namespace {
@@ -14,7 +14,7 @@ namespace {
 std::int64_t nanos_on(clockid_t clock) noexcept {
   timespec time{};
   static_cast<void>(::clock_gettime(clock, &time));
-  return time.tv_sec * base::kNanosPerSecond + time.tv_nsec;
+  return nanos_of(time);
 }
 
 struct Reading {

@@ -16,10 +16,10 @@
 #include <utility>
 
 #include "base/file.hpp"
-#include "base/quantities.hpp"
 #include "os/counter.hpp"
 #include "os/stack_range.hpp"
 #include "os/system.hpp"
+#include "os/timespec.hpp"
 
 namespace jfr::detail::os {
 
@@ -95,8 +95,7 @@ void fence_all_threads() noexcept {
 }
 
 void wait_on(std::atomic<std::uint32_t>& word, std::uint32_t value, std::int64_t nanos) noexcept {
-  const timespec timeout{.tv_sec = nanos / base::kNanosPerSecond,
-                         .tv_nsec = nanos % base::kNanosPerSecond};
+  const timespec timeout = timespec_of(nanos);
   ::syscall(SYS_futex, &word, FUTEX_WAIT_PRIVATE, value, nanos < 0 ? nullptr : &timeout);
 }
 

@@ -14,6 +14,7 @@
 #include "base/quantities.hpp"
 #include "os/fast_clock.hpp"
 #include "os/service_thread.hpp"
+#include "os/timespec.hpp"
 
 namespace jfr::detail::output {
 namespace {
@@ -161,7 +162,7 @@ class ThreadedSink final : public write::Sink {
     timespec used{};
     if (::pthread_getcpuclockid(thread_, &clock) != 0 || ::clock_gettime(clock, &used) != 0)
       return false;
-    const std::int64_t nanos = used.tv_sec * base::kNanosPerSecond + used.tv_nsec;
+    const std::int64_t nanos = os::nanos_of(used);
     return std::exchange(cpu_nanos_, nanos) != nanos;
   }
 
