@@ -16,7 +16,7 @@ namespace {
 Type completed(Type type) {
   if (type.kind == TypeKind::event) {
     if (std::ranges::count(type.fields, kStartTime, &Field::name) == 0) {
-      const Annotation label{"jdk.jfr.Label", {{"value", {"Start Time"}}}};
+      const Annotation label = text_annotation(kLabel, "Start Time");
       type.fields.insert(type.fields.begin(),
                          {.name = std::string(kStartTime), .type = "long", .annotations = {label}});
     }

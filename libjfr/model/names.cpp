@@ -122,6 +122,10 @@ bool is_unit_type(std::string_view type_name) {
          std::ranges::count(kUnits, type_name, &UnitName::annotation) > 0;
 }
 
+Annotation text_annotation(std::string_view type, std::string_view text) {
+  return {std::string(type), {{"value", {std::string(text)}}}};
+}
+
 std::span<const std::string> values_of(const Annotation* annotation) {
   if (annotation == nullptr) return {};
   for (const Annotation::Element& element : annotation->elements) {

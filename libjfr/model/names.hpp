@@ -77,6 +77,8 @@ struct UnitName {
 };
 
 inline constexpr std::string_view kStringType = "java.lang.String";
+inline constexpr std::string_view kLabel = "jdk.jfr.Label";
+inline constexpr std::string_view kDescription = "jdk.jfr.Description";
 inline constexpr std::string_view kCategory = "jdk.jfr.Category";
 inline constexpr std::string_view kContentType = "jdk.jfr.ContentType";
 inline constexpr std::string_view kUnsigned = "jdk.jfr.Unsigned";
@@ -109,6 +111,8 @@ JFR_INTERNAL_API void set_unit(std::vector<Annotation>& annotations, Unit unit);
 /// ContentType.
 JFR_INTERNAL_API bool is_unit_type(std::string_view type_name);
 
+/// An annotation whose only element, "value", has that text.
+Annotation text_annotation(std::string_view type, std::string_view text);
 /// The values of an annotation's element "value".
 JFR_INTERNAL_API std::span<const std::string> values_of(const Annotation* annotation);
 

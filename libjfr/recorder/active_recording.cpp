@@ -13,14 +13,11 @@ constexpr const char* kActiveRecording = "jdk.ActiveRecording";
 
 // It is not among the built-in types, so that a program can still declare its own of that name.
 Type active_recording_type() {
-  const auto label = [](const char* text) {
-    return Annotation{"jdk.jfr.Label", {{"value", {text}}}};
-  };
   Type type{.name = kActiveRecording, .kind = TypeKind::event};
-  type.annotations.push_back(label("Flight Recording"));
+  type.annotations.push_back(model::text_annotation(model::kLabel, "Flight Recording"));
   const auto add = [&](const char* name, const char* text, std::string_view of, model::Unit unit) {
     Field& field = type.fields.emplace_back(Field{name, std::string(of)});
-    field.annotations.push_back(label(text));
+    field.annotations.push_back(model::text_annotation(model::kLabel, text));
     if (unit != model::Unit::none) field.annotations.push_back(model::annotation_for(unit));
   };
   add("id", "Id", "long", model::Unit::none);

@@ -37,8 +37,8 @@ Status add_unit(const config::Option& option, std::vector<Annotation>& annotatio
 
 bool add_label_or_description(const config::Option& option, std::vector<Annotation>& annotations) {
   if (!option.is("label") && !option.is("description")) return false;
-  annotations.push_back(
-      {option.is("label") ? "jdk.jfr.Label" : "jdk.jfr.Description", {{"value", {option.value}}}});
+  annotations.push_back(model::text_annotation(
+      option.is("label") ? model::kLabel : model::kDescription, option.value));
   return true;
 }
 

@@ -51,15 +51,13 @@ EventTypes::EventTypes(write::ChunkWriter& writer, threads::SharedState& shared)
 }
 
 Status EventTypes::declare_cpu_sample() {
-  const auto text = [](const char* annotation, const char* value) {
-    return Annotation{annotation, {{"value", {value}}}};
-  };
   Type type = builtin_cpu_sample();
   type.fields.push_back(
       {.name = "userData",
        .type = "long",
-       .annotations = {text("jdk.jfr.Label", "User Data"),
-                       text("jdk.jfr.Description", "The thread's context, such as a span's id")}});
+       .annotations = {model::text_annotation(model::kLabel, "User Data"),
+                       model::text_annotation(model::kDescription,
+                                              "The thread's context, such as a span's id")}});
   Status declared = writer_.declare({type});
   shared_.cpu_sample = writer_.types().find(config::kCpuTimeEvent);
   return declared;
