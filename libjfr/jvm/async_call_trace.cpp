@@ -2,8 +2,6 @@
 
 #include <dlfcn.h>
 
-#include <span>
-
 #include "jvm/jvm_handles.hpp"
 #include "os/registers.hpp"
 
@@ -40,12 +38,7 @@ void AsyncCallTrace::make_ids(jvmtiEnv* jvmti, jclass type) {
 }
 
 void AsyncCallTrace::make_all_ids(jvmtiEnv* jvmti, JNIEnv* jni) {
-  const LocalFrame frame(jni);
-  jint count = 0;
-  Allocated<jclass> classes(jvmti);
-  if (jvmti->GetLoadedClasses(&count, classes.out()) != JVMTI_ERROR_NONE) return;
-  for (jclass type : std::span(classes.get(), static_cast<std::size_t>(count)))
-    make_ids(jvmti, type);
+  for_each_loaded_class(jvmti, jni, [&](jclass type) { make_ids(jvmti, type); });
 }
 
 bool AsyncCallTrace::is_known(jmethodID id) const {

@@ -41,8 +41,7 @@ jvmtiError request_virtual(SessionSlot& slot, JvmSession& session, JNIEnv* jni, 
 }
 
 // False too for an object that is no Thread, and if the caller is no Java thread.
-bool is_alive(const JvmSession& session, jthread thread) {
-  JNIEnv* const jni = jni_of(session.vm());
+bool is_alive(const JvmSession& session, JNIEnv* jni, jthread thread) {
   if (jni == nullptr) return false;
   const LocalFrame frame(jni);
   jvmtiThreadInfo info{};
@@ -61,8 +60,8 @@ jvmtiError request_by_handle(SessionSlot& slot, jthread thread, const jfr_origin
                              jlong user_data) {
   const std::shared_ptr<JvmSession> session = JvmSession::in(slot);
   if (!session) return JVMTI_ERROR_NOT_AVAILABLE;
-  if (!is_alive(*session, thread)) return JVMTI_ERROR_INVALID_THREAD;
   JNIEnv* const jni = jni_of(session->vm());
+  if (!is_alive(*session, jni, thread)) return JVMTI_ERROR_INVALID_THREAD;
   if (session->virtual_threads().is_virtual(jni, thread))
     return request_virtual(slot, *session, jni, thread, origin, user_data);
   const std::int32_t key = session->threads().key_of(jni, thread);
@@ -81,12 +80,12 @@ jvmtiError request_in(SessionSlot& slot, jthread thread, const jfr_origin& origi
 }
 
 jfr_status exclude_in(SessionSlot& slot, JvmSession& session, jthread thread, bool excluded) {
-  if (thread != nullptr && !is_alive(session, thread))
+  JNIEnv* const jni = jni_of(session.vm());
+  if (thread != nullptr && !is_alive(session, jni, thread))
     return recorder::fail(JFR_INVALID_THREAD, "it is not a live thread");
   jfr_status status = JFR_OK;
   const bool known = slot.threads.visit(
-      thread == nullptr ? os::current_thread_id()
-                        : session.threads().key_of(jni_of(session.vm()), thread),
+      thread == nullptr ? os::current_thread_id() : session.threads().key_of(jni, thread),
       [&](const JavaThread& found) { status = jfr_thread_exclude(found.handle, excluded); });
   return known ? status
                : recorder::fail(JFR_INVALID_THREAD, "it is not a platform thread of the recording");

@@ -1,6 +1,5 @@
 #include "jvm/java_context.hpp"
 
-#include <span>
 #include <string_view>
 
 #include "jvm/jvm_handles.hpp"
@@ -32,16 +31,12 @@ bool bind_if_context_class(jvmtiEnv* jvmti, JNIEnv* jni, jclass type) {
 }
 
 void bind_loaded_context_classes(jvmtiEnv* jvmti, JNIEnv* jni) {
-  const LocalFrame frame(jni);
-  jint count = 0;
-  Allocated<jclass> classes(jvmti);
-  if (jvmti->GetLoadedClasses(&count, classes.out()) != JVMTI_ERROR_NONE) return;
-  for (jclass type : std::span(classes.get(), static_cast<std::size_t>(count))) {
-    if (!bind_if_context_class(jvmti, jni, type)) continue;
+  for_each_loaded_class(jvmti, jni, [&](jclass type) {
+    if (!bind_if_context_class(jvmti, jni, type)) return;
     // Its initializer may have found no method. Looking the field up waits for that to finish.
     if (jfieldID bound = unless_thrown(jni, jni->GetStaticFieldID(type, "bound", "Z")))
       jni->SetStaticBooleanField(type, bound, JNI_TRUE);
-  }
+  });
 }
 
 }  // namespace jfr::detail::jvm

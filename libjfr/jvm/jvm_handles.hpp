@@ -4,6 +4,8 @@
 #include <jvmti.h>
 
 #include <atomic>
+#include <cstddef>
+#include <span>
 #include <string>
 
 namespace jfr::detail::jvm {
@@ -81,6 +83,16 @@ T unless_thrown(JNIEnv* jni, T result) {
   if (jni->ExceptionCheck() == JNI_FALSE) return result;
   jni->ExceptionClear();
   return {};
+}
+
+/// Calls `use` with a local reference to each loaded class, or with none if the JVM refuses.
+template <class Use>
+void for_each_loaded_class(jvmtiEnv* jvmti, JNIEnv* jni, Use use) {
+  const LocalFrame frame(jni);
+  jint count = 0;
+  Allocated<jclass> classes(jvmti);
+  if (jvmti->GetLoadedClasses(&count, classes.out()) != JVMTI_ERROR_NONE) return;
+  for (jclass type : std::span(classes.get(), static_cast<std::size_t>(count))) use(type);
 }
 
 /// From the JVM's modified UTF-8. U+0000 and half a surrogate pair become U+FFFD; null is empty.
