@@ -109,7 +109,8 @@ Status TemporaryName::publish() {
   return {};
 }
 
-// The destructor removes the temporary name. Some file systems have no links, and so no such check.
+// Unlike rename(), link() fails if the target exists. It leaves the temporary name, which the
+// destructor removes. On a file system without hard links, the file is renamed with no such check.
 Status TemporaryName::publish_if_absent() {
   if (::link(temporary_.c_str(), target_.c_str()) == 0) return {};
   return errno == EEXIST ? io_error(path_, "create") : publish();

@@ -19,7 +19,7 @@ namespace jfr::detail::jvm {
 struct Mount {
   std::atomic<std::uint32_t> owners = 1;
   GlobalRef thread;
-  std::unique_ptr<threads::ThreadIdentity> identity;  ///< The walker thread's own.
+  std::unique_ptr<threads::ThreadIdentity> identity;  ///< Only the walker thread uses it.
 
   struct Release {
     void operator()(Mount* mount) const noexcept {
@@ -51,7 +51,7 @@ struct JavaThread : std::enable_shared_from_this<JavaThread> {
   std::int64_t own_context = 0;
   std::int64_t context_at_mount = 0;
 
-  // The walker thread's own.
+  // Only the walker thread uses these two.
   std::unique_ptr<threads::ThreadIdentity> identity;
   std::int64_t identified_at = 0;
 };

@@ -28,12 +28,13 @@ class JavaThreads {
   /// `thread` is null for the main thread before the JVM is live.
   void add_current(JNIEnv* jni, jthread thread);
   void remove_current(JNIEnv* jni, jthread thread);
-  /// Adds those that started before we heard of threads. Until then, the ends are remembered.
+  /// Adds the threads that started before the ThreadStart event was enabled. Until this call is
+  /// done, the threads that end are remembered, so that it does not add one of them.
   void add_running(JNIEnv* jni, const VmThreads& vm_threads, const VirtualThreads& virtual_threads);
-  /// For when the recorder has stopped. It takes no more afterwards.
+  /// Removes every thread, once the recorder has stopped. No thread can be added afterwards.
   void remove_all() noexcept;
 
-  /// While this is so, the calling thread is one of ours and is left out.
+  /// Says whether the calling thread is one of libjfr's own. Such a thread is not added.
   void set_own(bool own);
 
   /// For a handle that the host makes for the calling thread.

@@ -118,7 +118,8 @@ Status listen_to_jvm(jvmtiEnv* jvmti, StackSource::Method method) {
       status =
           check_jvmti(jvmti->SetEventNotificationMode(JVMTI_ENABLE, event, nullptr), "an event");
   };
-  // No thread's end is missed if its start is not.
+  // ThreadEnd is enabled before ThreadStart, so a thread whose start is reported has its end
+  // reported too.
   for (const jvmtiEvent event :
        {JVMTI_EVENT_VM_DEATH, JVMTI_EVENT_THREAD_END, JVMTI_EVENT_THREAD_START,
         JVMTI_EVENT_VM_START, JVMTI_EVENT_VM_INIT}) {

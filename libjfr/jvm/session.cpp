@@ -170,8 +170,8 @@ void JvmSession::come_alive(JNIEnv* jni) {
   live_ = true;
 }
 
-// A signal makes some blocking system calls fail, and a thread in native code stands still for
-// Java.
+// A thread in native code gets no signal, since a signal makes some blocking system calls fail. Its
+// Java frames do not change meanwhile, so they can be walked without one.
 bool JvmSession::may_interrupt(void* thread_data) const {
   const JavaThread* const wanted = java_thread_of(thread_data);
   if (wanted == nullptr || source_.method() == StackSource::Method::deferred) return false;

@@ -50,8 +50,9 @@ class JvmSession {
   bool outlasts_other_callbacks() const { return outlasts_other_callbacks_; }
 
  private:
-  /// It goes last, with the references that the other members retire. The JVM takes those calls
-  /// only from its own threads, so it attaches the thread if it has to.
+  /// Disposes of the JVMTI environment. It is destroyed after the members that hold global
+  /// references, so that it can delete those too. The JVM takes these calls only from its own
+  /// threads, so the destructor attaches the calling thread if necessary.
   struct Environment {
     Environment(JavaVM* owner, jvmtiEnv* own) : vm(owner), jvmti(own) {}
     Environment(const Environment&) = delete;

@@ -11,7 +11,8 @@ constexpr std::int64_t kNameLifetime = 10'000'000;
 
 }  // namespace
 
-// If the carrier has moved on by the time that it is asked, it has set the reference before.
+// The carrier may have mounted another virtual thread by the time that the JVM answers. In that
+// case the carrier set the reference when it unmounted the first one, and set() here does nothing.
 jthread StackNamer::virtual_thread_of(JNIEnv* jni, const JavaThread* carrier, Mount& mount) const {
   if (mount.thread.get() == nullptr && carrier != nullptr)
     mount.thread.set(jni, virtual_threads_.mounted_on(carrier->object.get()));

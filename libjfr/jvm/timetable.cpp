@@ -20,7 +20,8 @@ Result<std::shared_ptr<Timetable>> Timetable::start(
   pthread_t thread{};
   if (const Status started = os::start_own_thread(thread, enter, body.get()); !started)
     return started.error();
-  static_cast<void>(body.release());  // NOLINT(bugprone-unused-return-value): the thread's
+  // The new thread owns the body now, and frees it.
+  static_cast<void>(body.release());  // NOLINT(bugprone-unused-return-value)
   ::pthread_detach(thread);
   return timetable;
 }

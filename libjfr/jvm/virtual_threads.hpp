@@ -13,15 +13,15 @@ class VirtualThreads {
   /// Adds the capability to `wanted`, whichever jvmti.h this is compiled with.
   static void want(jvmtiCapabilities& wanted);
 
-  /// The environment has its capabilities.
+  /// Starts to listen to mounts and unmounts. Call it after the capabilities have been added.
   void start(jvmtiEnv* jvmti);
   /// In the live phase, before is_virtual().
   void find_class(JNIEnv* jni);
 
   bool is_virtual(JNIEnv* jni, jthread thread) const;
-  /// A local reference, or null.
+  /// Returns a local reference to the virtual thread that the carrier has mounted, or null.
   jthread mounted_on(jthread carrier) const;
-  /// Likewise.
+  /// Returns a local reference to the carrier of a mounted virtual thread, or null.
   jthread carrier_of(jthread mounted) const;
 
  private:
@@ -31,7 +31,8 @@ class VirtualThreads {
   GlobalRef class_;
 };
 
-/// Notes that the thread has one mounted, if there is memory to.
+/// Notes that the carrier has a virtual thread mounted. It does nothing if there is no memory for
+/// the Mount.
 void note_mounted(JavaThread& carrier) noexcept;
 
 }  // namespace jfr::detail::jvm

@@ -39,7 +39,7 @@ bool lists_cpu(std::string_view controllers) {
   return std::ranges::count(parts_of(controllers, ','), "cpu") > 0;
 }
 
-// Where 0 means no limit.
+// Returns the smaller of two limits. A limit of 0 means that there is none.
 unsigned tighter_limit(unsigned one, unsigned other) {
   return one == 0 || other == 0 ? one + other : std::min(one, other);
 }

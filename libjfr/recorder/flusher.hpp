@@ -1,4 +1,5 @@
-// The flusher thread, which does all of a recorder's output.
+// The flusher thread assembles a recorder's chunks. Another thread, jfr-output, writes them to
+// files and pipes.
 #pragma once
 
 #include <functional>

@@ -86,8 +86,8 @@ Status RecorderState::apply(const config::Settings& settings) {
   std::uint32_t consumers = (requests ? bit_of(threads::kRequestConsumer) : 0) |
                             (cpu_period != 0 ? bit_of(threads::kCpuTimeConsumer) : 0) |
                             (bit_of(next_consumer_) - bit_of(threads::kFirstOwnConsumer));
-  // A callback that declares a type cannot open the queues, so they take events whenever it can
-  // run.
+  // A consumer's callback may declare a type whose events take the queues, but it cannot open them.
+  // So the queues are open to events whenever they are open to any consumer.
   if (consumers != 0 || events_need_walker()) consumers |= bit_of(threads::kEventConsumer);
 
   Status status = consumers != 0 ? start_walker_thread() : Status();
@@ -246,7 +246,8 @@ bool RecorderState::wait_for_room(bool in_queue) noexcept {
   }));
 }
 
-// Throttled requests were asked for, and a few skipped samples are normal on a busy machine.
+// The message leaves out throttled requests, since the user set the throttle. It also leaves out
+// skipped samples, since a few are normal on a busy machine.
 void RecorderState::say_losses() const {
   static constexpr auto kCauses = std::to_array<std::pair<jfr_loss, const char*>>({
       {JFR_LOSS_WRITE_FAILED, " events that could not be written"},

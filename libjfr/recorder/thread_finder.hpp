@@ -1,4 +1,5 @@
-// Has the CPU time of threads sampled that never attach, such as a JVM's collectors and compilers.
+// Finds the threads that never attach themselves, such as a JVM's collectors and compilers, and
+// attaches them so that their CPU time is sampled.
 #pragma once
 
 #include <cstdint>
