@@ -1,4 +1,4 @@
-// Scores the agent's CPU samples on workloads whose true stacks are known. With JFR_SOAK_SECONDS
+// Scores the agent's CPU samples on workloads whose true stacks are known. With JFR_LONG_FIDELITY
 // set, each workload runs for five seconds, must meet the target alone, and runs with every flag.
 #include <algorithm>
 #include <filesystem>
@@ -72,6 +72,8 @@ bool is_true_stack(const Sample& sample) {
                          java.front().starts_with("Fidelity."));
 }
 
+bool is_long_form() { return !environment("JFR_LONG_FIDELITY").empty(); }
+
 class Fidelity : public OnJvm {
  protected:
   struct Run {
@@ -88,7 +90,7 @@ class Fidelity : public OnJvm {
         run.flags +
         " -Xmx256m -XX:CompileCommand=quiet '-XX:CompileCommand=dontinline,Fidelity::step*' "
         "-XX:CompileCommand=dontinline,Fidelity::fall Fidelity " +
-        std::to_string(soak_seconds() > 0 ? 5000 : run.millis);
+        std::to_string(is_long_form() ? 5000 : run.millis);
     command = run.late_attach ? command + " filename=r.jfr," + kSampling
                               : agent(kSampling) + command + " -";
     std::map<std::string, Score> scores;
@@ -127,11 +129,11 @@ class Fidelity : public OnJvm {
       const double target = name == "Virtual" ? run.virtual_target : 99.9;
       EXPECT_GT(score.samples, 0) << name;
       // The short form has too few samples of each to tell a tenth of a percent.
-      if (soak_seconds() > 0) score.expect_at_least(target, name + " " + run.flags);
+      if (is_long_form()) score.expect_at_least(target, name + " " + run.flags);
       EXPECT_GE(score.whole + 3, 0.97 * score.samples) << name << " " << run.flags << "\n"
                                                        << score.faults;
     }
-    if (soak_seconds() > 0) {
+    if (is_long_form()) {
       EXPECT_GE(coverage, 97) << run.flags;
     }
     return scores;
@@ -139,7 +141,7 @@ class Fidelity : public OnJvm {
 
   /// The short form tries a flag on the newest JDK alone.
   void measure_with(int oldest_jdk, const std::string& flags, double virtual_target = 99.9) const {
-    if (jdk.version >= oldest_jdk && (soak_seconds() > 0 || jdk.version == 25))
+    if (jdk.version >= oldest_jdk && (is_long_form() || jdk.version == 25))
       measure({.flags = flags, .millis = 150, .virtual_target = virtual_target});
   }
 };

@@ -83,11 +83,6 @@ bool perf_is_permitted() {
   return recorder && recorder->attach();
 }
 
-int soak_seconds() {
-  const std::string asked = environment("JFR_SOAK_SECONDS");
-  return asked.empty() ? 0 : std::stoi(asked);
-}
-
 Json with_user_data(const std::vector<Json>& events, std::int64_t user_data) {
   std::vector<Json> found;
   for (const Json& event : events) {

@@ -37,8 +37,6 @@ class OnJvm : public testing::TestWithParam<int> {
 
 /// Whether this user may sample with perf events. A POSIX timer gives at most one sample in a tick.
 bool perf_is_permitted();
-/// How long the long forms of tests are to run, from JFR_SOAK_SECONDS; 0 for the short forms.
-int soak_seconds();
 
 inline auto all_jdks() { return testing::Values(8, 11, 17, 21, 25); }
 

@@ -1,4 +1,4 @@
-// Samples a JVM that does all that it can to upset a stack walker. JFR_SOAK_SECONDS=1200 gives the
+// Samples a JVM that does all that it can to upset a stack walker. `./dev soak` runs the
 // long form.
 #include <algorithm>
 #include <iostream>
@@ -12,12 +12,18 @@ namespace {
 // The recorder's limit for the backlog of ended threads, and room for the threads that live on.
 constexpr double kLargestHeapKilobytes = (64 + 32) << 10;
 
+int soak_seconds() {
+  constexpr int kShortForm = 3;
+  const std::string asked = environment("JFR_SOAK_SECONDS");
+  return asked.empty() ? kShortForm : std::max(std::stoi(asked), kShortForm);
+}
+
 class Soak : public OnJvm {
  protected:
   /// `sampling` are the agent's options, which must give so many CPU samples in each second.
   void soak(const std::string& flags, const std::string& sampling = "cpu=1ms,wall=100ms",
             int samples = 10) const {
-    const int seconds = std::max(soak_seconds(), 3);
+    const int seconds = soak_seconds();
     // Constants are kept up to memorysize, which is small here so that the first half reaches it.
     const Outcome outcome =
         scratch.run("LIMIT=" + std::to_string(seconds * 11 / 10 + 120) + "; LD_PRELOAD=" +
