@@ -2,8 +2,8 @@
 
 #include <dlfcn.h>
 
+#include <bit>
 #include <charconv>
-#include <string_view>
 #include <utility>
 
 #include "os/registers.hpp"

@@ -69,8 +69,7 @@ jfr_walker callbacks_of(NativeWalker* native) {
   walker.attach = [](void* context) -> void* {
     // A new thread often runs code from a new library. If this refresh runs out of memory, a later
     // one finds the library.
-    static_cast<void>(base::without_exceptions(
-        [&] { return static_cast<NativeWalker*>(context)->libraries.refresh(), Status(); }));
+    base::ignoring_exceptions([&] { static_cast<NativeWalker*>(context)->libraries.refresh(); });
     return new (std::nothrow) NativeThread{os::current_stack(), os::current_thread_id()};
   };
   walker.release = [](void*, void* thread) { delete static_cast<NativeThread*>(thread); };

@@ -6,9 +6,9 @@
 #include <limits>
 #include <utility>
 
+#include "base/exceptions.hpp"
 #include "format/tick_clock.hpp"
 #include "recorder/active_recording.hpp"
-#include "recorder/failure.hpp"
 
 namespace jfr::detail::recorder {
 namespace {
@@ -140,11 +140,10 @@ bool Journal::attempt(Step step) noexcept {
   losses_recorded_ = losses_written_;
   last_failure_ = std::move(status);
   failed_since_flush_ = true;
-  static_cast<void>(base::without_exceptions([&] {
+  base::ignoring_exceptions([&] {
     resolver_.forget();  // an exception may have left the pools half changed
     writer_.start_over();
-    return Status();
-  }));
+  });
   start_chunk();
   return false;
 }
