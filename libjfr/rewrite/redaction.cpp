@@ -13,11 +13,13 @@
 namespace jfr::detail::rewrite {
 namespace {
 
-bool replace_matches(const regex_t& pattern, std::string_view text, std::string& result) {
-  // Sanitizers look for a terminator even where REG_STARTEND gives the end.
-  const std::string subject(text);
-  std::string replaced;
-  std::size_t copied = 0;
+// The offsets at which a match begins and ends.
+using MatchRange = std::pair<std::size_t, std::size_t>;
+
+// `subject` is a string, since sanitizers look for a terminator even where REG_STARTEND gives the
+// end.
+void add_matches(const regex_t& pattern, const std::string& subject,
+                 std::vector<MatchRange>& matches) {
   for (std::size_t from = 0; from < subject.size();) {
     regmatch_t match{static_cast<regoff_t>(from), static_cast<regoff_t>(subject.size())};
     if (::regexec(&pattern, subject.c_str(), 1, &match,
@@ -31,14 +33,10 @@ bool replace_matches(const regex_t& pattern, std::string_view text, std::string&
     }
     // A match is a range of bytes, so it is widened to whole UTF-8 characters.
     const auto continues = [&](std::size_t at) { return (subject[at] & 0xC0) == 0x80; };
-    while (begin > copied && continues(begin)) --begin;
+    while (begin > 0 && continues(begin)) --begin;
     while (continues(from)) ++from;
-    replaced.append(subject, copied, begin - copied).append(kRedacted);
-    copied = from;
+    matches.emplace_back(begin, from);
   }
-  if (copied == 0) return false;
-  result = std::move(replaced.append(subject, copied));
-  return true;
 }
 
 }  // namespace
@@ -171,13 +169,25 @@ void Redaction::report(Scrubbed& scrubbed) const {
 
 bool Redaction::replace(std::string_view text, std::string& result) const {
   std::string scratch;
-  text = format::without_surrogates(text, format::kReplacementCharacter, scratch);
-  bool changed = false;
+  const std::string subject(
+      format::without_surrogates(text, format::kReplacementCharacter, scratch));
+  std::vector<MatchRange> matches;
   for (const Pattern& pattern : patterns_) {
-    if (replace_matches(*pattern.compiled, changed ? result : text, result))
-      changed = pattern.matched = true;
+    const std::size_t earlier = matches.size();
+    add_matches(*pattern.compiled, subject, matches);
+    pattern.matched |= matches.size() > earlier;
   }
-  return changed;
+  if (matches.empty()) return false;
+
+  std::ranges::sort(matches);
+  result.clear();
+  std::size_t done = 0;
+  for (const auto& [begin, end] : matches) {
+    if (begin >= done) result.append(subject, done, begin - done).append(kRedacted);
+    done = std::max(done, end);
+  }
+  result.append(subject, done);
+  return true;
 }
 
 }  // namespace jfr::detail::rewrite

@@ -43,7 +43,8 @@ class Redaction {
 
   bool has_patterns() const { return !patterns_.empty(); }
   /// Whether any pattern matches. If so, `result` is the text with each match replaced by
-  /// kRedacted. Only one thread at a time may call it.
+  /// kRedacted. Every pattern is tried on the original text, and matches that overlap are replaced
+  /// as one. Only one thread at a time may call it.
   bool replace(std::string_view text, std::string& result) const;
 
  private:

@@ -383,8 +383,16 @@ void ValueCopier::harmless_arguments(const Step& step, format::Cursor& cursor) {
   skip(step, cursor);
   const std::string_view whole = read::text_of(node, scratch_);
   if (node.pooled) unshared_ += whole.size();
-  std::string text = keep_harmless_arguments(whole, step.to->name == "jvmFlags");
-  if (redaction_ != nullptr && redaction_->replace(text, replaced_)) text = replaced_;
+  const std::string kept = keep_harmless_arguments(whole, step.to->name == "jvmFlags");
+  // The patterns are tried only on the text between the markers, so that none can match a marker.
+  std::string text;
+  for (std::string_view rest = kept; !rest.empty();) {
+    const std::string_view words = rest.substr(0, rest.find(kRedacted));
+    const std::string_view marker = rest.substr(words.size(), kRedacted.size());
+    const bool matched = redaction_ != nullptr && redaction_->replace(words, replaced_);
+    text.append(matched ? std::string_view(replaced_) : words).append(marker);
+    rest.remove_prefix(words.size() + marker.size());
+  }
   pools_.make(*step.to, read::is_null(node) ? Datum() : Datum(text), out_);
 }
 

@@ -96,6 +96,20 @@ TEST(Scrub, RedactsAPatternInEveryStringAndKeepsDescriptorsSound) {
               HasSubstr(R"("class":"com.<redacted>.Store","method":"lookUp","descriptor":"()V")"));
 }
 
+TEST(Scrub, MatchesEveryPatternAgainstTheOriginalText) {
+  Crafted chunk(
+      R"([{"name": "a.E", "kind": "event", "fields": [{"name": "s", "type": "string"}]}])");
+  chunk.event("a.E", varints({1}) + utf8("https://bob:hunter2@db/x"));
+  const auto left_by = [&](const std::vector<std::string>& patterns) {
+    return printed(scrubbed(chunk.bytes(), {.redact_patterns = patterns}));
+  };
+  EXPECT_THAT(left_by({"bob", "//[a-z]+:[^@]+@"}), HasSubstr(R"("https:<redacted>db/x")"));
+  EXPECT_THAT(left_by({"//[a-z]+:[^@]+@", "bob"}), HasSubstr(R"("https:<redacted>db/x")"));
+  EXPECT_THAT(left_by({"ter2", "bob:hunt"}), HasSubstr(R"("https://<redacted>@db/x")"));
+  EXPECT_THAT(left_by({"hunter2", "red", "bob"}),
+              HasSubstr(R"("https://<redacted>:<redacted>@db/x")"));
+}
+
 TEST(Scrub, KeepsADescriptorSoundInASymbolThatIsNotMarkedSimple) {
   Crafted chunk;
   chunk.type("jdk.types.Symbol").simple = false;

@@ -114,6 +114,12 @@ jfrdump: the copy still has host names and addresses, in jdk.SocketRead
 jfrdump: the copy still has the text of the program's own events, in shop.Login
 jfrdump: wrote 6 events to c.jfr
 )");
+  EXPECT_THAT(
+      scratch
+          .run(
+              "jfrdump scrub --secrets --keep-jvm-flags --redact-pattern dact b.jfr - | jfr2json -")
+          .out,
+      HasSubstr(R"("jvmFlags":"+UseZGC <redacted>")"));
   for (const std::string flags :
        {"--secrets", "--secrets --keep-jvm-flags --redact JVMInformation.jvmArguments"})
     EXPECT_THAT(scratch.run("jfrdump scrub " + flags + " b.jfr - | jfr2json -").out,
