@@ -71,6 +71,10 @@ const Datum* stand_in_for(model::Role owner, std::string_view field) {
   return named && field == "name" ? &name : nullptr;
 }
 
+bool is_descriptor(const model::Layout& owner, const model::Slot& slot) {
+  return owner.role == model::Role::method && slot.name == "descriptor";
+}
+
 Translation::Action action_for(const model::Layout& owner, const model::Slot* from,
                                const model::Slot& to) {
   using Action = Translation::Action;
@@ -79,7 +83,7 @@ Translation::Action action_for(const model::Layout& owner, const model::Slot* fr
   if (from == nullptr) return Action::blank;
   if (integer && to.unit == model::Unit::ticks) return Action::timespan;
   if (to.array) return Action::general;
-  if (owner.role == model::Role::method && to.name == "descriptor") return Action::descriptor;
+  if (is_descriptor(owner, to)) return Action::descriptor;
   if (to.pooled) return Action::reference;
   if (from->type->kind != to.type->kind) return Action::widen;
   if (to.name == "id" && to.type->kind == model::Kind::int64 &&
@@ -95,8 +99,7 @@ Redaction::Removal removal_of(const Edits& edits, const model::Layout& owner,
   if (edits.redaction == nullptr) return Redaction::Removal::none;
   const Redaction::Removal own = edits.redaction->removal_of(owner, from);
   // A method's descriptor must stay a valid descriptor, even if all symbols are redacted.
-  const bool via_symbol = owner.role == model::Role::method && from.name == "descriptor" &&
-                          from.type->slots.size() == 1;
+  const bool via_symbol = is_descriptor(owner, from) && from.type->slots.size() == 1;
   return via_symbol ? std::max(own, edits.redaction->removal_of(*from.type, from.type->slots[0]))
                     : own;
 }
@@ -114,6 +117,7 @@ Translation::Target target_for(const model::MendedType& mended, const model::Lay
     if (edits.stand_ins) step.stand_in = stand_in_for(type.role, to.name);
     step.may_be_null = type.role == model::Role::class_loader;
     step.is_stack = type.is_event() && to.name == model::kStackTrace && to.pooled;
+    step.is_descriptor = is_descriptor(type, to);
     if (link.source != nullptr) {
       target.reordered |= link.source != expected++;
       const bool is_start = type.is_event() && to.name == model::kStartTime;

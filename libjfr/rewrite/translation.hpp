@@ -65,6 +65,7 @@ class Translation {
     const Datum* stand_in = nullptr;  ///< The value to use if the reference is dangling.
     bool may_be_null = false;         ///< Whether key 0 stays null instead of getting the stand-in.
     bool is_stack = false;            ///< Whether the field is an event's stackTrace.
+    bool is_descriptor = false;       ///< Whether the field is a method's descriptor.
     bool keeps_harmless = false;  ///< For `redact`: the harmless JVM arguments in the text stay.
   };
   struct Target {

@@ -235,7 +235,7 @@ void ValueCopier::copy_step(const Step& step, format::Cursor& cursor, model::Uni
       skip(step, cursor);
       const bool is_text =
           step.to->type->kind == model::Kind::string || step.to->type->declared.simple;
-      const char* text = step.to->name == "descriptor" ? "()V" : kRedacted.data();
+      const char* text = step.is_descriptor ? "()V" : kRedacted.data();
       pools_.make(*step.to, step.action == Action::redact && is_text ? Datum(text) : Datum(), out_);
     }
   }

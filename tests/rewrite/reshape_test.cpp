@@ -87,6 +87,16 @@ TEST(Scrub, RedactsFieldsOfAnyKind) {
   EXPECT_THAT(printed(copy), HasSubstr(R"("n":3,"stackTrace":null,"sql":"select)"));
 }
 
+TEST(Scrub, PutsAnEmptyDescriptorOnlyIntoAMethod) {
+  Crafted chunk(
+      R"([{"name": "a.E", "kind": "event", "fields": [{"name": "descriptor", "type": "string"}]}])");
+  chunk.event("a.E", varints({1}) + utf8("secret"));
+  EXPECT_THAT(printed(scrubbed(chunk.bytes(), {.redact_fields = {"a.E.descriptor"}})),
+              HasSubstr(R"("descriptor":"<redacted>")"));
+  EXPECT_THAT(printed(scrubbed(logins_and_queries(), {.redact_fields = {"Method.descriptor"}})),
+              HasSubstr(R"json("method":"lookUp","descriptor":"()V")json"));
+}
+
 TEST(Scrub, RedactsAPatternInEveryStringAndKeepsDescriptorsSound) {
   const std::string copy =
       scrubbed(logins_and_queries(), {.redact_patterns = {"[^ ']+@example\\.com", "ACME", "\\)V"}});
