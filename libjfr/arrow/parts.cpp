@@ -105,9 +105,8 @@ Result<read::ChunkStream> chunks_of(const ChunkRun& run, const read::RecordingSt
   read::Input whole =
       is_plain(*file) ? file->input(run.begin)
                       : read::Part::open(run.file, file->input(), recording.options().limits).input;
-  const auto part = std::make_shared<std::optional<read::Part>>(read::Part{
-      run.file, read::Input(std::make_unique<RangeSource>(std::move(whole), run), run.begin)});
-  read::ChunkStream chunks([part] { return std::exchange(*part, std::nullopt); },
+  read::Input range(std::make_unique<RangeSource>(std::move(whole), run), run.begin);
+  read::ChunkStream chunks(read::single_part(read::Part{run.file, std::move(range)}),
                            recording.shared_log(), recording.options());
   chunks.continue_after(run.first_number - 1, 0);
   chunks.skip_repeated(run.repeated);

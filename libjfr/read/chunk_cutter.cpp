@@ -84,6 +84,13 @@ Part Part::open(std::string name, Input input, const Limits& limits) {
   return {std::move(name), std::move(input)};
 }
 
+// The part is shared because a std::function must be copyable.
+NextPart single_part(std::optional<Part> part) {
+  return [left = std::make_shared<std::optional<Part>>(std::move(part))] {
+    return std::exchange(*left, std::nullopt);
+  };
+}
+
 Status Part::check_start() {
   const base::Bytes start = input.peek(kMagicAndVersion);
   if (!input.status()) return input.status();

@@ -34,6 +34,8 @@ struct Part {
 
 /// Returns each file of a recording in turn, and then nothing.
 using NextPart = std::function<std::optional<Part>()>;
+/// The NextPart of a recording that has one file, or none.
+NextPart single_part(std::optional<Part> part);
 
 /// The offset of the first thing from `from` on that looks like the start of a chunk, or npos.
 std::size_t find_chunk_start(base::Bytes bytes, std::size_t from);

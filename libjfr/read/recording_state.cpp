@@ -101,8 +101,7 @@ std::vector<Error> RecordingState::problems() const {
 NextPart RecordingState::start_pass() {
   refusal_.reset();
   if (files_.size() > 0) return files_.start_pass(log_, options_, threads());
-  const auto part = std::make_shared<std::optional<Part>>(only_part());
-  return [part] { return std::exchange(*part, std::nullopt); };
+  return single_part(only_part());
 }
 
 bool RecordingState::repeatable() const {

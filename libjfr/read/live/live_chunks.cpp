@@ -155,9 +155,7 @@ void LiveChunks::leave_file(const read::InputFile& file) {
   const Status usable = number_ == 0 ? rest.check_start() : Status();
   if (!usable) log_->add(position_, usable.error());
   if (usable && !unflushed_rest) {
-    const auto part = std::make_shared<std::optional<read::Part>>(std::move(rest));
-    rest_of_file_.emplace([part] { return std::exchange(*part, std::nullopt); }, log_,
-                          ReadOptions{.limits = limits_});
+    rest_of_file_.emplace(read::single_part(std::move(rest)), log_, ReadOptions{.limits = limits_});
     rest_of_file_->continue_after(number_, position_);
   }
   files_.advance();
