@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 #include <memory>
+#include <span>
 #include <utility>
 
 namespace jfr {
@@ -18,7 +19,8 @@ namespace detail::arrow {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shape, form, size, is_unsigned, is_list, unit)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Column, name, field, shape)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ChunkRun, file, first_number, begin, end, repeated)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ChunkRun, file, first_number, begin, end, repeated, last_begin,
+                                   last_header)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, is_for_stacks, type, columns, integer_timespans, filter)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PartDescription, chunks, request, threads, limits, skip_damage)
 
@@ -37,7 +39,7 @@ bool can_seek_in(const std::string& path) {
   return file && is_plain(*file);
 }
 
-// The bytes of an input from one offset to another.
+// The bytes of a run, as they were when the file was surveyed.
 class RangeSource final : public read::Source {
  public:
   RangeSource(read::Input input, ChunkRun run) : input_(std::move(input)), run_(std::move(run)) {}
@@ -53,15 +55,24 @@ class RangeSource final : public read::Source {
       if (bytes.empty() && !input_.status()) return input_.status().error();
       if (bytes.empty())
         return Error{ErrorCode::damaged, run_.file + ": the file has shrunk since it was divided"};
+      const std::uint64_t offset = input_.offset();
       input_.skip(bytes.size());
       if (skips) continue;
       std::memcpy(into, bytes.data(), bytes.size());
+      restore_last_header({into, bytes.size()}, offset);
       return bytes.size();
     }
     return std::size_t{0};
   }
 
  private:
+  // Puts the surveyed header over whatever part of it is among `bytes`, which start at `offset`.
+  void restore_last_header(std::span<std::uint8_t> bytes, std::uint64_t offset) const {
+    for (std::uint64_t at = std::max(offset, run_.last_begin);
+         at - offset < bytes.size() && at - run_.last_begin < run_.last_header.size(); ++at)
+      bytes[at - offset] = run_.last_header[at - run_.last_begin];
+  }
+
   read::Input input_;
   ChunkRun run_;
 };
@@ -91,10 +102,13 @@ std::vector<ChunkRun> join_chunks(const std::vector<ChunkRun>& chunks, std::uint
   for (const ChunkRun& chunk : chunks) {
     const bool follows = !runs.empty() && runs.back().file == chunk.file &&
                          runs.back().end == chunk.begin && chunk.repeated == 0;
-    if (follows && (runs.back().end - runs.back().begin < size || !can_seek_in(chunk.file)))
+    if (follows && (runs.back().end - runs.back().begin < size || !can_seek_in(chunk.file))) {
       runs.back().end = chunk.end;
-    else
+      runs.back().last_begin = chunk.last_begin;
+      runs.back().last_header = chunk.last_header;
+    } else {
       runs.push_back(chunk);
+    }
   }
   return runs;
 }

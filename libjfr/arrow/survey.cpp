@@ -69,9 +69,9 @@ class Surveyor {
 
   void add_chunk(const read::Chunk& chunk) {
     const read::ChunkPlace& place = chunk.place();
-    chunks_.push_back(
-        {place.file, place.number, place.offset, chunk.offset_of(chunk.end()),
-         static_cast<std::uint64_t>(chunk.first_new_record() - chunk.first_record())});
+    chunks_.push_back({place.file, place.number, place.offset, chunk.offset_of(chunk.end()),
+                       static_cast<std::uint64_t>(chunk.first_new_record() - chunk.first_record()),
+                       place.offset, chunk.header().encode()});
     if (plans_ == chunk.shared_plans()) return;
     plans_ = chunk.shared_plans();
     places_.assign(plans_->types().layouts().size(), {});

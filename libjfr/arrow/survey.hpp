@@ -2,6 +2,7 @@
 // has to give its columns before its first row, and a later chunk may add some.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -36,6 +37,10 @@ struct ChunkRun {
   std::uint64_t end = 0;
   /// How many bytes of the first chunk's records an earlier file has had.
   std::uint64_t repeated = 0;
+  /// The offset of the last chunk, and its header as the survey saw it. In a live file, each flush
+  /// changes that header to describe bytes beyond `end`.
+  std::uint64_t last_begin = 0;
+  std::array<std::uint8_t, format::ChunkHeader::kSize> last_header = {};
 };
 
 struct Survey {

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include <jfr/arrow.h>
+#include <jfr/recorder.hpp>
 
 #include "arrow/owned.hpp"
 #include "support/checks.hpp"
@@ -58,6 +59,26 @@ std::vector<std::int64_t> first_column(ArrowStream stream) {
   std::vector<std::int64_t> values;
   append_first_column(std::move(stream), values);
   return values;
+}
+
+using PartBytes = std::vector<std::uint8_t>;
+
+// Divides the requests' userData into parts of 2 MB.
+std::vector<PartBytes> parts_of_user_data(const std::string& path, const char* option = nullptr) {
+  std::vector<PartBytes> parts;
+  const std::array options = {"column=userData", option, static_cast<const char*>(nullptr)};
+  const auto keep = [](void* list, const std::uint8_t* bytes, std::size_t size) {
+    static_cast<std::vector<PartBytes>*>(list)->emplace_back(bytes, bytes + size);
+  };
+  must_be_ok(jfr_reader_split(open_reader(path).get(), "StackTraceRequest", options.data(),
+                              2'000'000, keep, &parts));
+  return parts;
+}
+
+ArrowStream open_part(const PartBytes& part) {
+  ArrowStream stream;
+  must_be_ok(jfr_part_open(part.data(), part.size(), nullptr, nullptr, &*stream));
+  return stream;
 }
 
 std::vector<std::int64_t> numbers_below(std::int64_t end) {
@@ -121,19 +142,8 @@ TEST_P(ArrowStreams, MayBeReleasedEarlyAndTheirBatchesOutliveThem) {
 }
 
 TEST_P(ArrowStreams, TheirPartsHaveEachRowOnce) {
-  std::vector<std::vector<std::uint8_t>> parts;
-  const std::array options = {"column=userData", "to=3000ns", static_cast<const char*>(nullptr)};
-  const auto keep = [](void* list, const std::uint8_t* bytes, std::size_t size) {
-    static_cast<decltype(parts)*>(list)->emplace_back(bytes, bytes + size);
-  };
-  must_be_ok(jfr_reader_split(open_reader(path).get(), "StackTraceRequest", options.data(),
-                              2'000'000, keep, &parts));
+  std::vector<PartBytes> parts = parts_of_user_data(path, "to=3000ns");
   EXPECT_EQ(parts.size(), GetParam() < 2'000'000 ? 5 : 1);
-  const auto open_part = [](const std::vector<std::uint8_t>& part) {
-    ArrowStream stream;
-    must_be_ok(jfr_part_open(part.data(), part.size(), nullptr, nullptr, &*stream));
-    return stream;
-  };
   std::vector<std::int64_t> values;
   for (const auto& part : parts) append_first_column(open_part(part), values);
   EXPECT_EQ(values, numbers_below(3000));
@@ -142,6 +152,36 @@ TEST_P(ArrowStreams, TheirPartsHaveEachRowOnce) {
   EXPECT_THROW(first_column(open_part(parts.back())), std::runtime_error);
   parts[0].pop_back();
   EXPECT_THROW(open_part(parts[0]), std::runtime_error);
+}
+
+TEST(ArrowReader, APartOfALiveFileKeepsItsRowsWhenTheFileGrows) {
+  const Scratch scratch;
+  const std::string live = scratch.path("live.jfr");
+  const jfr::Recorder recorder =
+      must(jfr::Recorder::open("jdk.StackTraceRequest#enabled=true,filename=" + live));
+  const jfr::Producer producer = must(recorder.attach());
+  const auto type = must(recorder.declare<jfr::jdk::StackTraceRequest>());
+  const auto flush_numbers = [&](std::int64_t from, std::int64_t to) {
+    for (std::int64_t i = from; i < to; ++i)
+      EXPECT_EQ(producer.emit(type, {.user_data = i}), JFR_OK);
+    must(recorder.flush());
+  };
+  // In the second file, the growing chunk is not the first of its part.
+  MemoryWriter earlier;
+  must(earlier->write("jdk.StackTraceRequest", {{"startTime", 0}, {"userData", 0}}));
+  const std::string first_chunk = earlier.finish();
+  flush_numbers(1, 10);
+  const std::string joined = scratch.write("joined.jfr", first_chunk + read_file(live));
+  const std::vector<PartBytes> of_live = parts_of_user_data(live);
+  const std::vector<PartBytes> of_joined = parts_of_user_data(joined);
+  ASSERT_EQ(of_live.size(), 1U);
+  ASSERT_EQ(of_joined.size(), 1U);
+
+  flush_numbers(10, 15);
+  scratch.write("joined.jfr", first_chunk + read_file(live));
+  EXPECT_THAT(first_column(open_part(of_live[0])), ElementsAre(1, 2, 3, 4, 5, 6, 7, 8, 9));
+  EXPECT_EQ(first_column(open_part(of_joined[0])), numbers_below(10));
+  must(recorder.stop());
 }
 
 TEST(ArrowReader, FailsAtTheEndOfADamagedRecordingAndSaysSoAgain) {
