@@ -35,7 +35,8 @@ struct Shape {
 
 struct Column {
   std::string name;
-  /// As scan::EventField takes it. A path of the event's own always has the leading dot.
+  /// As scan::EventField takes it. A path from fields_of() has the leading dot, but one that the
+  /// user typed may lack it.
   std::string field;
   Shape shape = {};
 };

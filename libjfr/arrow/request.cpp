@@ -42,8 +42,9 @@ Result<std::optional<Shape>> shape_in_all(const SurveyedType& type, const Column
       return Error{ErrorCode::unsupported,
                    fmt::format("the field {} of {} holds {} in {}, but {} in {}; leave that column "
                                "out, or read the files separately",
-                               column.field.substr(1), type.name, describe(*common),
-                               first->first_file, describe(*shape), declaration.first_file)};
+                               column.field.substr(column.field.starts_with('.') ? 1 : 0),
+                               type.name, describe(*common), first->first_file, describe(*shape),
+                               declaration.first_file)};
     }
     common = merged;
   }

@@ -136,6 +136,19 @@ class Events(InFolder):
         with self.assertRaisesRegex(OSError, r"huge.jfr: the field size .* 2\^63"):
             pa.table(libjfr.events([old, huge], "Request"))
 
+    def test_a_clash_names_a_path_as_it_was_typed(self):
+        paths = []
+        for kind, value in ("int", 1), ("string", "one"):
+            types = [
+                {"name": "shop.Thing", "fields": [{"name": "x", "type": kind}]},
+                event_type("shop.Sale", [{"name": "thing", "type": "shop.Thing"}]),
+            ]
+            sale = event("shop.Sale", 0, thing={"x": value})
+            paths.append(self.encode(f"{kind}.jfr", sale, types=types))
+        for typed in "thing.x", ".thing.x", "thing_x":
+            with self.assertRaisesRegex(libjfr.Error, r"the field thing\.x of"):
+                libjfr.events(paths, "Sale", typed)
+
     def test_a_file_that_changes_after_it_was_opened(self):
         self.variant("a.jfr", 0, size=({"type": "short"}, 1))
         table = libjfr.events([self.folder / "a.jfr", self.shop], "Request")
