@@ -56,6 +56,8 @@ struct WorkItem {
   Findings findings;
   bool has_constants = true;
   base::Bytes events = {};
+  // The chunk's records before this one were in an earlier chunk. They are checked but not counted.
+  const std::uint8_t* first_new = nullptr;
   CheckedChunk checked = {};
   Census census = {};
 };
@@ -67,7 +69,8 @@ class TaskStream {
   TaskStream(read::RecordingState& recording, const model::TypeTable& schema)
       : pieces_(recording.pieces()),
         layout_(schema, recording.options().limits),
-        name_(recording.name()) {}
+        name_(recording.name()),
+        may_repeat_(recording.may_repeat_chunks()) {}
 
   std::optional<std::vector<WorkItem>> next() {
     constexpr std::uint64_t kLargeChunk = 32 << 20;
@@ -84,12 +87,15 @@ class TaskStream {
       WorkItem& item = task.emplace_back(WorkItem{nullptr, Findings(name_)});
       item.chunk = layout_.check(*piece, item.findings);
       if (!item.chunk) continue;
+      item.first_new =
+          may_repeat_ ? repeats_.first_new_record(*item.chunk) : item.chunk->first_record();
       const bool alone = piece->place.number == 1 && pieces_.at_end_of_file();
       if (piece->size < (alone ? kTaskSize : kLargeChunk)) {
         item.events = {item.chunk->first_record(), item.chunk->end()};
       } else {
         large_ = item.chunk;
         reached_ = large_->first_record();
+        first_new_of_large_ = item.first_new;
       }
     }
     return task.empty() ? std::nullopt : std::optional(std::move(task));
@@ -111,14 +117,18 @@ class TaskStream {
         large_.reset();
     }
     item.events = {from, reached_ = at};
+    item.first_new = first_new_of_large_;
     return item;
   }
 
   read::ChunkCutter pieces_;
   LayoutChecks layout_;
   std::string name_;
+  bool may_repeat_;
+  read::RepeatedChunks repeats_;
   read::ChunkPtr large_;  // a large chunk whose events from reached_ on are in no task yet
   const std::uint8_t* reached_ = nullptr;
+  const std::uint8_t* first_new_of_large_ = nullptr;
 };
 
 void check_item(WorkItem& item) {
@@ -127,7 +137,11 @@ void check_item(WorkItem& item) {
     item.checked = check_constants(item.chunk, item.findings);
     check_threads(item.checked, item.findings);
   }
-  item.census = check_events(*item.chunk, item.events, item.findings);
+  if (item.events.empty()) return;
+  const auto repeated = static_cast<std::size_t>(
+      std::clamp(item.first_new - item.events.data(), std::ptrdiff_t{0}, std::ssize(item.events)));
+  if (repeated > 0) check_events(*item.chunk, item.events.first(repeated), item.findings);
+  item.census = check_events(*item.chunk, item.events.subspan(repeated), item.findings);
 }
 
 Census check_chunks(read::RecordingState& recording, const model::TypeTable& schema,

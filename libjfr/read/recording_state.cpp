@@ -82,8 +82,7 @@ std::optional<Part> RecordingState::only_part() {
 }
 
 ChunkStream RecordingState::chunks(std::shared_ptr<RepeatedChunks> repeats) {
-  if (!repeats && combines_files() && files_.may_repeat_chunks(options_.limits))
-    repeats = std::make_shared<RepeatedChunks>();
+  if (!repeats && may_repeat_chunks()) repeats = std::make_shared<RepeatedChunks>();
   return {start_pass(), log_, options_, std::move(repeats)};
 }
 

@@ -42,6 +42,10 @@ class RecordingState {
   /// That refusal, if there is one, and then what the passes so far could not read.
   std::vector<Error> problems() const;
   bool combines_files() const { return files_.size() > 1; }
+  /// Whether it combines files whose chunks may repeat each other.
+  bool may_repeat_chunks() const {
+    return combines_files() && files_.may_repeat_chunks(options_.limits);
+  }
   /// Whether it can be read more than once.
   bool repeatable() const;
   /// Copies a pipe to a temporary file, so that it can be read more than once.

@@ -51,6 +51,16 @@ TEST_F(Gates, BoundTruncatedStacks) {
   EXPECT_THAT(gate(1, "truncated<25%"), HasSubstr("1 of 4 stacks (25.00%)"));
 }
 
+TEST_F(Gates, CountTheRepeatedEventsOfAFolderOnce) {
+  encode("lost.jfr", event("libjfr.EventsLost", R"("lostEvents": 6)"));
+  run(0, "mkdir dumps && cat shop.jfr lost.jfr | tee dumps/a.jfr > dumps/b.jfr");
+  for (const char* holds : {"Request==4", "count(Request)==4", "lostEvents==6"})
+    gate(0, holds, "dumps");
+  // One file is read as it is.
+  run(0, "cat shop.jfr shop.jfr > twice.jfr");
+  gate(0, "Request==8", "twice.jfr");
+}
+
 TEST_F(Gates, FailOnANearMissOfATypeUnlessAJdkHasThatType) {
   scratch.write("jdk.json", R"({"types": [{"name": "jdk.JavaMonitorEnter", "kind": "event"},
                                           {"name": "jdk.FileRead", "kind": "event"},

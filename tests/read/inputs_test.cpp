@@ -137,6 +137,10 @@ TEST(RepeatedChunks, IncludeAnEarlierCopyOfALiveChunk) {
     std::string summary;
     must(jfr::print_summary(recording, {}, into(summary)));
     EXPECT_THAT(summary, testing::ContainsRegex("StackTraceRequest +2 "));
+    const jfr::Validation validation =
+        must(jfr::validate(recording, {.require = {"StackTraceRequest==2"}}));
+    for (const jfr::Finding& finding : validation.findings)
+      EXPECT_NE(finding.rule, "requirement") << finding.message;
   }
 }
 
