@@ -1,10 +1,9 @@
 #include "scan/patterns.hpp"
 
-#include <fnmatch.h>
-
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "format/strings.hpp"
 #include "model/names.hpp"
 
 namespace jfr::detail::scan {
@@ -21,24 +20,53 @@ std::string initials(std::string_view name) {
   return letters;
 }
 
-}  // namespace
+// Removes the first UTF-8 character from `text`, which is not empty.
+void drop_character(std::string_view& text) {
+  if (static_cast<unsigned char>(text.front()) < 0x80)
+    text.remove_prefix(1);
+  else
+    format::take_code_point(text);
+}
 
-// Brackets are escaped, since there are names such as "worker[1]" and "byte[]".
-Patterns::Patterns(const std::vector<std::string>& patterns) {
-  for (const std::string& pattern : patterns) {
-    std::string& glob = globs_.emplace_back();
-    for (const char c : base::trimmed(pattern)) {
-      if (c == '[' || c == '\\') glob += '\\';
-      glob += c;
+// fnmatch() cannot be used, since the host's locale decides whether its ? is a byte or a character.
+// After a mismatch, the latest * takes one more character. An earlier * never has to.
+bool matches_glob(std::string_view glob, std::string_view name) {
+  bool has_star = false;
+  std::string_view glob_after_star;
+  std::string_view name_after_star;
+  while (!name.empty()) {
+    if (glob.starts_with('*')) {
+      glob.remove_prefix(1);
+      if (glob.empty()) return true;
+      has_star = true;
+      glob_after_star = glob;
+      name_after_star = name;
+    } else if (glob.starts_with('?')) {
+      glob.remove_prefix(1);
+      drop_character(name);
+    } else if (glob.starts_with(name.front())) {
+      glob.remove_prefix(1);
+      name.remove_prefix(1);
+    } else if (has_star) {
+      drop_character(name_after_star);
+      glob = glob_after_star;
+      name = name_after_star;
+    } else {
+      return false;
     }
   }
+  return glob.find_first_not_of('*') == std::string_view::npos;
+}
+
+}  // namespace
+
+Patterns::Patterns(const std::vector<std::string>& patterns) {
+  for (const std::string& pattern : patterns) globs_.emplace_back(base::trimmed(pattern));
 }
 
 bool Patterns::match(std::string_view name) const {
-  const std::string terminated(name);
-  return std::ranges::any_of(globs_, [&](const std::string& glob) {
-    return ::fnmatch(glob.c_str(), terminated.c_str(), 0) == 0;
-  });
+  return std::ranges::any_of(globs_,
+                             [&](const std::string& glob) { return matches_glob(glob, name); });
 }
 
 bool Patterns::match_type(std::string_view type_name) const {

@@ -9,7 +9,7 @@
 
 namespace jfr::detail::scan {
 
-/// A list of patterns, in which only * and ? are special.
+/// A list of patterns, in which only * and ? are special. A ? stands for one UTF-8 character.
 class Patterns {
  public:
   Patterns() = default;

@@ -4,6 +4,7 @@
 #include <jfr/rewrite.hpp>
 #include <jfr/schema.hpp>
 
+#include "scan/patterns.hpp"
 #include "support/checks.hpp"
 
 namespace test {
@@ -141,6 +142,31 @@ TEST(Where, PointsAtTheFaultInACondition) {
     EXPECT_THAT(ids_passing({.where = {condition}}), HasSubstr(message)) << condition;
   EXPECT_THAT(ids_passing({.events = {"Tick"}, .where = {"size>1"}}),
               HasSubstr("no selected event type has the field size"));
+}
+
+TEST(Patterns, TakeAQuestionMarkForOneCharacter) {
+  const auto matches = [](const char* pattern, const char* name) {
+    return jfr::detail::scan::Patterns({std::string(pattern)}).match(name);
+  };
+  for (const auto& [pattern, name] : {std::pair("caf?", "café"),
+                                      {"?é?", "漢é😀"},
+                                      {"*?x", "漢x"},
+                                      {"caf?", "caf\xE9"},
+                                      {"", ""},
+                                      {"**", ""},
+                                      {"a*b*c", "abxbcbc"},
+                                      {"*ab", "aab"},
+                                      {"byte[]", "byte[]"},
+                                      {"a\\*", "a\\b"}})
+    EXPECT_TRUE(matches(pattern, name)) << pattern << " on " << name;
+  for (const auto& [pattern, name] : {std::pair("caf??", "café"),
+                                      {"*??", "漢"},
+                                      {"?", ""},
+                                      {"", "a"},
+                                      {"a*b", "abc"},
+                                      {"[ab]", "a"},
+                                      {"é", "è"}})
+    EXPECT_FALSE(matches(pattern, name)) << pattern << " on " << name;
 }
 
 TEST(Filter, OnFramesMatchesFullAndShortNames) {
