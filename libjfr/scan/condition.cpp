@@ -29,6 +29,16 @@ constexpr auto kOperators = std::to_array<std::pair<std::string_view, Operator>>
     {"!~", Operator::does_not_match},
 });
 
+// The operator that `text` starts with. One that compares text may have a value such as "<init>"
+// right after it. Any other run of these characters is taken whole, so that "=>", "=~" and "==="
+// are refused and do not become part of a value.
+std::string_view operator_at_start(std::string_view text) {
+  for (const std::string_view op : {"==", "!=", "~", "!~"}) {
+    if (text.starts_with(op) && !text.substr(op.size()).starts_with('=')) return op;
+  }
+  return text.substr(0, text.find_first_not_of(kOperatorCharacters));
+}
+
 bool is_order(Operator op) { return op >= Operator::less && op <= Operator::greater_or_equal; }
 
 // An unordered result, which null and NaN give, is only "not equal".
@@ -125,7 +135,7 @@ Result<Condition> Condition::parse(std::string_view text) {
     return parsed.error_at(field, "a field is missing; write FIELD OP VALUE, as in duration>10ms");
 
   const std::size_t op = parsed.operator_offset = skip_spaces(field_end);
-  const std::size_t op_end = std::min(text.find_first_not_of(kOperatorCharacters, op), text.size());
+  const std::size_t op_end = op + operator_at_start(text.substr(op)).size();
   const auto* const known = std::ranges::find(kOperators, text.substr(op, op_end - op),
                                               [](const auto& each) { return each.first; });
   if (known == kOperators.end()) {

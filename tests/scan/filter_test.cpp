@@ -94,6 +94,9 @@ TEST(Where, ComparesEachKindOfFieldInItsOwnUnits) {
       {"path==/api/a b", "2"},
       {"path=='/api/cart'", "1"},
       {"path==null", "3"},
+      {"path!=<redacted>", "123"},
+      {"path!~<*>", "123"},
+      {"path!=~/cart", "123"},
       {"stackTrace!=null", "12"},
       {"startTime>2026-01-01T00:00:10Z", "34"},
       {"eventThread==cron", "3"},
@@ -128,6 +131,9 @@ TEST(Where, PointsAtTheFaultInACondition) {
       {"", "column 1 of the condition: a field is missing"},
       {"duration", "column 9 of the condition: an operator is missing"},
       {"duration=>1s", "column 9 of the condition: the operator must be"},
+      {"path===a", "column 5 of the condition: the operator must be"},
+      {"path=~a", "column 5 of the condition: the operator must be"},
+      {"path~=a", "column 5 of the condition: the operator must be"},
       {"duration> ", "column 11 of the condition: a value is missing"},
       {"path==\"a", "column 7 of the condition: the value does not end"},
       {"path==é and id>1", "column 9 of the condition: conditions cannot be joined"},
@@ -211,6 +217,7 @@ TEST(Filter, SaysWhyNoEventPassed) {
             "no category matches \"shop\"; did you mean Shop?");
   EXPECT_EQ(ids_passing({.from = "1h"}), "no event is in the time from 1h to the end");
   EXPECT_EQ(ids_passing({.threads = {"a", "b"}}), "no event is of a thread named a or b");
+  EXPECT_EQ(ids_passing({.where = {"path==<redacted>"}}), "no event has path==<redacted>");
   EXPECT_EQ(ids_passing({.frames = {"x"}}), "no event has a frame that matches x");
   EXPECT_EQ(ids_passing({.threads = {"cron"}, .where = {"duration>1s"}}),
             "no event that passes the other filters has duration>1s");
