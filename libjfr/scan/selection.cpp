@@ -28,6 +28,19 @@ std::uintptr_t address_of(const read::Node& node) {
   return reinterpret_cast<std::uintptr_t>(node.at);
 }
 
+// The size of a class's package, with its last dot. A part that starts with a digit belongs to the
+// name before it, as in "demo.App$$Lambda.0x000077". A library such as "libc.so.6" has no package.
+std::size_t package_size(std::string_view name) {
+  std::size_t dot = name.rfind('.');
+  while (dot != std::string_view::npos && name.find_first_of("0123456789", dot) == dot + 1) {
+    name = name.substr(0, dot);
+    dot = name.rfind('.');
+  }
+  return dot == std::string_view::npos || name.ends_with(".so") || name.ends_with(".dylib")
+             ? 0
+             : dot + 1;
+}
+
 }  // namespace
 
 struct Selection::Notes {
@@ -196,11 +209,8 @@ std::uint8_t ChunkSelection::match_method(const read::Node& method) {
   if (!added) return entry->second;
   const std::string full = name_of(method);
   const std::string own = name_of(read::field(method, "name"));
-  std::string scratch;
-  const std::string_view owner =
-      read::text_of(read::field(read::field(method, "type"), "name"), scratch);
   const std::string_view simple =
-      std::string_view(full).substr(std::min(owner.find_last_of("./") + 1, full.size()));
+      std::string_view(full).substr(package_size(read::class_name_of(read::field(method, "type"))));
   const auto fits = [&](const Patterns& patterns) {
     return patterns.match(full) || patterns.match(simple) || patterns.match(own);
   };

@@ -183,6 +183,32 @@ TEST(Filter, OnFramesMatchesFullAndShortNames) {
   EXPECT_EQ(ids_passing({.frames = {"main"}, .no_frames = {"fill"}}), "2");
 }
 
+// Whether a sample with that one frame passes.
+bool frame_passes(const jfr::FrameInfo& frame, const jfr::Filter& filter) {
+  MemoryWriter writer;
+  must(writer->write(
+      "jdk.StackTraceRequest",
+      {{"startTime", 0}, {"stackTrace", must(writer->stack_trace(std::array{frame}))}}));
+  const std::string bytes = writer.finish();
+  jfr::Recording recording = open_bytes(bytes);
+  const std::size_t count = count_events(recording, filter);
+  must(recording.status());
+  return count == 1;
+}
+
+TEST(Filter, OnFramesLeavesOnlyThePackageOutOfAShortName) {
+  for (const char* lambda : {"demo.App$$Lambda.0x000077", "demo.App$$Lambda$1.1234"}) {
+    EXPECT_TRUE(frame_passes({lambda, "run"}, {.frames = {"App$$Lambda*"}})) << lambda;
+    EXPECT_FALSE(frame_passes({lambda, "run"}, {.frames = {"0x*", "1234.run"}})) << lambda;
+  }
+  for (const char* library : {"libc.so.6", "libc.so"}) {
+    const jfr::FrameInfo frame{
+        .class_name = library, .method = "malloc", .kind = jfr::FrameKind::native};
+    EXPECT_TRUE(frame_passes(frame, {.frames = {"libc.*.malloc"}})) << library;
+    EXPECT_FALSE(frame_passes(frame, {.frames = {"6.malloc", "so.*"}})) << library;
+  }
+}
+
 TEST(Filter, TakesEventsThatLastIntoTheWindowOnRequest) {
   EXPECT_EQ(ids_passing({.from = "12s", .to = "21s"}), "3");
   EXPECT_EQ(ids_passing({.from = "12s", .to = "21s", .overlap = true}), "13");
