@@ -195,6 +195,7 @@ Status FieldTest::parse_operand() {
   if (kind == ValueKind::boolean && text_ != "true" && text_ != "false")
     return refuse(condition.value_offset, "needs true or false");
   if (condition.op >= Operator::matches) pattern_ = Patterns({text_});
+  may_have_parameters_ = text_.find('(') != std::string::npos;
   if (reads_text_) return {};
   const std::optional<long double> number =
       parse_number(base::trimmed(condition.value), field_.unit());
@@ -227,7 +228,10 @@ bool FieldTest::holds(const read::Node& stored, const read::Chunk& chunk) const 
   if (null || condition_->is_null) return satisfies(op, equal_if(null && condition_->is_null));
   if (!reads_text_) return satisfies(op, compare_number(value));
   const std::string text = is_source ? chunk.place().file : name_of(value);
-  return satisfies(op, equal_if(pattern_.empty() ? text == text_ : pattern_.match(text)));
+  const std::string parameters = may_have_parameters_ ? parameters_of(value) : "";
+  if (!pattern_.empty()) return satisfies(op, equal_if(pattern_.match_method(text, parameters)));
+  return satisfies(op,
+                   equal_if(text == text_ || (!parameters.empty() && text + parameters == text_)));
 }
 
 }  // namespace jfr::detail::scan

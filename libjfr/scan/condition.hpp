@@ -71,6 +71,7 @@ class FieldTest {
   EventField field_;
   bool reads_text_ = false;
   std::string text_;
+  bool may_have_parameters_ = false;  // whether text_ may name a method with its parameters
   Patterns pattern_;
   // A time is in nanoseconds. The mantissa of a long double holds any 64-bit integer.
   long double number_ = 0;

@@ -69,6 +69,13 @@ bool Patterns::match(std::string_view name) const {
                              [&](const std::string& glob) { return matches_glob(glob, name); });
 }
 
+bool Patterns::match_method(std::string_view name, std::string_view parameters) const {
+  return std::ranges::any_of(globs_, [&](const std::string& glob) {
+    return matches_glob(glob, name) || (glob.find('(') != std::string::npos &&
+                                        matches_glob(glob, std::string(name).append(parameters)));
+  });
+}
+
 bool Patterns::match_type(std::string_view type_name) const {
   return match(type_name) || match(model::simple_name(type_name));
 }

@@ -19,6 +19,9 @@ class Patterns {
   bool empty() const { return globs_.empty(); }
   /// Whether any of the patterns matches all of `name`.
   bool match(std::string_view name) const;
+  /// Whether one matches a method's name. A pattern with a parenthesis may also match the name
+  /// followed by `parameters`.
+  bool match_method(std::string_view name, std::string_view parameters) const;
   /// Whether one matches a type's full or simple name.
   bool match_type(std::string_view type_name) const;
   /// Whether one matches a category of the type, or its initials.

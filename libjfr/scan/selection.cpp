@@ -6,6 +6,7 @@
 #include <mutex>
 #include <utility>
 
+#include "base/text.hpp"
 #include "scan/name_check.hpp"
 
 namespace jfr::detail::scan {
@@ -41,6 +42,19 @@ std::size_t package_size(std::string_view name) {
              : dot + 1;
 }
 
+// A list that was split at its commas has "work(String, int)" as two items. This joins them again.
+std::vector<std::string> with_whole_parameters(const std::vector<std::string>& items) {
+  std::vector<std::string> methods;
+  for (const std::string& item : items) {
+    if (!methods.empty() &&
+        std::ranges::count(methods.back(), '(') > std::ranges::count(methods.back(), ')'))
+      methods.back().append(", ").append(base::trimmed(item));
+    else
+      methods.push_back(item);
+  }
+  return methods;
+}
+
 }  // namespace
 
 struct Selection::Notes {
@@ -62,8 +76,8 @@ Selection::Selection(const Filter& filter)
     : types_(filter),
       overlap_(filter.overlap),
       threads_(filter.threads),
-      frames_(filter.frames),
-      no_frames_(filter.no_frames),
+      frames_(with_whole_parameters(filter.frames)),
+      no_frames_(with_whole_parameters(filter.no_frames)),
       tests_values_(!filter.from.empty() || !filter.to.empty() || !threads_.empty() ||
                     !frames_.empty() || !no_frames_.empty() || !filter.where.empty()) {}
 
@@ -131,9 +145,11 @@ std::string Selection::why_none_passed() const {
   } else if (test == kThreadTest) {
     failed = fmt::format("is of a thread named {}", fmt::join(filter.threads, " or "));
   } else if (test == kFramesTest) {
-    failed = fmt::format("has a frame that matches {}", fmt::join(filter.frames, " or "));
+    failed = fmt::format("has a frame that matches {}",
+                         fmt::join(with_whole_parameters(filter.frames), " or "));
   } else if (test == kNoFramesTest) {
-    failed = fmt::format("lacks a frame that matches {}", fmt::join(filter.no_frames, " or "));
+    failed = fmt::format("lacks a frame that matches {}",
+                         fmt::join(with_whole_parameters(filter.no_frames), " or "));
   } else {
     const Condition& condition = notes_->conditions[(test - kFirstCondition) / 2];
     failed =
@@ -211,8 +227,10 @@ std::uint8_t ChunkSelection::match_method(const read::Node& method) {
   const std::string own = name_of(read::field(method, "name"));
   const std::string_view simple =
       std::string_view(full).substr(package_size(read::class_name_of(read::field(method, "type"))));
+  const std::string parameters = parameters_of(method);
   const auto fits = [&](const Patterns& patterns) {
-    return patterns.match(full) || patterns.match(simple) || patterns.match(own);
+    return patterns.match_method(full, parameters) || patterns.match_method(simple, parameters) ||
+           patterns.match_method(own, parameters);
   };
   return entry.value() = static_cast<std::uint8_t>((fits(selection_->frames_) ? kWanted : 0) |
                                                    (fits(selection_->no_frames_) ? kUnwanted : 0));

@@ -109,6 +109,12 @@ std::string name_of(const read::Node& value) {
   }
 }
 
+std::string parameters_of(const read::Node& value) {
+  if (read::role_of(value) != model::Role::method) return "";
+  const std::string descriptor = string_in(value, "descriptor");
+  return is_native_descriptor(descriptor) ? "" : '(' + read::parameter_list(descriptor) + ')';
+}
+
 bool is_jdk_class(std::string_view name) {
   constexpr auto kPackages =
       std::to_array<std::string_view>({"java.", "javax.", "jdk.", "sun.", "com.sun."});

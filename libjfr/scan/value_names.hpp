@@ -23,6 +23,9 @@ ValueKind value_kind_of(const model::Slot& slot);
 /// The text of a value of any kind but `none`: "byte[]" for a class, "demo.App.work" for a method,
 /// and for a thread its Java name or else its OS name. It is empty for null.
 std::string name_of(const read::Node& value);
+/// The parameters that `top` shows after a method's name, such as "(String, int)". It is empty for
+/// any value but a Java method.
+std::string parameters_of(const read::Node& value);
 
 /// Whether a class, with dots or slashes in its name, is in one of the JDK's packages.
 bool is_jdk_class(std::string_view name);

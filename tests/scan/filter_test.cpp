@@ -209,6 +209,20 @@ TEST(Filter, OnFramesLeavesOnlyThePackageOutOfAShortName) {
   }
 }
 
+TEST(Filter, TakesAMethodWithItsParameters) {
+  const jfr::FrameInfo frame{"demo.App", "work", "(Ljava/util/Random;I)V"};
+  for (const char* pattern : {"demo.App.work(Random, int)", "App.work(Random, int)", "work(*)"}) {
+    EXPECT_TRUE(frame_passes(frame, {.frames = {pattern}})) << pattern;
+    EXPECT_FALSE(frame_passes(frame, {.no_frames = {pattern}})) << pattern;
+  }
+  // The command line splits a list at every comma.
+  EXPECT_TRUE(frame_passes(frame, {.frames = {"other()", "App.work(Random", " int)", "more"}}));
+  EXPECT_FALSE(frame_passes(frame, {.frames = {"App.work(Random)", "*Random*"}}));
+  for (const char* holds : {"appFrame==demo.App.work(Random, int)", "topFrame~*.work(Random*",
+                            "appFrame!=demo.App.work()", "appFrame!~*Random*"})
+    EXPECT_TRUE(frame_passes(frame, {.where = {holds}})) << holds;
+}
+
 TEST(Filter, TakesEventsThatLastIntoTheWindowOnRequest) {
   EXPECT_EQ(ids_passing({.from = "12s", .to = "21s"}), "3");
   EXPECT_EQ(ids_passing({.from = "12s", .to = "21s", .overlap = true}), "13");
