@@ -16,8 +16,9 @@ constexpr auto kWaysToRecord = std::to_array<std::string_view>({
     "the JDK's settings=default, or libjfr's option cpu=10ms",
     "libjfr's option wall=20ms, or async-profiler's -e wall",
     "libjfr's setting jdk.StackTraceRequest#enabled=true, in a program that requests stacks",
-    "the JDK's settings=profile, or async-profiler's --alloc",
-    "the JDK's settings jdk.JavaMonitorEnter#enabled=true and jdk.JavaMonitorEnter#threshold=1ms",
+    "the JDK's settings=profile, the libjfr agent's option alloc=512k, or async-profiler's --alloc",
+    "the JDK's settings jdk.JavaMonitorEnter#enabled=true and jdk.JavaMonitorEnter#threshold=1ms, "
+    "or the libjfr agent's option lock=10ms",
     "the JDK's setting jdk.JavaExceptionThrow#enabled=true",
     "the JDK's settings for jdk.SocketRead, jdk.FileRead and the like: #enabled=true and "
     "#threshold=0ms",

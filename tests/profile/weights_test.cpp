@@ -234,6 +234,8 @@ TEST(NoSamples, AreExplainedByTheSettings) {
   EXPECT_THAT(summed(case_bytes("ok-requests"), {ProfileKind::exception}),
               EndsWith("jdk.JavaExceptionThrow#enabled=true"));
   EXPECT_THAT(summed(case_bytes("ok-requests"), {ProfileKind::wall}), HasSubstr("no wall samples"));
+  EXPECT_THAT(summed(case_bytes("ok-requests"), {ProfileKind::alloc}), HasSubstr("alloc=512k"));
+  EXPECT_THAT(summed(case_bytes("ok-requests"), {ProfileKind::lock}), HasSubstr("lock=10ms"));
 }
 
 TEST(GeneratedNames, LeaveOtherNamesAlone) {
