@@ -61,6 +61,18 @@ TEST_P(Record, AttachesUntilTheDurationOrAnInterruptAndLeavesTheJvmClean) {
   EXPECT_EQ(contexts_in("r.jfr"), "userData\n2\n");
 }
 
+TEST_P(Record, GoesOnWhenAChildOfItsOwnEnds) {
+  EXPECT_EQ(beside(java("Tagged"), R"sh(
+    env --default-signal=INT jfrdump record -o r.jfr $pid 2>record.err &
+    until grep -qs Ctrl-C record.err; do kill -0 $!; sleep 0.05; done
+    kill -CHLD $!; sleep 1
+    grep -c wrote record.err || true
+    kill -INT $!; wait $!
+    grep -c wrote record.err
+  )sh"),
+            "0\n1\n");
+}
+
 TEST_P(Record, ReachesAnotherUsersJvmInOtherNamespaces) {
   if (::geteuid() != 0 ||
       scratch.run("unshare --mount --pid --fork --mount-proc true").exit_code != 0)

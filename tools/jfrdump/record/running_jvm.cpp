@@ -161,8 +161,11 @@ void wait_for_the_end(const JvmProcess& jvm, const Request& request, const HeldS
         fmt::format("{} s{}, {} kB", whole(passed),
                     request.duration ? fmt::format(" of {}", whole(*request.duration)) : "",
                     recording.st_size / 1000));
-    if (left.count() <= 0 || !jvm.is_alive() ||
-        signals.take(std::min<std::chrono::nanoseconds>(left, std::chrono::milliseconds(200))))
+    if (left.count() <= 0 || !jvm.is_alive()) return;
+    // A shell that execs this program leaves it its children, and their end is no reason to stop.
+    if (const auto signal =
+            signals.take(std::min<std::chrono::nanoseconds>(left, std::chrono::milliseconds(200)));
+        signal && signal->si_signo != SIGCHLD)
       return;
   }
 }
