@@ -47,10 +47,10 @@ Status set_cores(Options& options, std::string_view value) {
 Status set_limit(Options& options, std::string_view value) {
   const std::size_t equals = std::min(value.find('='), value.size());
   std::uint64_t* const limit = read::find_limit(options.read.limits, value.substr(0, equals));
-  const auto size = base::parse_size(value.substr(std::min(equals + 1, value.size())));
+  const auto size = read::parse_limit(value.substr(std::min(equals + 1, value.size())));
   if (limit == nullptr || !size)
     return bad_value(value, "NAME=N, such as chunk-size=8G; the names are " + read::limit_names());
-  *limit = static_cast<std::uint64_t>(*size);
+  *limit = *size;
   return {};
 }
 

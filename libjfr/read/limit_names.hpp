@@ -1,16 +1,19 @@
-// The names by which users change the limits on input. It is all in this header, because the
-// command-line programs use it too and cannot link to the libraries' internal functions.
+// The names and the values with which users change the limits on input. The C API and the
+// command-line programs share them.
 #pragma once
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 
 #include <jfr/reader.hpp>
 
+#include "base/quantities.hpp"
 #include "base/text.hpp"
 
 namespace jfr::detail::read {
@@ -42,6 +45,22 @@ inline std::uint64_t* find_limit(Limits& limits, std::string_view typed) {
     if (known == name) return &(limits.*member);
   }
   return nullptr;
+}
+
+/// Parses what base::parse_size() does. A limit may also be in terabytes, or be any unsigned 64-bit
+/// number, and spaces in it are ignored.
+inline std::optional<std::uint64_t> parse_limit(std::string_view typed) {
+  std::string text = base::lower_case(typed);
+  std::erase(text, ' ');
+  std::uint64_t number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error == std::errc() && end == text.data() + text.size()) return number;
+
+  const std::uint64_t factor = text.find('t') != std::string::npos ? 1024 : 1;
+  std::ranges::replace(text, 't', 'g');
+  const std::optional<std::int64_t> size = base::parse_size(text);
+  if (!size || static_cast<std::uint64_t>(*size) > UINT64_MAX / factor) return std::nullopt;
+  return static_cast<std::uint64_t>(*size) * factor;
 }
 
 }  // namespace jfr::detail::read

@@ -197,6 +197,12 @@ TEST(ArrowReader, FailsAtTheEndOfADamagedRecordingAndSaysSoAgain) {
   }
 }
 
+TEST(ArrowReader, TakesTheLimitsThatJfrdumpTakes) {
+  for (const char* option :
+       {"limit=chunk-size=1.5G", "limit=chunk-size=2T", "limit=chunk-size=18446744073709551615"})
+    EXPECT_NO_THROW(open_reader(case_path("ok-two-chunks"), option)) << option;
+}
+
 TEST(ArrowReader, RefusesWrongArgumentsWithAMessage) {
   const ReaderPointer reader = open_reader(case_path("ok-two-chunks"));
   ArrowStream stream;

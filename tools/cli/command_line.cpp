@@ -130,21 +130,6 @@ std::string explain(const CLI::ParseError& error, const CLI::App& app) {
 
 }  // namespace
 
-std::optional<std::uint64_t> parse_size(std::string text) {
-  std::erase(text, ' ');
-  std::uint64_t value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc()) return std::nullopt;
-  const std::string suffix = CLI::detail::to_lower(end);
-  if (suffix.empty() || suffix == "b") return value;
-  const std::size_t letter = std::string_view("kmgt").find(suffix[0]);
-  const std::string rest = suffix.substr(1);
-  if (letter == std::string_view::npos || !(rest.empty() || rest == "b" || rest == "ib"))
-    return std::nullopt;
-  const std::size_t shift = 10 * (letter + 1);
-  return value <= UINT64_MAX >> shift ? std::optional(value << shift) : std::nullopt;
-}
-
 int run(const Command& program, const std::vector<Command>& commands,
         std::vector<std::string> arguments) {
   // The build uses these flags to make the manuals. They are not part of the interface.

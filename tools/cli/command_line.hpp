@@ -50,9 +50,6 @@ struct Command {
   std::vector<std::string>* command_to_run = nullptr;
 };
 
-/// Parses "1000", or a size with a binary suffix in either case: "64k", "12M", "8GiB".
-std::optional<std::uint64_t> parse_size(std::string text);
-
 /// Parses the arguments and runs `program`, or the one of `commands` that they name. If they name
 /// none, it runs the first.
 int run(const Command& program, const std::vector<Command>& commands,

@@ -43,6 +43,10 @@ Option files_argument(Source& source) {
           true};
 }
 
+std::optional<std::uint64_t> parse_size(std::string_view text) {
+  return jfr::detail::read::parse_limit(text);
+}
+
 jfr::Result<jfr::Limits> parse_limits(const Source& source) {
   jfr::Limits limits;
   for (std::string setting : source.limits) {

@@ -1,8 +1,11 @@
 // What the commands that read a recording share.
 #pragma once
 
+#include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <jfr/reader.hpp>
@@ -27,6 +30,8 @@ Option file_argument(Source& source, const std::string& name = "FILE");
 Option files_argument(Source& source);
 Option limit_option(Source& source);
 jfr::Result<jfr::Limits> parse_limits(const Source& source);
+/// Parses a size as --limit does: "1000", "64k" or "1.5GiB".
+std::optional<std::uint64_t> parse_size(std::string_view text);
 
 /// Returns "app" for "runs/app.jfr.gz", as the base of default output names.
 std::string recording_stem(const std::string& path);
