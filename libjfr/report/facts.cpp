@@ -47,10 +47,7 @@ std::string limits_text(const Run& run) {
   if (known.processors > 0) machine.push_back(counted(known.processors, "CPU"));
   if (known.memory > 0) machine.push_back(bytes_text(known.memory) + " of memory");
   Words container;
-  if (known.container_processors > 0) {
-    container.push_back(fmt::format("{:.3g} CPU{}", known.container_processors,
-                                    known.container_processors == 1 ? "" : "s"));
-  }
+  if (known.container_processors > 0) container.push_back(cpus_text(known.container_processors));
   if (known.container_memory > 0) container.push_back(bytes_text(known.container_memory));
   if (!container.empty()) machine.push_back("in a container that allows " + listed(container));
   return with_commas(machine);

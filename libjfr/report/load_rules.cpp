@@ -33,9 +33,8 @@ void find_throttling(Examination& examination) {
          episode.to,
          episode.amount,
          fmt::format("The container used up its CPU quota{} and was stopped in {} of {} ({}).",
-                     quota > 0 ? fmt::format(" of {:.3g} CPUs", quota) : "",
-                     count_text(episode.amount), counted(episode.count, "period"),
-                     percent_text(share_of(episode))),
+                     quota > 0 ? " of " + cpus_text(quota) : "", count_text(episode.amount),
+                     counted(episode.count, "period"), percent_text(share_of(episode))),
          {{"view", "ContainerCPUThrottling"}}});
   }
 }

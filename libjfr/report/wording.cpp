@@ -49,6 +49,11 @@ std::string counted(double count, std::string_view noun) {
   return fmt::format("{} {}{}", count_text(count), noun, nearest_long(count) == 1 ? "" : "s");
 }
 
+std::string cpus_text(double cpus) {
+  const std::string number = fmt::format("{:.3g}", cpus);
+  return number + (number == "1" ? " CPU" : " CPUs");
+}
+
 std::string percent_text(double share) {
   return fmt::format("{:.{}f}%", share * 100, share > 0 && share < 0.01 ? 1 : 0);
 }

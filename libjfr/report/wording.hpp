@@ -19,6 +19,8 @@ std::string bytes_text(double bytes);
 std::string count_text(double count);
 /// "1 thread", or "12 threads".
 std::string counted(double count, std::string_view noun);
+/// "1 CPU", or "0.5 CPUs".
+std::string cpus_text(double cpus);
 /// "35%" for 0.35, and "0.4%" for 0.004.
 std::string percent_text(double share);
 /// "a", "a and b", or "a, b and c".

@@ -195,6 +195,16 @@ TEST(ReportRules, ThrottlingGoesByTheGrowthOfTheCounters) {
                           StartsWith("note cpu-throttling 80-100")));
 }
 
+TEST(ReportRules, AQuotaOfOneCpuIsSingular) {
+  CraftedRun run;
+  run.at(0, "ContainerConfiguration", {{"cpuQuota", 100'000'000}, {"cpuSlicePeriod", 100'000'000}});
+  for (const auto& [time, throttled] :
+       {std::pair(0, 9000), {20, 9005}, {40, 9125}, {60, 9125}, {80, 9125}, {100, 9125}})
+    run.at(time, "ContainerCPUThrottling",
+           {{"cpuElapsedSlices", 10'000 + time * 10}, {"cpuThrottledSlices", throttled}});
+  EXPECT_THAT(run.findings(), testing::Contains(HasSubstr("quota of 1 CPU and")));
+}
+
 TEST(ReportRules, BusyCpusAndLossesAreNotes) {
   CraftedRun run;
   for (int second = 20; second <= 60; ++second) {
