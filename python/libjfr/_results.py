@@ -18,8 +18,9 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyRelation
 
 _NUMBER_TYPE = re.compile(r"u?(tiny|small|big|huge)?int(eger)?|float|double|decimal")
-# A spreadsheet takes a cell that starts so for a formula.
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+# A spreadsheet may take a cell that starts so for a formula. As in `jfrdump view`, text that starts
+# with an apostrophe gets another, so that a program can always remove the first.
+_NEEDS_APOSTROPHE = re.compile(r" *[=+\-@'\x00-\x1f]")
 
 
 def printable(text: str, keep: str = "") -> str:
@@ -84,7 +85,7 @@ def write_csv(relation: DuckDBPyRelation, out: TextIO) -> None:
     def as_text(cell: str | None) -> str | None:
         if cell is None:
             return None
-        safe = "'" + cell if cell.startswith(_FORMULA_STARTS) else cell
+        safe = "'" + cell if _NEEDS_APOSTROPHE.match(cell) else cell
         return printable(safe, keep="\t\n") if on_terminal else safe
 
     numbers = _number_columns(relation)

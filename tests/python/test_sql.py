@@ -1,12 +1,14 @@
 """libjfr.sql and jfrsql."""
 
+import csv
 import gc
+import io
 import json
 import subprocess
 import sys
 
 import duckdb
-from support import REQUEST_FIELDS, InFolder, event, event_type, request
+from support import REQUEST_FIELDS, InFolder, event, event_type, output_of, request
 
 import libjfr
 
@@ -111,6 +113,15 @@ class Command(InFolder):
         as_json = self.jfrsql(query, "odd.jfr", "--format", "json")
         self.assertEqual(json.loads(as_json), [{"path": '=1+1\x1b[2J",\x9b'}])
         self.assertNotIn("\x9b", as_json)
+
+    def test_csv_guards_against_formulas_as_view_does(self):
+        texts = [" =1+1", "'a", "-1", "  @A1", "\t=1", "\n=1", "a=1", " a"]
+        path = self.encode("odd.jfr", *(request(i, 1, text) for i, text in enumerate(texts)))
+        ours = self.jfrsql("SELECT path FROM Request", "odd.jfr", "--format", "csv")
+        view = output_of("jfrdump", "view", "Request", "--show", "path", "--format", "csv", path)
+        rows = list(csv.reader(io.StringIO(ours)))
+        self.assertEqual(rows[1:3], [["' =1+1"], ["''a"]])
+        self.assertEqual(rows, list(csv.reader(io.StringIO(view))))
 
     def test_export(self):
         self.jfrsql("--export", "out/tables", "shop.jfr")
