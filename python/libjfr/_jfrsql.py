@@ -11,7 +11,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from ._engines import require
-from ._native import DamageWarning, Error, Reader, RecordingWarning, UsageError
+from ._native import DamageWarning, Error, Reader, RecordingWarning, UsageError, version
 from ._results import TEXT_WRITERS, printable, write_result
 from ._sql import STACKS, connect, run_query, sql_table
 from ._tables import expand_paths, open_reader
@@ -35,6 +35,7 @@ def _parse_arguments() -> argparse.Namespace:
     add("--format", type=str.lower, choices=[*TEXT_WRITERS, "parquet"], help="By default, by OUT")
     add("--export", type=Path, metavar="DIR", help="Writes each type and the stacks as Parquet")
     add("--limit", action="append", default=[], metavar="NAME=N", help="As in jfrdump")
+    add("--version", action="version", version=f"jfrsql {version()}", help="Prints the version")
     arguments = parser.parse_intermixed_args()
 
     arguments.output = None if arguments.output in (None, "-") else Path(arguments.output)

@@ -51,6 +51,7 @@ def _function(name: str, result: Any, *arguments: Any, library: ctypes.CDLL = _l
     return function
 
 
+_version = _function("jfr_version", c_char_p)
 _last_error = _function("jfr_last_error", c_char_p)
 _open = _function("jfr_reader_open", c_int, _Texts, _Texts, _MessageCallback, c_void_p, c_void_p)
 _close = _function("jfr_reader_close", None, c_void_p)
@@ -68,6 +69,10 @@ _validate = _function("jfr_validate", c_int, c_char_p, _Texts, _BytesCallback, c
 _make_capsule = _function(
     "jfr_python_capsule", ctypes.py_object, c_void_p, library=ctypes.PyDLL(_LIBRARY_PATH)
 )
+
+
+def version() -> str:
+    return os.fsdecode(_version())
 
 
 def _check(status: int) -> None:

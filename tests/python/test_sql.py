@@ -139,6 +139,10 @@ class Command(InFolder):
         self.jfrsql("--export", "out", "shop.jfr")
         self.assertTrue((self.folder / "out/%2E.%2Fp.Request.parquet").exists())
 
+    def test_version(self):
+        expected = output_of("jfrdump", "--version").replace("jfrdump", "jfrsql")
+        self.assertEqual(self.jfrsql("--version"), expected)
+
     def test_exit_codes(self):
         query = "SELECT count(*) AS n FROM Request"
         self.assertRegex(
