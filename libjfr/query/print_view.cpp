@@ -155,7 +155,7 @@ class ViewPrinter {
     return wrong_usage(
         fmt::format("{} has no event type \"{}\"{}{}", state_.name(), options_.name,
                     may_be_view ? ", and there is no such view" : "",
-                    nearest.empty() ? "; `jfrdump view types FILE` lists the types" : nearest));
+                    nearest.empty() ? "; `jfrdump summary FILE` lists the types" : nearest));
   }
 
   Status check_custom_view(const Catalog& catalog) {

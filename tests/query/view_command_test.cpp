@@ -80,6 +80,7 @@ TEST_F(ViewCommand, NeedsMemoryForGroupsAndPercentilesButNotForEvents) {
 TEST_F(ViewCommand, RefusesBadUsageWithTheCause) {
   for (const auto& [arguments, cause] : {
            std::pair("hot-method", "hot-methods"),
+           {"Qqqqqqqq", "`jfrdump summary FILE` lists the types"},
            {"Requets --by path", "Request"},
            {"Request --by paht", "path"},
            {"Request --show 'median(size)'", "is no function"},
