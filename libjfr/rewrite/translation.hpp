@@ -79,7 +79,6 @@ class Translation {
 
   const std::shared_ptr<const read::Plans>& source() const { return source_; }
   const Target& target(const model::Layout& source) const { return targets_[source.index]; }
-  const model::TypeTable& types() const { return metadata_.types; }
   /// The output's metadata record, from after its start and duration.
   base::Bytes metadata() const { return encoded_.bytes(); }
 

@@ -36,10 +36,6 @@ class EventField {
   /// The field's value, given the one at path(). For a frame it is the method, and for the source
   /// it is null.
   read::Node value(const read::Node& stored) const;
-  /// The same as text, which is the chunk's file for the source.
-  std::string text(const read::Node& stored, const read::Chunk& chunk) const {
-    return origin_ == Origin::source ? chunk.place().file : name_of(value(stored));
-  }
 
  private:
   Origin origin_ = Origin::absent;

@@ -59,6 +59,16 @@ bool has_name(const model::Layout& type) {
          (type.slots.size() == 1 && type.slots[0].type->kind == model::Kind::string);
 }
 
+// Whether a class, with dots or slashes in its name, is in one of the JDK's packages.
+bool is_jdk_class(std::string_view name) {
+  constexpr auto kPackages =
+      std::to_array<std::string_view>({"java.", "javax.", "jdk.", "sun.", "com.sun."});
+  std::string start(name.substr(0, kPackages.back().size()));
+  std::ranges::replace(start, '/', '.');
+  return std::ranges::any_of(kPackages,
+                             [&](std::string_view each) { return start.starts_with(each); });
+}
+
 // A native Java method has the frame type "Native" too, but it has a descriptor and a modifier.
 bool is_java_frame(const read::Node& frame, const read::Node& method) {
   constexpr std::int64_t kNativeModifier = 0x100;
@@ -113,15 +123,6 @@ std::string parameters_of(const read::Node& value) {
   if (read::role_of(value) != model::Role::method) return "";
   const std::string descriptor = string_in(value, "descriptor");
   return is_native_descriptor(descriptor) ? "" : '(' + read::parameter_list(descriptor) + ')';
-}
-
-bool is_jdk_class(std::string_view name) {
-  constexpr auto kPackages =
-      std::to_array<std::string_view>({"java.", "javax.", "jdk.", "sun.", "com.sun."});
-  std::string start(name.substr(0, kPackages.back().size()));
-  std::ranges::replace(start, '/', '.');
-  return std::ranges::any_of(kPackages,
-                             [&](std::string_view each) { return start.starts_with(each); });
 }
 
 bool is_native_descriptor(std::string_view descriptor) {

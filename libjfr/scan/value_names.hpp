@@ -27,8 +27,6 @@ std::string name_of(const read::Node& value);
 /// any value but a Java method.
 std::string parameters_of(const read::Node& value);
 
-/// Whether a class, with dots or slashes in its name, is in one of the JDK's packages.
-bool is_jdk_class(std::string_view name);
 /// Whether a method's descriptor is one that async-profiler gives to code that is not Java.
 bool is_native_descriptor(std::string_view descriptor);
 

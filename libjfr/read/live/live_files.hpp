@@ -38,7 +38,6 @@ class LiveFiles {
   LiveFiles& operator=(LiveFiles&&) = delete;
   ~LiveFiles();
 
-  bool is_folder() const { return is_folder_; }
   /// With `fresh`, the folder is listed again first.
   State state(bool fresh = false);
   /// Moves on from the current file.
