@@ -69,7 +69,7 @@ void add_needs(const query::View& view, NeededFields& needed) {
     fields.push_back(source.tested);
     for (const query::Column& column : view.essential) {
       if (column.sources.empty() || std::ranges::count(column.sources, source.alias) > 0)
-        fields.push_back(column.field == source.asked_as ? source.given_as : column.field);
+        fields.push_back(source.field_for(column.field));
     }
     for (std::string& field : fields) {
       if (field.empty() || field == query::kTypeField || field.starts_with(query::kKeyPrefix))

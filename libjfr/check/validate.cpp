@@ -7,6 +7,7 @@
 #include <jfr/check.hpp>
 #include <jfr/writer.hpp>
 
+#include "base/text.hpp"
 #include "check/constant_checks.hpp"
 #include "check/event_checks.hpp"
 #include "check/layout_checks.hpp"
@@ -26,11 +27,9 @@ Error unknown_rule(std::string_view id) {
 
 // Finds a rule by its id, and also accepts spellings such as "Empty_Pool".
 std::size_t rule_position(std::string_view typed) {
-  std::string id;
-  for (const char c : typed) {
-    if (c != ' ')
-      id += c == '_' ? '-' : static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  }
+  std::string id = base::lower_case(base::trimmed(typed));
+  std::erase(id, ' ');
+  std::ranges::replace(id, '_', '-');
   return RuleId::position_of(id);
 }
 

@@ -14,12 +14,6 @@ namespace {
 constexpr std::size_t kNarrowestName = 16;
 constexpr std::string_view kEllipsis = "...";
 
-std::string on_one_line(std::string_view text) {
-  base::Buffer line;
-  print::append_one_line(line, text);
-  return std::string(line.text());
-}
-
 // "java.util.HashMap.get(Object)" gives "j.u.HashMap.get(Object)". Other text is left as it is.
 std::string with_short_packages(std::string_view name) {
   std::string initials;
@@ -60,7 +54,8 @@ void append_wrapped(base::Buffer& out, std::string_view text, std::size_t width)
 
 void print_table(const TopTable& table, std::size_t width, ProfileOutput& output) {
   base::Buffer& out = output.out();
-  for (const std::string& line : table.summary) append_wrapped(out, on_one_line(line), width);
+  for (const std::string& line : table.summary)
+    append_wrapped(out, print::one_line_text(line), width);
   out.append('\n');
 
   // All columns of weights have one width, and those of shares have room for "100.0%".
@@ -80,7 +75,7 @@ void print_table(const TopTable& table, std::size_t width, ProfileOutput& output
     line += "  ";
     const std::size_t room =
         width == 0 ? SIZE_MAX : std::max(width - std::min(width, line.size()), kNarrowestName);
-    out.append(line + shortened(on_one_line(row.name), room) + '\n');
+    out.append(line + shortened(print::one_line_text(row.name), room) + '\n');
     if (!output.proceed()) return;
   }
   if (table.hidden > 0) out.append(fmt::format("... and {} more\n", with_commas(table.hidden)));

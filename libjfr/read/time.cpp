@@ -4,6 +4,7 @@
 #include <chrono>
 #include <string>
 
+#include "base/text.hpp"
 #include "format/tick_clock.hpp"
 
 namespace jfr::detail::read {
@@ -18,11 +19,7 @@ constexpr std::int64_t kSecondsPerDay = 86'400;
 
 class Scanner {
  public:
-  explicit Scanner(std::string_view text) : text_(text) {
-    for (char& c : text_) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-    text_.erase(text_.find_last_not_of(' ') + 1);
-    text_.erase(0, text_.find_first_not_of(' '));
-  }
+  explicit Scanner(std::string_view text) : text_(base::lower_case(base::trimmed(text))) {}
 
   bool done() const { return at_ == text_.size(); }
   bool ok() const { return ok_; }
