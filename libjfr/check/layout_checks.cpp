@@ -67,8 +67,8 @@ std::string unit_text(const Field& field) {
   return text;
 }
 
-// A schema that gives a field no unit accepts any. Every event has the two times without its schema
-// naming their unit.
+// If the schema gives a field no unit, any unit is accepted. The units of startTime and duration
+// are not compared, because a schema gets them by default and not from its author.
 std::string unit_mismatch(const Field& given, const Field& wanted) {
   const std::string has = unit_text(given);
   const std::string needs = unit_text(wanted);

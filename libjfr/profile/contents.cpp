@@ -90,7 +90,8 @@ std::string Contents::how_to_record(ProfileKind kind) const {
   for (const SampleType& type : sample_types()) {
     const auto enabled = enabled_.find(type.name);
     if (enabled == enabled_.end() || kind_of(family_of(type.sampler)) != kind) continue;
-    // Without a period it is libjfr's copy of jdk.CPUTimeSample, which samples nothing by itself.
+    // libjfr enables jdk.ExecutionSample without a period, and writes it only as a copy of each
+    // jdk.CPUTimeSample. That setting alone takes no samples, so it is not reported as enabled.
     if (type.name == kExecutionSampleType && enabled->second && !has_period_) continue;
     const auto threshold = thresholds_.find(type.name);
     if (!enabled->second)

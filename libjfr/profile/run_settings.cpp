@@ -27,7 +27,8 @@ std::int64_t positive_number(std::string_view text) {
 
 }  // namespace
 
-// It writes "event" first. It writes "wall" only if the wall-clock sampler runs beside that event.
+// async-profiler writes the setting "event" before the others. It writes "wall" only if the
+// wall-clock sampler runs beside that event, so a new "event" clears the wall-clock interval.
 void RunSettings::apply_to_async_profiler(const Setting& setting) {
   if (setting.name == "event") {
     event_ = setting.value;

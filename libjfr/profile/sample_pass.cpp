@@ -86,7 +86,9 @@ class SamplerChooser {
 
   Sampler sampler_of(const TypeScan& type, ThreadState state) const {
     const Sampler sampler = run_.settings.sampler_of(*type.plan, state, plan_.options().kind);
-    // Where a chunk declares async-profiler's types, only the state tells that it is a CPU sample.
+    // Execution samples that are added to native samples count as Sampler::other. The plan cannot
+    // decide that for async-profiler's chunks, where only an event's thread state shows whether it
+    // is a CPU sample.
     return sampler == Sampler::execution && plan_.adds_native_samples() ? Sampler::other : sampler;
   }
 
@@ -109,8 +111,8 @@ class SamplerChooser {
     }
   }
 
-  // The bytes of a thread's first sample in the run, and 0 for any other. The samples of virtual
-  // threads are weighed by their carriers, so each of those is not the first.
+  // Returns the sample's bytes if it is its thread's first in the run, and otherwise 0. A virtual
+  // thread's sample never counts as a first, because its weight comes from the carrier thread.
   std::uint64_t bytes_if_first(const TypeScan& type, const FirstAllocation& first) {
     const read::Node thread = type.threads.look_up(first.thread);
     const std::int64_t id = read::integer_of(read::field(thread, "javaThreadId"));

@@ -47,7 +47,8 @@ Rank SamplePlan::rank_of(Sampler sampler) const {
   const Family family = family_of(sampler);
   const auto own = static_cast<Rank>(family);
   if (family == Family::none) return kNoRank;
-  // Requests have always had userData, so they come before the CPU samples that have it too.
+  // Both requests and CPU samples can have userData. If a recording has both, the requests are
+  // used.
   if (detail_.needs_user_data && !options_.kind)
     return family == Family::request ? 0 : sampler == Sampler::cpu_time ? 1 : kNoRank;
   if (options_.kind && options_.kind != ProfileKind::other) {

@@ -380,7 +380,9 @@ void SampleScan::add_samples(TypeScan& type, const scan::Batch& batch,
   }
 }
 
-// A loss that names no thread may belong to any thread, and none has the fields of what was lost.
+// Only the filters on time and threads apply to these counts, since a count of lost samples does
+// not have the samples' fields. A count that names no thread may belong to any thread, so it passes
+// the filter on threads.
 void SampleScan::add_counts(TypeScan& type, const scan::Batch& batch,
                             scan::ChunkSelection& filter) const {
   const format::TickClock& clock = batch.chunk().clock();

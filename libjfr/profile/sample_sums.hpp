@@ -93,10 +93,11 @@ struct SampleFacts {
   bool period_changed = false;
   bool inexact = false;
   std::size_t runs = 0;
-  /// The time of all samples, and the process's CPU time in the runs that record it, with the time
-  /// of the samples of those runs.
+  /// The time that all the samples stand for.
   std::uint64_t nanos = 0;
+  /// The CPU time of the process, summed over the runs that record it.
   std::uint64_t process_nanos = 0;
+  /// The time that the samples of those same runs stand for.
   std::uint64_t covered_nanos = 0;
 };
 

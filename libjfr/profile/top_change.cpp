@@ -69,7 +69,8 @@ std::vector<ChangedRow> compare_rows(const TopRows& now, const TopRows& base, bo
     by_name[row.name].now = (by_total ? row.total : row.self).weight;
   std::vector<ChangedRow> rows;
   for (const auto& [name, row] : by_name) {
-    // Rounding keeps the error of the divisions from making a change of a share that has none.
+    // The difference is rounded, so that floating-point error does not make two equal shares look
+    // different.
     const double points = std::round((now.percent(row.now) - base.percent(row.base)) * 1e9) / 1e9;
     if (row.base > 0 || row.now > 0)
       rows.push_back({name, row.base, row.now, points == 0 ? 0 : points});

@@ -47,8 +47,9 @@ void add_unfinished_part(std::vector<std::string>& paths) {
   }
 }
 
-// Adds the start time of each chunk. It is false unless the file is only a row of sound, finished
-// chunks, which is not compressed.
+// Adds the start time of each of the file's chunks to `starts`. Returns false if the headers cannot
+// be relied on for that: the file is compressed, is still being written, or has anything but whole,
+// finished chunks.
 bool add_chunk_starts(const std::string& path, const Limits& limits,
                       std::vector<std::int64_t>& starts) {
   const base::File file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));

@@ -66,8 +66,8 @@ class RecordingState {
   std::shared_ptr<ProblemLog> log_ = std::make_shared<ProblemLog>();
   std::optional<Error> refusal_;
   std::string name_;
-  // The bytes are in files_ if there are any, otherwise in file_, and otherwise in
-  // memory_.
+  // The recording is read from files_ if that list is not empty. Otherwise it is read from file_ if
+  // that is set, or else from memory_.
   FileList files_;
   std::optional<InputFile> file_;
   base::Bytes memory_;

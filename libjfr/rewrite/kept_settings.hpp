@@ -8,9 +8,12 @@
 
 namespace jfr::detail::rewrite {
 
-/// async-profiler's settings say what its samples measure, so they stay with those samples through
-/// any filter. The period of other samples stays unless the filter leaves out jdk.ActiveSetting as
-/// a type or the chunk as a whole, or is one of those that must give what `jfr scrub` gives.
+/// async-profiler's settings say what its samples measure, so they are kept whenever the type of
+/// those samples is kept.
+///
+/// The sampling period of other samples is kept too, with three exceptions: the filter leaves out
+/// the type jdk.ActiveSetting, its times leave out the whole chunk, or it selects threads with a
+/// flag that must give the same result as in `jfr scrub`.
 class KeptSettings {
  public:
   KeptSettings() = default;

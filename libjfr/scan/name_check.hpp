@@ -14,7 +14,8 @@
 
 namespace jfr::detail::scan {
 
-/// It is shown the types of each chunk, and asked at the end. Not thread-safe.
+/// Call see() for each type of each chunk, and then unknown_names() and check_fields() for the
+/// result. The class is not thread-safe.
 class NameCheck {
  public:
   /// The conditions must outlive it.

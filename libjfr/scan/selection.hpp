@@ -52,7 +52,8 @@ class Selection {
   /// If events were tested and none passed, this names the test that stopped the last of them, in
   /// words that complete "no event ...". Otherwise it is empty.
   std::string why_none_passed() const;
-  /// Does the three things above, and gives the recording a notice of the reason.
+  /// Ends a pass. It fails if check_fields() does. Otherwise it gives the recording a notice of
+  /// each unknown name, or else of the reason why no event passed.
   Status conclude() const;
 
  private:
