@@ -157,8 +157,8 @@ TEST_P(ArrowStreams, TheirPartsHaveEachRowOnce) {
 TEST(ArrowReader, APartOfALiveFileKeepsItsRowsWhenTheFileGrows) {
   const Scratch scratch;
   const std::string live = scratch.path("live.jfr");
-  const jfr::Recorder recorder =
-      must(jfr::Recorder::open("jdk.StackTraceRequest#enabled=true,filename=" + live));
+  const jfr::Recorder recorder = must(jfr::Recorder::open(
+      "jdk.StackTraceRequest#enabled=true,jdk.StackTraceRequest#throttle=off,filename=" + live));
   const jfr::Producer producer = must(recorder.attach());
   const auto type = must(recorder.declare<jfr::jdk::StackTraceRequest>());
   const auto flush_numbers = [&](std::int64_t from, std::int64_t to) {
