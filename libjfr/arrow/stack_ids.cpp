@@ -40,7 +40,7 @@ void StackIds::start(const read::Chunk& chunk) {
 }
 
 std::uint64_t StackIds::id_of(const read::Node& trace) {
-  const auto address = reinterpret_cast<std::uintptr_t>(trace.at);
+  const std::uintptr_t address = read::address_of(trace);
   std::unique_lock lock(known_->mutex);
   if (const auto known = known_->by_address.find(address); known != known_->by_address.end())
     return known->second;

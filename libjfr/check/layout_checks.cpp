@@ -36,7 +36,7 @@ bool check_extent(const read::Piece& piece, Findings& findings) {
     findings.add({"unsupported-version"}, {place}, "the chunk {}", read::describe_version(header));
   } else if (piece.size < format::ChunkHeader::kSize) {
     findings.add({"truncated"}, {place, piece.size}, "the chunk ends inside its header");
-  } else if (piece.never_flushed()) {
+  } else if (piece.header.never_flushed()) {
     findings.add({"never-flushed"}, {place}, "the header has no offsets, and {} bytes follow it",
                  piece.size - format::ChunkHeader::kSize);
   } else if (header.size < format::ChunkHeader::kSize) {
@@ -139,7 +139,7 @@ read::ChunkPtr LayoutChecks::check(const read::Piece& piece, Findings& findings)
 
 void LayoutChecks::check_clock(const read::Piece& piece, Findings& findings) {
   const format::ChunkHeader& header = piece.header;
-  if (!piece.never_flushed() && !starts_.insert(header.start_nanos).second)
+  if (!piece.header.never_flushed() && !starts_.insert(header.start_nanos).second)
     findings.add({"chunk-start-reused"}, {piece.place}, "an earlier chunk has the same start");
   if (header.ticks_per_second <= 0) {
     findings.add({"tick-frequency"}, {piece.place}, "the header gives {} ticks a second",

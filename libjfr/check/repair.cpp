@@ -76,7 +76,7 @@ class Repairer {
       lose(piece, piece.size, "bytes that are no readable chunk");
       return {};
     }
-    if (!piece.never_flushed() && piece.size < piece.header.size)
+    if (!piece.header.never_flushed() && piece.size < piece.header.size)
       lose(piece, piece.header.size - piece.size, "bytes that are missing from its end");
     Salvage salvage = salvager_.salvage(piece);
     lose(piece, salvage.bad_bytes,

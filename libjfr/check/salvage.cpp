@@ -25,7 +25,7 @@ class RecordSearch {
         result_(result),
         effort_(kSearchEffort * piece.size),
         flushed_(chunk.begin() +
-                 (piece.never_flushed()
+                 (piece.header.never_flushed()
                       ? format::ChunkHeader::kSize
                       : std::clamp<std::uint64_t>(piece.header.size, format::ChunkHeader::kSize,
                                                   piece.size))),

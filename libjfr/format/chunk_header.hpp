@@ -41,6 +41,7 @@ struct ChunkHeader {
   JFR_INTERNAL_API std::array<std::uint8_t, kSize> encode() const;
 
   bool finished() const { return state == kFinished; }
+  bool never_flushed() const { return metadata_offset == 0 && checkpoint_offset == 0; }
   bool readable_version() const { return major == 1 || major == 2; }
 };
 

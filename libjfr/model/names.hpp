@@ -27,6 +27,8 @@ enum class Kind : std::uint8_t {
   structure,
 };
 
+/// Whether a value of that kind is encoded as one varint.
+constexpr bool is_varint(Kind kind) { return kind >= Kind::character && kind <= Kind::int64; }
 constexpr bool is_integer(Kind kind) {
   return kind == Kind::int8 || (kind >= Kind::int16 && kind <= Kind::int64);
 }

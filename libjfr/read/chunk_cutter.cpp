@@ -54,7 +54,7 @@ format::ChunkHeader header_after(const format::ChunkHeader& previous) {
 HeaderFault fault_of(const Piece& piece, std::size_t header_bytes, const Limits& limits) {
   if (header_bytes < format::ChunkHeader::kSize) return HeaderFault::cut_short;
   if (!piece.header.readable_version()) return HeaderFault::version;
-  if (piece.never_flushed()) return HeaderFault::never_flushed;
+  if (piece.header.never_flushed()) return HeaderFault::never_flushed;
   if (piece.header.size < format::ChunkHeader::kSize) return HeaderFault::too_small;
   return piece.header.size > limits.chunk_size ? HeaderFault::too_large : HeaderFault::none;
 }

@@ -72,9 +72,6 @@ struct Piece {
   bool has_header() const {
     return size >= format::ChunkHeader::kSize && header.readable_version();
   }
-  bool never_flushed() const {
-    return header.metadata_offset == 0 && header.checkpoint_offset == 0;
-  }
   /// Makes a chunk of its first `length` bytes, which must include the header.
   std::shared_ptr<Chunk> as_chunk(std::uint64_t length, std::shared_ptr<ProblemLog> log,
                                   const Limits& limits) const;

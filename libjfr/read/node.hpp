@@ -15,6 +15,10 @@
 namespace jfr::detail::read {
 
 inline bool is_null(const Node& node) { return node.at == nullptr; }
+/// Identifies a value within its chunk, as the key of a map.
+inline std::uintptr_t address_of(const Node& node) {
+  return reinterpret_cast<std::uintptr_t>(node.at);
+}
 inline bool is_a(const Node& node, model::Kind kind) {
   return !is_null(node) && !node.array && node.type->kind == kind;
 }

@@ -57,9 +57,7 @@ class Plans {
     EventFields event;
   };
 
-  static constexpr bool is_varint(model::Kind kind) {
-    return kind >= model::Kind::character && kind <= model::Kind::int64;
-  }
+  static constexpr bool is_varint(model::Kind kind) { return model::is_varint(kind); }
   const std::vector<Step>& compile(const model::Layout& type);
   void skip_array(const model::Slot& slot, format::Cursor& cursor) const;
 

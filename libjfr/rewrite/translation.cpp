@@ -89,9 +89,7 @@ Translation::Action action_for(const model::Layout& owner, const model::Slot* fr
   if (to.name == "id" && to.type->kind == model::Kind::int64 &&
       model::simple_name(owner.name()) == "ActiveSetting")
     return Action::type_id;
-  return to.type->kind >= model::Kind::character && to.type->kind <= model::Kind::int64
-             ? Action::varint
-             : Action::general;
+  return model::is_varint(to.type->kind) ? Action::varint : Action::general;
 }
 
 Redaction::Removal removal_of(const Edits& edits, const model::Layout& owner,

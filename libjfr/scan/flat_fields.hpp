@@ -13,8 +13,7 @@
 namespace jfr::detail::scan {
 
 inline bool is_one_varint(const model::Slot& slot) {
-  return !slot.array && (slot.pooled || (slot.type->kind >= model::Kind::character &&
-                                         slot.type->kind <= model::Kind::int64));
+  return !slot.array && (slot.pooled || model::is_varint(slot.type->kind));
 }
 
 /// The size of a boolean, a byte, a float or a double, and 0 for any other field.

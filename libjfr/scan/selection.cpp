@@ -25,10 +25,6 @@ enum FilterTest : std::uint8_t {
 };
 constexpr std::size_t kAllPassed = SIZE_MAX;
 
-std::uintptr_t address_of(const read::Node& node) {
-  return reinterpret_cast<std::uintptr_t>(node.at);
-}
-
 // The size of a class's package, with its last dot. A part that starts with a digit belongs to the
 // name before it, as in "demo.App$$Lambda.0x000077". A library such as "libc.so.6" has no package.
 std::size_t package_size(std::string_view name) {
@@ -215,13 +211,13 @@ bool ChunkSelection::accepts_thread(const read::Node& thread) {
     return fits("javaName") || (!selection.narrow_ && fits("osName"));
   };
   if (!thread.pooled) return has_name();
-  const auto [verdict, added] = threads_.try_emplace(address_of(thread));
+  const auto [verdict, added] = threads_.try_emplace(read::address_of(thread));
   if (added) verdict.value() = has_name();
   return verdict->second;
 }
 
 std::uint8_t ChunkSelection::match_method(const read::Node& method) {
-  const auto [entry, added] = methods_.try_emplace(address_of(method));
+  const auto [entry, added] = methods_.try_emplace(read::address_of(method));
   if (!added) return entry->second;
   const std::string full = name_of(method);
   const std::string own = name_of(read::field(method, "name"));
@@ -237,7 +233,7 @@ std::uint8_t ChunkSelection::match_method(const read::Node& method) {
 }
 
 std::uint8_t ChunkSelection::match_stack(const read::Node& stack) {
-  if (const auto found = stacks_.find(address_of(stack)); found != stacks_.end())
+  if (const auto found = stacks_.find(read::address_of(stack)); found != stacks_.end())
     return found->second;
   std::uint8_t matches = 0;
   read::for_each_element(read::field(stack, "frames"),
@@ -245,7 +241,7 @@ std::uint8_t ChunkSelection::match_stack(const read::Node& stack) {
                            matches |= match_method(read::field(frame, "method"));
                            return true;
                          });
-  if (stack.pooled) stacks_.emplace(address_of(stack), matches);
+  if (stack.pooled) stacks_.emplace(read::address_of(stack), matches);
   return matches;
 }
 
@@ -267,7 +263,7 @@ bool ChunkSelection::passes(TypeTest& test, const FieldTest& compiled, const rea
   const bool is_shared = read::is_null(stored) || stored.pooled ||
                          compiled.field().path().find('.') != std::string::npos;
   if (!compiled.reads_text() || !is_shared) return compiled.holds(stored, *event.chunk);
-  const auto [result, added] = test.results.try_emplace(address_of(stored));
+  const auto [result, added] = test.results.try_emplace(read::address_of(stored));
   if (added) result.value() = compiled.holds(stored, *event.chunk);
   return result->second;
 }

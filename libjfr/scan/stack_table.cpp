@@ -68,7 +68,7 @@ std::uint32_t StackNamer::text(const read::Node& node) {
   const bool is_text =
       read::is_a(node, model::Kind::string) || read::is_a(node, model::Kind::character);
   if (!is_text || over_limit()) return StackTable::kEmptyText;
-  const auto [entry, added] = texts_.try_emplace(reinterpret_cast<std::uintptr_t>(node.at));
+  const auto [entry, added] = texts_.try_emplace(read::address_of(node));
   if (added) entry.value() = text(read::text_of(node, scratch_));
   return entry->second;
 }
@@ -176,7 +176,7 @@ const NamedStack& StackNamer::frames_of(const read::Node& trace) {
 }
 
 std::uint32_t StackNamer::stack(const read::Node& trace) {
-  const auto [entry, added] = stacks_.try_emplace(reinterpret_cast<std::uintptr_t>(trace.at));
+  const auto [entry, added] = stacks_.try_emplace(read::address_of(trace));
   if (added) entry.value() = add(table_.stacks_, &NamedStacks::stacks, frames_of(trace));
   return entry->second;
 }

@@ -80,7 +80,7 @@ LiveChunks::Found LiveChunks::inspect(const read::InputFile& file) {
   if (!format::starts_with_magic(bytes) || !header.readable_version()) return Found::unfollowable;
   if (std::exchange(header_, header).encode() != header.encode()) changed_ = Clock::now();
   if (header.state == kHeaderBeingUpdated) return Found::live;
-  if (header.metadata_offset == 0 && header.checkpoint_offset == 0) return Found::live;
+  if (header.never_flushed()) return Found::live;
   if (header.size < std::max<std::uint64_t>(delivered_, format::ChunkHeader::kSize) ||
       header.size > limits_.chunk_size)
     return Found::unfollowable;
