@@ -51,7 +51,8 @@ struct TypeSources {
   std::map<std::size_t, KeyNumbers> keys;  // by the position of the field in the type
 };
 
-// A file can change between the survey and the pass.
+// Whether the column's type can hold the values. It may not if the file has changed since the
+// survey.
 bool holds(const Shape& column, const Shape& values) {
   const std::optional<Shape> common = common_shape(column, values);
   return common && common->size == column.size && common->is_unsigned == column.is_unsigned;

@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::uint64_t kMaxKeptBytes = std::uint64_t{4} << 20;
 
-// Hashes the words in little-endian order, which changes them on other processors.
+// Hashes the words as little-endian bytes. On a big-endian processor it swaps them in place.
 std::uint64_t hash_of(std::vector<std::uint64_t>& words) {
   if constexpr (std::endian::native == std::endian::big) {
     for (std::uint64_t& word : words) word = __builtin_bswap64(word);
@@ -47,7 +47,8 @@ std::uint64_t StackIds::id_of(const read::Node& trace) {
   lock.unlock();
   const std::uint64_t id = hash_stack(trace);
   lock.lock();
-  // An id that lacks frames fails this thread's slice, but an earlier one could still deliver it.
+  // Over the limit, the id comes from incomplete frames. It is not shared, because a thread with an
+  // earlier slice could deliver it before this slice fails.
   if (!over_limit()) known_->by_address.emplace(address, id);
   return id;
 }

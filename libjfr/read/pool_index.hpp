@@ -104,8 +104,8 @@ class PoolIndex {
   }
 
  private:
-  // Keys that lie close together, as those of a JDK's stacks do, are in an array. To know its
-  // range, constants wait until all have been seen, or until there are very many.
+  // Keys that lie close together, as those of a JDK's stacks do, are in an array. Its range must be
+  // known first, so constants stay in waiting_ until finish(), or until there are very many.
   struct Pool {
     void make_room();
     bool insert(std::uint64_t key, std::uint32_t number);

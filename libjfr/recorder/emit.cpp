@@ -163,7 +163,8 @@ std::uint8_t* begin_fast(jfr_thread* thread, jfr_type type, std::int64_t start_t
     return out;
   if (start_time == kNow) start_time = thread->clock.now();
   for (;;) {
-    // An emit that this one has interrupted keeps its place for as long as this one waits.
+    // An interrupted emit keeps its lock or its lane until this one returns, so a wait for either
+    // would never end.
     const bool waited =
         thread->depth.load(std::memory_order_relaxed) < (needs_queue ? 1 : threads::kLanes) &&
         wait_for_room(*thread, needs_queue);

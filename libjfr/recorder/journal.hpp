@@ -94,7 +94,7 @@ class Journal {
 
   std::int64_t chunk_start_ = 0;
   std::int64_t last_flush_ = 0;
-  // Nothing is written before that, or an output that is stuck would hold up the start.
+  // Nothing is written before publish(), or an output that is stuck would hold up the start.
   bool published_ = false;
   bool chunk_has_events_ = false;
   bool chunk_lacks_settings_ = true;    // this chunk still lacks its jdk.ActiveSetting events

@@ -132,7 +132,7 @@ void StackNamer::add_varint_frames(const read::Node& frames) {
 
   format::Cursor cursor = read::cursor_at(frames);
   stack_.frames.resize(cursor.count());
-  // A pointer of its own stays in a register, and each frame has to wait for it.
+  // Each frame's address depends on the frame before, so it is kept where it stays in a register.
   const std::uint8_t* next = cursor.at();
   for (std::uint32_t& number : stack_.frames) {
     const std::uint8_t* const at = next;

@@ -28,7 +28,7 @@ struct ContinuationFacts {
   Address parent = 0;
   Address size = 0;
   Address sp = 0;
-  Address bottom = 0;  ///< Before JDK 23 there may be only the next.
+  Address bottom = 0;  ///< Before JDK 23 a chunk may have `argument_size` instead.
   Address argument_size = 0;
 };
 
@@ -49,7 +49,7 @@ class Continuations {
   bool is_return_barrier(Address pc) const noexcept {
     return pc == facts_.return_barrier.begin && pc != 0;
   }
-  /// In these stubs, frames are on their way back and are neither here nor there.
+  /// These stubs copy frames from the heap to the stack, so neither copy is complete.
   bool is_thawing(Address pc) const noexcept;
 
   /// The place on the thread's stack where its current continuation was entered, or 0.
