@@ -52,15 +52,22 @@ inline std::uint64_t* find_limit(Limits& limits, std::string_view typed) {
 inline std::optional<std::uint64_t> parse_limit(std::string_view typed) {
   std::string text = base::lower_case(typed);
   std::erase(text, ' ');
-  std::uint64_t number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error == std::errc() && end == text.data() + text.size()) return number;
+  std::uint64_t count = 1;
+  const auto [unit, error] = std::from_chars(text.data(), text.data() + text.size(), count);
+  // A whole number is multiplied here, since the product may not fit a signed number.
+  if (error == std::errc() && text.find('.') == std::string::npos)
+    text.replace(0, static_cast<std::size_t>(unit - text.data()), "1");
+  else
+    count = 1;
 
   const std::uint64_t factor = text.find('t') != std::string::npos ? 1024 : 1;
   std::ranges::replace(text, 't', 'g');
   const std::optional<std::int64_t> size = base::parse_size(text);
-  if (!size || static_cast<std::uint64_t>(*size) > UINT64_MAX / factor) return std::nullopt;
-  return static_cast<std::uint64_t>(*size) * factor;
+  std::uint64_t limit = 0;
+  if (!size || __builtin_mul_overflow(*size, factor, &limit) ||
+      __builtin_mul_overflow(limit, count, &limit))
+    return std::nullopt;
+  return limit;
 }
 
 }  // namespace jfr::detail::read

@@ -68,7 +68,7 @@ TEST_F(Limits, OnAChunkAndItsMetadata) {
   expect_refusal(kEveryCommand, "the limit \"metadata-size\"", "--limit metadata-size=1k");
   EXPECT_EQ(scratch.run("jfrdump --limit Chunk-Size=2KiB,metadata-size=2k in").exit_code, 0);
   expect_refusal("summary", "up to 512 (the limit", "--limit chunk-size=0.5k");
-  for (const std::string size : {"1.5G", "2T", "1.5TiB", "18446744073709551615"})
+  for (const std::string size : {"1.5G", "2T", "1.5TiB", "9999999999G", "18446744073709551615"})
     EXPECT_EQ(scratch.run("jfrdump --limit chunk-size=" + size + " in").exit_code, 0) << size;
   for (const std::string size : {"-1", "1X", "T", "16777216T"})
     EXPECT_EQ(scratch.run("jfrdump --limit chunk-size=" + size + " in").exit_code, 2) << size;
