@@ -42,10 +42,10 @@ cli::Command disassemble_command() {
   const auto arguments = std::make_shared<DisassembleArguments>();
   return {.name = "disassemble",
           .description = "Splits a recording into smaller ones, between chunks",
-          .example = "jfrdump disassemble --max-chunks 1 --output parts app.jfr",
+          .example = "jfrdump disassemble --max-chunks 1 app.jfr",
           .options = {cli::file_argument(arguments->source),
                       {"--output", &arguments->folder,
-                       "Where the files go (default: the current folder)", "FOLDER"},
+                       "An existing folder for the files (default: the current one)", "FOLDER"},
                       {"--max-chunks", &arguments->max_chunks,
                        "Chunks in each file (default: 5, unless --max-size is given)", "N"},
                       {"--max-size", &arguments->max_size,
