@@ -245,12 +245,8 @@ class GroupNamer {
   }
 
  private:
-  static std::uintptr_t address_of(const read::Node& node) {
-    return reinterpret_cast<std::uintptr_t>(node.at);
-  }
-
   std::uint32_t name_thread(const read::Node& thread) {
-    const auto [entry, added] = threads_.try_emplace(address_of(thread));
+    const auto [entry, added] = threads_.try_emplace(read::address_of(thread));
     if (!added) return entry->second;
     for (const char* field : {"javaName", "osName"}) {
       const std::uint32_t name = namer_.text(read::field(thread, field));
@@ -262,7 +258,7 @@ class GroupNamer {
 
   RawKey name_value(const scan::EventField& field, const read::Node& stored) {
     if (field.kind() == scan::ValueKind::none || over_limit()) return {};
-    const auto [entry, added] = values_.try_emplace(address_of(stored));
+    const auto [entry, added] = values_.try_emplace(read::address_of(stored));
     if (!added) return entry->second;
     const read::Node value = field.value(stored);
     if (read::is_null(value) && field.origin() != scan::EventField::Origin::source) return {};

@@ -39,7 +39,7 @@ class Plans {
   void skip_slot(const model::Slot& slot, format::Cursor& cursor) const {
     if (slot.array)
       skip_array(slot, cursor);
-    else if (slot.pooled || is_varint(slot.type->kind))
+    else if (slot.pooled || model::is_varint(slot.type->kind))
       cursor.varint();
     else
       skip_value(*slot.type, cursor);
@@ -57,7 +57,6 @@ class Plans {
     EventFields event;
   };
 
-  static constexpr bool is_varint(model::Kind kind) { return model::is_varint(kind); }
   const std::vector<Step>& compile(const model::Layout& type);
   void skip_array(const model::Slot& slot, format::Cursor& cursor) const;
 
