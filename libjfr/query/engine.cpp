@@ -92,7 +92,7 @@ class TypeRoutes {
     for (const auto& [column, keep] : plan.inputs) {
       const bool takes =
           column->sources.empty() || std::ranges::count(column->sources, source.alias) > 0;
-      const std::string& field = source.field_for(column->field);
+      const std::string field = source.field_for(column->field);
       // A type without the field gives the column nothing, or its null could become the result of
       // first() or last().
       const bool gives = field.empty() || FieldMeaning(type_, field).exists();

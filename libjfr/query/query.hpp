@@ -63,7 +63,7 @@ struct Source {
 
   bool takes(const std::string& type_name) const;
   /// The field of these events that supplies `field`. It differs only for a stand-in.
-  const std::string& field_for(const std::string& field) const {
+  std::string field_for(const std::string& field) const {
     return field == asked_as ? given_as : field;
   }
 };
