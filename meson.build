@@ -1,6 +1,6 @@
 project(
   'libjfr', 'c', 'cpp',
-  version: '0.1.0',
+  version: '0.2.0',
   meson_version: '>=0.62',
   default_options: ['c_std=c99', 'cpp_std=c++20', 'warning_level=3', 'optimization=2', 'debug=false'],
 )

@@ -7,9 +7,9 @@
 
 /* The version of these headers. */
 #define JFR_VERSION_MAJOR 0
-#define JFR_VERSION_MINOR 1
+#define JFR_VERSION_MINOR 2
 #define JFR_VERSION_PATCH 0
-#define JFR_VERSION_STRING "0.1.0"
+#define JFR_VERSION_STRING "0.2.0"
 /* The version as one number to compare in #if: 1.2.3 is 10203. */
 #define JFR_VERSION_NUMBER (JFR_VERSION_MAJOR * 10000 + JFR_VERSION_MINOR * 100 + JFR_VERSION_PATCH)
 
@@ -24,7 +24,7 @@
 extern "C" {
 #endif
 
-/* Returns the version of the library that is loaded, such as "0.1.0". For a C program it may be
+/* Returns the version of the library that is loaded, such as "0.2.0". For a C program it may be
  * later than JFR_VERSION_STRING. Link with `jfr`. Signal-safe. */
 JFR_API const char* jfr_version(void);
 
