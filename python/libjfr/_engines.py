@@ -13,6 +13,7 @@ def require(module: str, extra: str) -> None:
             raise
         raise ModuleNotFoundError(
             f"this needs the package {module}; install it with `pip install {module}`, "
-            f"or install libjfr with its extra [{extra}]",
+            f"or install libjfr with its extra [{extra}]; for a system's own Python, see "
+            "docs/python.md in the manual",
             name=module,
         ) from None

@@ -74,6 +74,22 @@ END
             "4000\n4000\n4000\n");
 }
 
+TEST(Install, CMakeAsksForCxx20) {
+  EXPECT_EQ(run_script(Scratch(), std::string(kInstall) + R"sh(
+    cat >CMakeLists.txt <<'END'
+cmake_minimum_required(VERSION 3.16)
+project(top CXX)
+find_package(jfr REQUIRED)
+add_executable(top top_methods.cpp)
+target_link_libraries(top jfr::read)
+END
+    cmake -B made -DCMAKE_PREFIX_PATH="$(pkg-config --variable=prefix jfr)" >&2
+    cmake --build made >&2
+    made/top "$source/testdata/cases/ok-two-chunks.jfr"
+  )sh"),
+            "6 work\n");
+}
+
 TEST(Install, TheManualsCommandsProfileAndLinkAnAgentThatNeedsOnlyLibc) {
   JFR_NEEDS_JDK(jdk, 17);
   EXPECT_EQ(run_script(Scratch(), "export JAVA_HOME=" + shell_word(jdk.home) + kInstall + R"sh(

@@ -107,7 +107,9 @@ std::string man_page(const Command& program, const std::vector<Command>& command
          ".SH EXIT STATUS\n.TP\n.B 0\nDone.\n.TP\n.B 1\nThe input is damaged, is not what it "
          "should be, or fails a check.\n.TP\n.B 2\nWrong usage, or a file could not be opened or "
          "written.\n.SH EXAMPLE\n" +
-         roff_example(program);
+         roff_example(program) +
+         ".SH SEE ALSO\nThe manual, which begins with docs/start.md. It is in share/doc/libjfr in "
+         "the portable archive, and in /usr/share/doc/libjfr\\-tools on Debian.\n";
 }
 
 }  // namespace cli
