@@ -29,6 +29,11 @@ constexpr auto kWaysToRecord = std::to_array<std::string_view>({
 
 }  // namespace
 
+std::string ways_to_record(ProfileKind kind) {
+  return fmt::format("{} samples are recorded with {}", name_of(kind),
+                     kWaysToRecord.at(static_cast<std::size_t>(kind)));
+}
+
 void Contents::add(std::span<const scan::TypeTally> tallies, const TypePlans& plans,
                    std::span<const Setting> settings, const RunSettings& run) {
   for (const Setting& setting : settings) {
@@ -107,10 +112,8 @@ std::string Contents::how_to_record(ProfileKind kind) const {
         "or the program idle",
         fmt::join(on, " and "));
   }
-  return fmt::format(
-      "{}{} samples are recorded with {}",
-      off.empty() ? "" : fmt::format("the settings turn off {}; ", fmt::join(off, " and ")),
-      name_of(kind), kWaysToRecord.at(static_cast<std::size_t>(kind)));
+  return (off.empty() ? "" : fmt::format("the settings turn off {}; ", fmt::join(off, " and "))) +
+         ways_to_record(kind);
 }
 
 std::vector<std::string> Contents::without_stacks(const scan::TypeSelection& selection) const {

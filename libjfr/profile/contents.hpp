@@ -14,6 +14,9 @@
 
 namespace jfr::detail::profile {
 
+/// Says how to get such samples, as in "cpu samples are recorded with ...".
+std::string ways_to_record(ProfileKind kind);
+
 class Contents {
  public:
   /// Takes a slice's events and settings. `run` must have been given those settings.

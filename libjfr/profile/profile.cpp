@@ -201,21 +201,27 @@ class ProfileMaker {
     } else if (pass_.waiting == 0 && pass_.bytes_read > 0 && plan_.named_field().empty() &&
                options_.weight.empty()) {
       log.notice(pass_.contents.how_to_record(kind.value_or(ProfileKind::cpu)));
+    } else if (const std::optional<ProfileKind> owner = kind_with_leaf(plan_.named_field());
+               owner && pass_.bytes_read > 0) {
+      log.notice(ways_to_record(*owner));
     }
+    return {ErrorCode::unsupported,
+            fmt::format("{}: no {}; it holds {}", recording_.name(),
+                        describe_wanted(kind, filtered), pass_.contents.describe())};
+  }
+
+  // What follows "no" in that error, as in "cpu samples pass the filters".
+  std::string describe_wanted(std::optional<ProfileKind> kind, bool filtered) const {
     std::string wanted = kind ? fmt::format("{} samples", name_of(*kind))
                               : "cpu, wall, request, alloc or lock samples";
     if (!kind && plan_.detail().needs_user_data)
       wanted = "request samples, or cpu samples with userData";
-    if (filtered)
-      wanted += " pass the filters";
-    else if (!selection.types().everything())
-      wanted = (kind ? wanted : "samples") + " are of the selected types";
-    else if (const std::string& field =
-                 options_.weight.empty() ? plan_.named_field() : options_.weight;
-             !field.empty())
-      wanted = (kind ? wanted : "samples") + " have the field " + field;
-    return {ErrorCode::unsupported, fmt::format("{}: no {}; it holds {}", recording_.name(), wanted,
-                                                pass_.contents.describe())};
+    if (filtered) return wanted + " pass the filters";
+    if (!plan_.selection().types().everything())
+      return (kind ? wanted : "samples") + " are of the selected types";
+    const std::string& field = options_.weight.empty() ? plan_.named_field() : options_.weight;
+    if (!field.empty()) return (kind ? wanted : "samples") + " have the field " + field;
+    return wanted;
   }
 
   read::RecordingState& recording_;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "print/escape.hpp"
@@ -75,8 +76,11 @@ std::string describe_profile(const ProfileTotals& totals) {
       with_commas(totals.biased), with_commas(totals.truncated), with_commas(totals.lost));
   if (totals.lost_events > 0)
     text += "; events of unknown type lost: " + with_commas(totals.lost_events);
-  if (!totals.left_out.empty())
-    text += fmt::format("; not added: {}", fmt::join(totals.left_out, ", "));
+  std::vector<std::string> left_out = totals.left_out;
+  for (std::string& type : left_out) {
+    if (std::ranges::count(totals.events, type) > 0) type += " of the runs that have a better type";
+  }
+  if (!left_out.empty()) text += fmt::format("; not added: {}", fmt::join(left_out, ", "));
   for (const std::string& note : totals.notes) text += "; " + note;
   return text;
 }

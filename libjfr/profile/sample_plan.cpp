@@ -5,10 +5,18 @@
 #include <algorithm>
 
 #include "base/suggestions.hpp"
+#include "profile/contents.hpp"
 #include "scan/sample_events.hpp"
 
 namespace jfr::detail::profile {
 namespace {
+
+// A field such as objectClass belongs to a kind of sample, which the recording may lack.
+std::string where_to_find(std::string_view field) {
+  const std::optional<ProfileKind> kind = kind_with_leaf(field);
+  if (!kind) return "; --events selects other types";
+  return fmt::format("; the {} profile has it, and {}", name_of(*kind), ways_to_record(*kind));
+}
 
 bool suits_as_weight(const scan::EventField& field) {
   const bool is_number =
@@ -162,7 +170,7 @@ Status FieldCheck::verdict() const {
     return Error{ErrorCode::invalid_argument,
                  fmt::format("no event type of {} profile has the field {}{}",
                              kind ? fmt::format("the {}", name_of(*kind)) : "a", wanted.name,
-                             suggestion.empty() ? "; --events selects other types" : suggestion)};
+                             suggestion.empty() ? where_to_find(wanted.name) : suggestion)};
   }
   return {};
 }

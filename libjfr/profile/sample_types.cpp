@@ -113,6 +113,13 @@ const SampleType* find_sample_type(std::string_view name) {
   return found == kSampleTypes.end() ? nullptr : found;
 }
 
+std::optional<ProfileKind> kind_with_leaf(std::string_view field) {
+  for (const SampleType& type : sample_types()) {
+    if (!field.empty() && type.leaf == field) return kind_of(family_of(type.sampler));
+  }
+  return std::nullopt;
+}
+
 const SampleType& other_sample_type() {
   static constexpr SampleType kOther = weighted_type("", Sampler::other, model::kDuration);
   return kOther;

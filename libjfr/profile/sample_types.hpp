@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -91,6 +92,8 @@ std::span<const SampleType> sample_types();
 std::string_view modern_name(std::string_view type_name);
 /// Returns null for a type that is not in the table.
 const SampleType* find_sample_type(std::string_view name);
+/// The kind of profile that a field such as objectClass is the leaf of.
+std::optional<ProfileKind> kind_with_leaf(std::string_view field);
 /// The entry for any other type that has a stack.
 const SampleType& other_sample_type();
 

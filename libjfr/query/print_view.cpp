@@ -249,11 +249,13 @@ class ViewPrinter {
                          start, events);
     const bool is_declared = !settings.empty();
     if (!is_declared) settings.push_back(wanted.front() + "#enabled=true");
-    return fmt::format(
-        "{}; {} them with the setting {}{}{}{}", start,
-        is_declared ? "record" : "this recording's producer has no such type, but JDK 25 records",
-        fmt::join(settings, ","), has_threshold ? " and a low enough #threshold" : "",
-        view.needs.empty() ? "" : "; also, ", view.needs);
+    return fmt::format("{}; {} them with the setting {}{}{}{}", start,
+                       is_declared ? "record"
+                                   : "this recording's producer has no such type; the JDK's own "
+                                     "recorder, as of JDK 25, records",
+                       fmt::join(settings, ","),
+                       has_threshold ? " and a low enough #threshold" : "",
+                       view.needs.empty() ? "" : "; also, ", view.needs);
   }
 
   Recording& recording_;

@@ -186,6 +186,10 @@ TEST_F(RecordNative, PassesOnArgumentsStreamsSignalsAndTheExitStatus) {
             128 + SIGTERM);
   output_of(scratch, "jfrdump validate r.jfr");
   EXPECT_EQ(scratch.run("jfrdump record -o r.jfr -- ./missing").exit_code, 127);
+  for (const std::string command : {"java Main", "java -jar app.jar"}) {
+    EXPECT_THAT(scratch.run("jfrdump record -o r.jfr " + command).err,
+                HasSubstr("a command to run goes after --"));
+  }
 }
 
 TEST_F(RecordNative, LeavesTheProgramItsDescriptorsAndItsWayOfEnding) {

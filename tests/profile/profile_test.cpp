@@ -92,6 +92,8 @@ TEST(Profile, EachWayOfMeasuringHasItsWeightAndNoneIsAddedToAnother) {
   EXPECT_EQ(profile_text(bytes),
             "A.running 10000000\ncpu profile: 10.0 ms in 1 sample of jdk.CPUTimeSample" + none +
                 "; not added: datadog.ExecutionSample, jdk.ExecutionSample");
+  EXPECT_THAT(jfr::describe_profile({.events = {"a.Good", "a.Poor"}, .left_out = {"a.Poor"}}),
+              testing::EndsWith("; not added: a.Poor of the runs that have a better type"));
   EXPECT_EQ(profile_text(bytes, {ProfileKind::lock}),
             "A.lock 2000\nlock profile: 0.00200 ms in 2 samples of jdk.JavaMonitorEnter and "
             "jdk.ThreadPark" +

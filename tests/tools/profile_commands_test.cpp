@@ -130,6 +130,11 @@ TEST_F(ProfileCommands, RowsAndLeavesCanBeTheValuesOfAField) {
   EXPECT_THAT(out("jfrdump flame --leaf none alloc-types.jfr -o -"), Not(HasSubstr("\"byte[]\"")));
   EXPECT_THAT(messages(2, "jfrdump top --by objectClas alloc-types.jfr"),
               HasSubstr("did you mean objectClass?"));
+  // The first file declares a type with that field, and the second does not.
+  EXPECT_THAT(messages(1, "jfrdump top --by objectClass cputime.jfr"), HasSubstr("alloc=512k"));
+  EXPECT_THAT(messages(2, "jfrdump top --by objectClass " +
+                              shell_word(source_path("testdata/cases/ok-two-chunks.jfr"))),
+              HasSubstr("alloc=512k"));
   EXPECT_THAT(messages(2, "jfrdump top --by metod alloc-types.jfr"),
               HasSubstr("did you mean method?"));
   EXPECT_THAT(messages(2, "jfrdump top --weight objectClass alloc-types.jfr"),
@@ -196,6 +201,10 @@ TEST_F(ProfileCommands, OutputsHaveFormatsAndNamesByDefault) {
   EXPECT_THAT(messages(0, "gzip cputime.jfr; jfrdump flame cputime.jfr.gz; test -s cputime.html"),
               HasSubstr("wrote cputime.html"));
   messages(2, "jfrdump convert period-1ms.jfr -o a.unknown");
+  for (const std::string command : {"flame", "report"}) {
+    EXPECT_THAT(messages(0, "jfrdump " + command + " period-1ms.jfr -o a.SVG"),
+                HasSubstr("a.SVG is not an image"));
+  }
 }
 
 TEST_F(ProfileCommands, TablesFitTheTerminal) {

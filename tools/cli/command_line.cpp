@@ -112,6 +112,13 @@ void take_command_to_run(const std::vector<Command>& commands,
   arguments.erase(dashes, arguments.end());
 }
 
+// Whether the arguments that were left over may be a command line without its "--".
+bool lacks_command_to_run(const std::vector<Command>& commands, const CLI::App& chosen) {
+  const auto* to_run =
+      std::ranges::find(commands, chosen.get_name(), &Command::name)->command_to_run;
+  return to_run != nullptr && to_run->empty() && chosen.remaining_size() > 0;
+}
+
 // The parser's message. If a flag is unknown, the message is about that instead, since the other
 // complaints usually follow from it.
 std::string explain(const CLI::ParseError& error, const CLI::App& app) {
@@ -157,7 +164,9 @@ int run(const Command& program, const std::vector<Command>& commands,
   } catch (const CLI::ParseError& error) {
     const auto chosen = app.get_subcommands();
     const std::string name = program.name + (chosen.empty() ? "" : " " + chosen[0]->get_name());
-    const std::string cause = explain(error, chosen.empty() ? app : *chosen[0]);
+    std::string cause = explain(error, chosen.empty() ? app : *chosen[0]);
+    if (!chosen.empty() && !cause.ends_with('?') && lacks_command_to_run(commands, *chosen[0]))
+      cause += "; a command to run goes after --";
     return finish(
         usage_error(cause + (cause.ends_with('?') ? " See " : ". See ") + name + " --help"));
   }

@@ -1,9 +1,13 @@
 // Checks a command's output, and sends its result there.
 #include "cli/output.hpp"
 
+#include <strings.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <csignal>
+#include <filesystem>
 
 #include <jfr/rewrite.hpp>
 
@@ -13,6 +17,13 @@
 
 namespace cli {
 namespace {
+
+bool is_named_as_image(const std::string& path) {
+  const std::string extension = std::filesystem::path(path).extension();
+  return std::ranges::any_of(std::array{".svg", ".png", ".pdf"}, [&](const char* image) {
+    return ::strcasecmp(extension.c_str(), image) == 0;
+  });
+}
 
 extern "C" void on_ending_signal(int signal) {
   jfr::remove_unfinished_files();
@@ -42,7 +53,11 @@ jfr::Status write_output(const std::vector<std::string>& inputs, const std::stri
                          Content content,
                          const std::function<jfr::Status(const jfr::Output&)>& job) {
   if (jfr::Status usable = check_output(inputs, output, content); !usable) return usable;
-  return output == "-" ? job(write_standard_output) : jfr::write_file(output, job);
+  if (output == "-") return job(write_standard_output);
+  jfr::Status written = jfr::write_file(output, job);
+  if (written && is_named_as_image(output))
+    tell(output + " is not an image, despite its name; flame graphs and reports are HTML pages");
+  return written;
 }
 
 }  // namespace cli
