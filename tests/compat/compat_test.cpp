@@ -1,5 +1,5 @@
-// What worked with release 0.1.0 must go on working. The programs in 0.1.0/ were written against
-// it, and testdata/stored/0.1.0 has what they printed and wrote when they were linked with it.
+// What worked with a release must go on working. The programs in 0.1.0/ were written against that
+// one, and testdata/stored has what each release printed and wrote.
 #include <set>
 
 #include <jfr/recorder.hpp>
@@ -10,7 +10,9 @@
 namespace test {
 namespace {
 
-std::string stored(const std::string& name) { return source_path("testdata/stored/0.1.0/" + name); }
+std::string stored(const std::string& name, const std::string& release = "0.1.0") {
+  return source_path("testdata/stored/" + release + "/" + name);
+}
 
 std::string built(const std::string& name) {
   return shell_word(JFR_BUILD_DIR "/tests/compat/" + name);
@@ -96,15 +98,26 @@ TEST(FilesOf010, ASchemaStillDescribesItsRecordingAndGivesAHeader) {
               HasSubstr("struct Order {"));
 }
 
+jfr_status request_with(const std::string& settings) {
+  const Scratch scratch;
+  const jfr::Recorder recorder = must(
+      jfr::Recorder::open("filename='" + scratch.path("r.jfr") + "',settings='" + settings + "'"));
+  return must(recorder.attach()).request_stack_trace(nullptr, 1);
+}
+
 TEST(FilesOf010, SettingsFilesTurnTheSameEventsOn) {
-  const auto request_with = [](const std::string& file) {
-    const Scratch scratch;
-    const jfr::Recorder recorder = must(jfr::Recorder::open("filename='" + scratch.path("r.jfr") +
-                                                            "',settings='" + stored(file) + "'"));
-    return must(recorder.attach()).request_stack_trace(nullptr, 1);
-  };
-  EXPECT_EQ(request_with("default.jfc"), JFR_NOT_AVAILABLE);
-  EXPECT_EQ(request_with("profile.jfc"), JFR_OK);
+  EXPECT_EQ(request_with(stored("default.jfc")), JFR_NOT_AVAILABLE);
+  EXPECT_EQ(request_with(stored("profile.jfc")), JFR_OK);
+}
+
+TEST(FilesOf020, TheAgentsRecordingIsValidAndGivesTheSameJson) {
+  const std::string file = shell_word(stored("agent.jfr.zst", "0.2.0"));
+  EXPECT_EQ(output_of(Scratch(), "jfrdump validate --strict " + file + " >&2 && jfr2json " + file),
+            read_file(stored("agent.json", "0.2.0")));
+}
+
+TEST(FilesOf020, ItsSettingsFileTurnsRequestsOn) {
+  EXPECT_EQ(request_with(stored("profile.jfc", "0.2.0")), JFR_OK);
 }
 
 }  // namespace
