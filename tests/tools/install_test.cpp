@@ -5,12 +5,19 @@
 namespace test {
 namespace {
 
+// A sanitized libjfr needs the sanitizers' support for C++, which Clang leaves out of a C program.
+#if defined(JFR_SANITIZED) && defined(__clang__)
+constexpr const char* kCCompiler = JFR_CC " -fsanitize-link-c++-runtime -lstdc++";
+#else
+constexpr const char* kCCompiler = JFR_CC;
+#endif
+
 // Runs a script with $source, $build, $cc and $cxx.
 std::string run_script(const Scratch& scratch, const std::string& script) {
   scratch.write("try.sh", "set -exo pipefail\n" + script);
-  return output_of(
-      scratch, "source=" + shell_word(JFR_SOURCE_DIR) + " build=" + shell_word(JFR_BUILD_DIR) +
-                   " cc=" + shell_word(JFR_CC) + " cxx=" + shell_word(JFR_CXX) + " bash try.sh");
+  return output_of(scratch, "source=" + shell_word(JFR_SOURCE_DIR) + " build=" +
+                                shell_word(JFR_BUILD_DIR) + " cc=" + shell_word(kCCompiler) +
+                                " cxx=" + shell_word(JFR_CXX) + " bash try.sh");
 }
 
 // The pkg-config files are changed to say where it has really gone.
