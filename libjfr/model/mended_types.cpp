@@ -368,13 +368,24 @@ class Mender {
     return field;
   }
 
+  // It looks through simple types as encode_metadata() does, so that a copy gets the same answer.
+  bool is_inline_structure(const Field& field) const {
+    const Field* inner = &field;
+    for (std::size_t depth = 0; depth < kMaxInlineDepth && !inner->pooled; ++depth) {
+      const Type* type = find(inner->type);
+      if (type == nullptr || !type->simple) break;
+      inner = type->fields.data();
+    }
+    return !inner->pooled && kind_of(inner->type) == Kind::structure;
+  }
+
   // Whether the JDK's printer crashes without the field.
   bool is_required(Role role, const std::string& field) const {
     if (role == Role::stack_trace && field == "frames") {
       // Frames are inline, so a frame must not hold a structure that could hold them again.
       const Type* frame = find(name_of(Role::stack_frame));
-      return frame == nullptr || std::ranges::all_of(frame->fields, [](const Field& each) {
-               return each.pooled || kind_of(each.type) != Kind::structure;
+      return frame == nullptr || std::ranges::none_of(frame->fields, [&](const Field& each) {
+               return is_inline_structure(each);
              });
     }
     return (role == Role::stack_frame && field == "method") ||

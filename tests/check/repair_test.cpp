@@ -54,6 +54,17 @@ TEST(Repair, MakesEachCraftedDefectValid) {
   }
 }
 
+// The frame's inline structure becomes a simple type, and then a string.
+TEST(Repair, GivesAStackItsFramesThoughAFrameHoldsItsTypeInline) {
+  Crafted chunk;
+  chunk.type("jdk.types.FrameType").simple = false;
+  chunk.type("jdk.types.StackFrame").fields.back().pooled = false;
+  chunk.type("jdk.types.StackTrace").fields.back().name = "other";
+  const Repair repair(chunk.bytes());
+  ASSERT_EQ(repair.refusal, "");
+  EXPECT_EQ(errors_in(repair.bytes), "");
+}
+
 TEST(Repair, KeepsEveryValueOfRandomTypes) {
   for (std::uint64_t seed = 0; seed < 40; ++seed) {
     const std::string bytes = RandomRecording(seed, false).bytes;

@@ -1,3 +1,5 @@
+import java.util.function.IntSupplier;
+
 /** Makes requests from unusual places. The argument says which. */
 public class Odd {
   static volatile Object kept;
@@ -14,6 +16,27 @@ public class Odd {
     kept = null;
   }
 
+  static int inner(boolean asks) {
+    return Probe.requestWithStaleAddresses(asks);
+  }
+
+  static int descend(int levels, boolean asks) {
+    return levels == 0 ? inner(asks) : descend(levels - 1, asks);
+  }
+
+  /** Its frame is large, and its call is computed, so the call's target says nothing. */
+  static long wide(IntSupplier next, long x) {
+    long a = x * 3, b = x * 5, c = x * 7, d = x * 9, e = x * 11, f = x * 13, g = x * 15, h = x * 17;
+    long i = x * 19, j = x * 21, k = x * 23, l = x * 25, m = x * 27, n = x * 29, o = x * 31;
+    return next.getAsInt() + (a ^ b ^ c ^ d ^ e ^ f ^ g ^ h ^ i ^ j ^ k ^ l ^ m ^ n ^ o);
+  }
+
+  static volatile long sink;
+
+  static void spin() {
+    while (true) sink++;
+  }
+
   public static void main(String[] args) throws Exception {
     if (args[0].equals("garbage")) {
       // Each round has more compiled code on its stack, and leaves the walker thread time.
@@ -22,6 +45,19 @@ public class Odd {
         if (nest(80, round, 25) != 0) System.exit(4);
         Thread.sleep(1);
       }
+    } else if (args[0].equals("stale")) {
+      IntSupplier[] warmUps = {() -> 0, () -> 1, () -> descend(1, false)};
+      for (int i = 0; i < 30_000; i++) wide(warmUps[i % 3], i);
+      // The first round resolves the last call.
+      for (int round = 0; round < 2; round++) {
+        if (wide(() -> descend(20, true), 0) != 0) System.exit(4);
+        Thread.sleep(100);
+      }
+    } else if (args[0].equals("polls")) {
+      Thread spinner = new Thread(Odd::spin, "spinner");
+      spinner.setDaemon(true);
+      spinner.start();
+      for (long end = System.nanoTime() + 1_500_000_000L; System.nanoTime() < end; ) spinner.getStackTrace();
     } else {
       if (Probe.requestAtAllocations(60) != 0) System.exit(4);
       for (int i = 0; i < 300_000; i++) {

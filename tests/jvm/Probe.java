@@ -20,6 +20,8 @@ final class Probe {
   /** Makes so many requests with contexts that are made up. */
   static native int requestWithGarbage(int seed, int count);
 
+  static native int requestWithStaleAddresses(boolean asks);
+
   /** From now on, each sampled allocation makes a request from its JVMTI callback. */
   static native int requestAtAllocations(long userData);
 

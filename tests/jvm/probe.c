@@ -227,6 +227,38 @@ JNIEXPORT jint JNICALL Java_Probe_requestWithGarbage(JNIEnv* jni, jclass type, j
   return refused;
 }
 
+/* Pretends that the calling Java method has pushed kPushedWords, one of which is a stale copy of a
+ * return address. It makes a request for each such address and place, on a copy of the stack. */
+JNIEXPORT jint JNICALL Java_Probe_requestWithStaleAddresses(JNIEnv* jni, jclass type,
+                                                            jboolean asks) {
+  (void)jni, (void)type;
+  if (!asks) return 0; /* only to have the JVM compile the wrapper */
+  enum { kPushedWords = 64, kFp = 10, kSp = 15, kPc = 16, kCodeCacheSize = 1 << 28 };
+  const uintptr_t* const wrapper = *(const uintptr_t* const*)__builtin_frame_address(0);
+  const uintptr_t pc = wrapper[1];
+  uintptr_t stack[kPushedWords + kRealWords] __attribute__((aligned(16))) = {0};
+  uintptr_t* const copy = stack + kPushedWords;
+  for (int i = 0; i < kRealWords; ++i) copy[i] = wrapper[2 + i];
+  ucontext_t context = {0};
+  uintptr_t* const registers = (uintptr_t*)&context.uc_mcontext;
+  registers[kFp] = wrapper[0];
+  registers[kSp] = (uintptr_t)stack;
+  registers[kPc] = pc;
+
+  jint refused = 0;
+  for (int word = 0; word < kRealWords; ++word) {
+    int first = 0;
+    while (copy[first] != copy[word]) ++first;
+    if (first < word || copy[word] - pc + kCodeCacheSize > 2U * kCodeCacheSize) continue;
+    for (int place = kPushedWords / 2 + 1; place < kPushedWords; place += 2) {
+      stack[place] = copy[word];
+      refused += request(jvmti, NULL, &context, 70) != JVMTI_ERROR_NONE;
+      stack[place] = 0;
+    }
+  }
+  return refused;
+}
+
 #ifdef JNI_VERSION_10 /* older headers lack the event */
 
 static jlong allocation_data;

@@ -79,6 +79,31 @@ TEST_P(Walker, SurvivesGarbageRegistersAndStacks) {
             100);
 }
 
+TEST_P(Walker, IsNotMisledByAStaleReturnAddress) {
+  output_of(scratch, java(agent_and_probe(kRequestsOn) +
+                          " -Xbatch -XX:TieredStopAtLevel=1 -XX:-Inline Odd stale"));
+  Counts stacks;
+  for (const Sample& sample : samples("jdk.StackTraceRequest")) {
+    if (!sample.flagged) ++stacks[sample.text()];
+  }
+  ASSERT_EQ(stacks.size(), 1U) << testing::PrintToString(stacks);
+  EXPECT_THAT(stacks.begin()->first, testing::StartsWith("Odd.inner Odd.descend*21 "));
+  EXPECT_GT(stacks.begin()->second, 50);
+}
+
+TEST_P(Walker, FindsTheCallerOfASafepointPoll) {
+  JFR_NEEDS(perf_is_permitted(), "perf events");
+  output_of(scratch, java(agent("cpu=100us,cputimer=perf") + " Odd polls"));
+  Counts stacks;
+  for (const Sample& sample : samples("jdk.CPUTimeSample")) {
+    const std::size_t stub = sample.text().find("[stub].SafepointBlob");
+    if (sample.thread == "spinner" && stub != std::string::npos)
+      ++stacks[sample.text().substr(stub)];
+  }
+  EXPECT_THAT(stacks, testing::ElementsAre(
+                          testing::Key("[stub].SafepointBlob Odd.spin java.lang.Thread.run ")));
+}
+
 TEST_P(Walker, GivesSamplesNativeFramesAndRequestsJavaFrames) {
   const auto run = [&](const std::string& frames) {
     output_of(scratch, java(agent_and_probe("cpu=1ms,wall=20ms," + frames) + " Steady 300"));

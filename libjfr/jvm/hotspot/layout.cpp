@@ -107,6 +107,7 @@ void find_interpreter_and_anchors(Finder& find, Layout& layout) {
   layout.anchor_pc = find("JavaFrameAnchor::_last_Java_pc");
   layout.anchor_fp = find("JavaFrameAnchor::_last_Java_fp");
 
+  layout.thread_trapped_pc = find("JavaThread::_saved_exception_pc");
   layout.thread_unpacked = find("JavaThread::_vframe_array_head");
   layout.unpacked_count = find("vframeArray::_frames");
   layout.unpacked_method = find("vframeArrayElement::_method");

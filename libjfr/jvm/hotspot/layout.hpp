@@ -54,6 +54,7 @@ struct Layout {
   VmField codelet_size, codelet_description;
   VmField call_stub_return, call_wrapper_anchor;
   VmField thread_anchor, anchor_sp, anchor_pc, anchor_fp;
+  VmField thread_trapped_pc;  ///< The address of the poll at which the thread last stopped.
 
   // The frames that a deoptimization is rebuilding.
   VmField thread_unpacked, unpacked_count, unpacked_method, unpacked_bytecode_index;

@@ -120,11 +120,14 @@ class StackWalk {
   bool walk_from_stub(const Frame& frame, const Blob& blob) noexcept;
   bool walk_from_sized_stub(const Frame& frame, const Blob& blob) noexcept;
   bool walk_from_unsized_stub(const Frame& frame) noexcept;
+  bool try_safepoint_poll(const Frame& stub, const Blob& blob) noexcept;
   bool try_exception_handler(const Frame& stub, const Blob& blob) noexcept;
   bool try_unpacked_frames(const Frame& stub, const Blob& blob) noexcept;
   bool try_first_slots(const Frame& frame) noexcept;
   bool try_caller(const Frame& caller) noexcept;
   bool try_caller_of(const Blob& callee, const Frame& caller) noexcept;
+  bool calls_another_method(Address return_address, const Blob& callee) noexcept;
+  bool next_calls_agree(Frame caller) noexcept;
   bool try_slot(Address slot, Address fp) noexcept;
   bool try_anchor(Address sp) noexcept;
   bool try_native_caller(const Frame& caller) noexcept;

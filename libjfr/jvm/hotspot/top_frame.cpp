@@ -4,6 +4,8 @@
 // in unused stack, or a frame pointer that still belongs to an older frame. So the machine code
 // decides wherever it can, and a search of the stack also checks what each call goes to.
 #include <algorithm>
+#include <array>
+#include <bit>
 
 #include "jvm/hotspot/stack_walk.hpp"
 #include "jvm/hotspot/x86.hpp"
@@ -24,6 +26,8 @@ constexpr Address kMaxPrologueSize = 512;
 constexpr Address kEpilogueSize = 32;
 constexpr Address kMaxCallStubSize = 1024;
 constexpr int kMaxNestedTops = 3;
+// Few, because the JVM may point a call elsewhere while an earlier callee still runs.
+constexpr int kCallsChecked = 3;
 
 }  // namespace
 
@@ -176,7 +180,8 @@ bool StackWalk::walk_from_compiled(const Frame& frame, const Blob& blob,
   // Barriers and intrinsics push registers for a while. A prologue may also be one that the JVM
   // has overwritten with a jump, or a second one for on-stack replacement.
   for (Address extra = aligned ? 0 : kWord; extra <= kLongSearch; extra += kAlignment) {
-    if (try_caller_of(blob, caller_by_size(frame.sp + extra, blob.frame_size))) return true;
+    const Frame caller = caller_by_size(frame.sp + extra, blob.frame_size);
+    if (next_calls_agree(caller) && try_caller_of(blob, caller)) return true;
   }
   if (aligned && try_caller_of(blob, caller_by_frame_pointer(frame.sp))) return true;
   // Whatever the usual caller leads to is better than nothing, and is flagged.
@@ -185,6 +190,7 @@ bool StackWalk::walk_from_compiled(const Frame& frame, const Blob& blob,
 }
 
 bool StackWalk::walk_from_stub(const Frame& frame, const Blob& blob) noexcept {
+  if (try_safepoint_poll(frame, blob)) return true;
   // Most stubs that do real work keep a frame pointer.
   const Frame by_pointer =
       frame.fp - frame.sp <= kLongSearch ? caller_by_frame_pointer(frame.fp) : Frame();
@@ -206,6 +212,31 @@ bool StackWalk::walk_from_stub(const Frame& frame, const Blob& blob) noexcept {
     if (calls_into(memory_.word(slot), blob) && try_slot(slot, frame.fp)) return true;
   }
   return blob.frame_size != 0 ? walk_from_sized_stub(frame, blob) : walk_from_unsized_stub(frame);
+}
+
+// A poll in a loop is a read that faults, and the JVM's signal handler sends the thread on to a
+// stub. That starts with "push rbx; push rbp; mov rbp, rsp", and the first push only makes room for
+// a return address. The address of the poll is in the thread all along.
+bool StackWalk::try_safepoint_poll(const Frame& stub, const Blob& blob) noexcept {
+  constexpr auto kName = std::bit_cast<Address>(std::array{'S', 'a', 'f', 'e', 'p', 'o', 'i', 'n'});
+  if (blob.frame_size == 0 || start_.java_thread == 0 || met_frozen_frames_ ||
+      memory_.word(layout_.blob_name.pointer(memory_, blob.address)) != kName)
+    return false;
+  const Address code = layout_.code_start.in(memory_, blob.address);
+  if (memory_.read<std::uint16_t>(code) != (kPushRbp << 8 | kPushRbx)) return false;
+
+  Frame caller = stub;
+  if (stub.pc - code <= 2)
+    caller.sp += (stub.pc - code) * kWord;
+  else if (memory_.read<std::uint8_t>(stub.pc) == kReturn)
+    caller.sp += kWord;
+  else if (stub.fp - stub.sp < blob.frame_size)
+    caller = caller_by_frame_pointer(stub.fp);
+  else
+    return false;
+  caller.pc = layout_.thread_trapped_pc.pointer(memory_, start_.java_thread);
+  return jvm_.code.find(memory_, caller.pc).is_method &&
+         attempt([&] { return walk_callers(caller, false); });
 }
 
 // The rest is for stubs that were reached by a jump or a computed call.
@@ -300,18 +331,32 @@ bool StackWalk::try_slot(Address slot, Address fp) noexcept {
          (fp < slot && try_caller({pc, slot + kWord, memory_.word(slot - kWord)}));
 }
 
-// Refuses a caller whose call goes straight to the compiled code of another method.
 bool StackWalk::try_caller_of(const Blob& callee, const Frame& caller) noexcept {
-  if (!jvm_.code.contains(caller.pc) || met_frozen_frames_) return false;
-  const Address target = call_before(memory_, caller.pc).value_or(0);
+  return jvm_.code.contains(caller.pc) && !met_frozen_frames_ &&
+         !calls_another_method(caller.pc, callee) &&
+         attempt([&] { return walk_callers(caller, true); });
+}
+
+// Whether the call before that address goes straight to the compiled code of another method.
+bool StackWalk::calls_another_method(Address return_address, const Blob& callee) noexcept {
+  const Address target = call_before(memory_, return_address).value_or(0);
   const Blob other = callee.contains(target) ? Blob() : jvm_.code.find(memory_, target);
-  const bool to_trampoline = other.contains(caller.pc) && target > caller.pc;
-  if (other.is_method && !to_trampoline &&
-      CompiledMethod(layout_, memory_, other).method() !=
-          CompiledMethod(layout_, memory_, callee).method()) {
-    return false;
+  const bool to_trampoline = other.contains(return_address) && target > return_address;
+  return other.is_method && !to_trampoline &&
+         CompiledMethod(layout_, memory_, other).method() !=
+             CompiledMethod(layout_, memory_, callee).method();
+}
+
+// A stale return address whose own call is computed may lead back into the true stack, if its frame
+// happens to end where a true one does. The call that it comes to there is one of another method.
+bool StackWalk::next_calls_agree(Frame caller) noexcept {
+  for (int checked = 0; checked < kCallsChecked; ++checked) {
+    const Blob callee = jvm_.code.find(memory_, caller.pc);
+    if (!callee.is_method) break;
+    caller = caller_by_size(caller.sp, callee.frame_size);
+    if (jvm_.code.contains(caller.pc) && calls_another_method(caller.pc, callee)) return false;
   }
-  return attempt([&] { return walk_callers(caller, true); });
+  return true;
 }
 
 bool StackWalk::try_caller(const Frame& caller) noexcept {

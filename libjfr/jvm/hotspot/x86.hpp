@@ -23,6 +23,7 @@ inline constexpr std::uint8_t kR13 = 13;
 
 /// Instructions of one byte.
 inline constexpr std::uint8_t kPushRax = 0x50;
+inline constexpr std::uint8_t kPushRbx = 0x53;
 inline constexpr std::uint8_t kPushRbp = 0x55;
 inline constexpr std::uint8_t kPopRcx = 0x59;
 inline constexpr std::uint8_t kPopRdx = 0x5A;
