@@ -249,7 +249,7 @@ JNIEXPORT jint JNICALL Java_Probe_requestWithStaleAddresses(JNIEnv* jni, jclass 
   for (int word = 0; word < kRealWords; ++word) {
     int first = 0;
     while (copy[first] != copy[word]) ++first;
-    if (first < word || copy[word] - pc + kCodeCacheSize > 2U * kCodeCacheSize) continue;
+    if (first < word || copy[word] - pc + kCodeCacheSize > 2 * (uintptr_t)kCodeCacheSize) continue;
     for (int place = kPushedWords / 2 + 1; place < kPushedWords; place += 2) {
       stack[place] = copy[word];
       refused += request(jvmti, NULL, &context, 70) != JVMTI_ERROR_NONE;

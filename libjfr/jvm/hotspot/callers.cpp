@@ -1,5 +1,6 @@
 // Steps through frames that are complete, checking each. See stack_walk.hpp.
 #include "jvm/hotspot/stack_walk.hpp"
+#include "jvm/hotspot/x86.hpp"
 
 namespace jfr::detail::hotspot {
 namespace {
@@ -7,6 +8,8 @@ namespace {
 // An entry frame keeps a pointer to its JavaCallWrapper, which lies in a native frame close above.
 constexpr Address kCallWrapperSlot = 6 * kWord;
 constexpr Address kMaxCallWrapperDistance = 4096;
+// A description that is further ahead than this is taken to have a jump before it.
+constexpr Address kLongestStraightCode = 1024;
 
 }  // namespace
 
@@ -147,7 +150,13 @@ bool StackWalk::add_compiled(const Blob& blob, const Frame& frame, bool at_java_
            add_java(RawFrame::Kind::compiled, method, 0);
   }
   const std::size_t first = state_.count;
-  if ((at_java_call && !place.exact) || !add_scopes(code, place.scope)) return false;
+  if (at_java_call && !place.exact) return false;
+  // Code that has no description of its own is covered by the next safepoint's. If it jumps away
+  // before that, the safepoint is on another path, and may be in other inlined methods.
+  const bool on_another_path = !place.exact && code.is_at_safepoint(place) &&
+                               (place.end - pc > kLongestStraightCode ||
+                                may_have_jump(memory_, pc, place.end, blob.end - blob.address));
+  if (!add_scopes(code, on_another_path ? code.shared_scope(place) : place.scope)) return false;
   if (place.exact && !deoptimized && !is_full())
     cache_.add_site(pc, id, room_.subspan(first, state_.count - first));
   return true;

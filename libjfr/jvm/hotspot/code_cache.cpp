@@ -7,6 +7,8 @@ namespace jfr::detail::hotspot {
 namespace {
 
 constexpr std::uint8_t kFreeSegment = 0xFF;
+// More than the compilers ever inline. It ends the loops over a chain of scopes that is garbage.
+constexpr int kMaxInlineDepth = 256;
 
 // The first eight bytes of the names that the blobs of compiled and of native methods have.
 constexpr auto kCompiledName = std::bit_cast<Address>(std::to_array("nmethod"));
@@ -95,15 +97,58 @@ CompiledMethod::Description CompiledMethod::describe(Address pc) const noexcept 
           .previous_scope = low == 0 ? 0 : scope_of(found - size)};
 }
 
-// A scope starts with its caller, its method as an index from 1, and its bytecode index plus 1.
+// A scope starts with its caller, its method as an index from 1, its bytecode index plus 1, and
+// the place of its local variables, which is 0 if they are not described.
 CompiledMethod::Scope CompiledMethod::scope(std::uint32_t offset) const noexcept {
   NumberReader in(layout_, memory_, layout_.scopes.in(memory_, blob_) + offset);
   const std::uint32_t caller = in.number();
   const Address index = in.number();
   const auto bytecode_index = static_cast<std::int32_t>(in.number() - 1);
+  const bool has_locals = in.number() != 0;
   Address table = layout_.metadata.in(memory_, blob_);
   if (layout_.metadata_origin) table += layout_.metadata_origin.distance(memory_, blob_);
-  return {index == 0 ? 0 : memory_.word(table + (index - 1) * kWord), bytecode_index, caller};
+  return {index == 0 ? 0 : memory_.word(table + (index - 1) * kWord), bytecode_index, caller,
+          has_locals};
+}
+
+bool CompiledMethod::is_at_safepoint(const Description& place) const noexcept {
+  std::uint32_t offset = place.scope;
+  for (int depth = 0; offset != 0 && depth < kMaxInlineDepth; ++depth) {
+    const Scope found = scope(offset);
+    if (found.has_locals) return true;
+    offset = found.caller;
+  }
+  return false;
+}
+
+std::uint32_t CompiledMethod::shared_scope(const Description& place) const noexcept {
+  std::uint32_t next = place.scope;
+  std::uint32_t previous = place.previous_scope;
+  const int next_depth = depth_of(next);
+  const int previous_depth = depth_of(previous);
+  const int shared_depth = std::max(std::min(next_depth, previous_depth), 1);
+  for (int depth = next_depth; depth > shared_depth; --depth) next = scope(next).caller;
+  for (int depth = previous_depth; depth > shared_depth; --depth) previous = scope(previous).caller;
+
+  // This goes outward, and the outermost difference decides.
+  std::uint32_t shared = next;
+  for (int depth = shared_depth; depth > 0 && previous != 0; --depth) {
+    const Scope after = scope(next);
+    const Scope before = scope(previous);
+    if (after.method != before.method && depth > 1)
+      shared = after.caller;
+    else if (after.bytecode_index != before.bytecode_index)
+      shared = next;
+    next = after.caller;
+    previous = before.caller;
+  }
+  return shared;
+}
+
+int CompiledMethod::depth_of(std::uint32_t offset) const noexcept {
+  int depth = 0;
+  for (; offset != 0 && depth < kMaxInlineDepth; ++depth) offset = scope(offset).caller;
+  return depth;
 }
 
 }  // namespace jfr::detail::hotspot

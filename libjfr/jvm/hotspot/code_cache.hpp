@@ -60,6 +60,7 @@ class CompiledMethod {
     Address method = 0;
     std::int32_t bytecode_index = 0;
     std::uint32_t caller = 0;  ///< The scope into which this one is inlined, or 0.
+    bool has_locals = false;   ///< Only a safepoint's scopes say where their variables are.
   };
   struct Description {
     std::uint32_t scope = 0;  ///< The innermost one, or 0 if the compiler recorded none.
@@ -82,8 +83,13 @@ class CompiledMethod {
   /// The first description at or after `pc`. Each covers the instructions that lead up to it.
   Description describe(Address pc) const noexcept;
   Scope scope(std::uint32_t offset) const noexcept;
+  bool is_at_safepoint(const Description& place) const noexcept;
+  /// The innermost of the description's scopes that the description before it is in too.
+  std::uint32_t shared_scope(const Description& place) const noexcept;
 
  private:
+  int depth_of(std::uint32_t offset) const noexcept;
+
   const Layout& layout_;
   unwind::Memory& memory_;
   Address blob_;

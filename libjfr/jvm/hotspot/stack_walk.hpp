@@ -117,6 +117,7 @@ class StackWalk {
   bool walk_from_compiled(const Frame& frame, const Blob& blob, bool interrupted) noexcept;
   /// The bytecode index to show, if the frame is in or just before an epilogue.
   std::optional<std::int32_t> index_if_returning(const Frame& frame, const Blob& blob) noexcept;
+  bool search_above_pushes(const Frame& frame, const Blob& blob) noexcept;
   bool walk_from_stub(const Frame& frame, const Blob& blob) noexcept;
   bool walk_from_sized_stub(const Frame& frame, const Blob& blob) noexcept;
   bool walk_from_unsized_stub(const Frame& frame) noexcept;

@@ -177,15 +177,20 @@ bool StackWalk::walk_from_compiled(const Frame& frame, const Blob& blob,
   if (aligned && walk_callers(usual, true)) return false;
   state_ = before;
 
-  // Barriers and intrinsics push registers for a while. A prologue may also be one that the JVM
-  // has overwritten with a jump, or a second one for on-stack replacement.
-  for (Address extra = aligned ? 0 : kWord; extra <= kLongSearch; extra += kAlignment) {
-    const Frame caller = caller_by_size(frame.sp + extra, blob.frame_size);
-    if (next_calls_agree(caller) && try_caller_of(blob, caller)) return true;
-  }
+  if (search_above_pushes(frame, blob)) return true;
   if (aligned && try_caller_of(blob, caller_by_frame_pointer(frame.sp))) return true;
   // Whatever the usual caller leads to is better than nothing, and is flagged.
   if (aligned) walk_callers(usual, true);
+  return false;
+}
+
+// Barriers and intrinsics push registers for a while. A prologue may also be one that the JVM has
+// overwritten with a jump, or a second one for on-stack replacement.
+bool StackWalk::search_above_pushes(const Frame& frame, const Blob& blob) noexcept {
+  for (Address extra = frame.sp % kAlignment; extra <= kLongSearch; extra += kAlignment) {
+    const Frame caller = caller_by_size(frame.sp + extra, blob.frame_size);
+    if (next_calls_agree(caller) && try_caller_of(blob, caller)) return true;
+  }
   return false;
 }
 

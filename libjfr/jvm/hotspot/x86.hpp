@@ -30,6 +30,8 @@ inline constexpr std::uint8_t kPopRdx = 0x5A;
 inline constexpr std::uint8_t kPopRbp = 0x5D;
 inline constexpr std::uint8_t kReturn = 0xC3;
 inline constexpr std::uint8_t kLeave = 0xC9;
+inline constexpr std::uint8_t kLongJump = 0xE9;
+inline constexpr std::uint8_t kShortJump = 0xEB;
 /// The two bytes of `jmp rcx`, in little-endian order.
 inline constexpr std::uint16_t kJumpToRcx = 0xE1FF;
 
@@ -86,6 +88,20 @@ inline bool has_epilogue(unwind::Memory& memory, Address begin, Address end,
     const Address code = memory.word(at);
     if ((code & 0xFF'FFFF'FFFF) == (Address{kPopRbp} << 32 | amount << 24 | 0xC48348) ||
         code == (Address{kPopRbp} << 56 | amount << 24 | 0xC48148))
+      return true;
+  }
+  return false;
+}
+
+/// Whether a `jmp` may start within [begin, end). A long one must lead to within `reach` bytes, but
+/// an operand can still be taken for a short one.
+inline bool may_have_jump(unwind::Memory& memory, Address begin, Address end,
+                          Address reach) noexcept {
+  for (Address at = begin; at < end; ++at) {
+    const auto opcode = memory.read<std::uint8_t>(at);
+    if (opcode == kShortJump) return true;
+    if (opcode == kLongJump &&
+        static_cast<Address>(memory.read<std::int32_t>(at + 1)) + reach < 2 * reach)
       return true;
   }
   return false;
