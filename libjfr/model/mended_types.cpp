@@ -87,7 +87,12 @@ class Mender {
     for (std::size_t i = 0; i < admitted; ++i) {
       mend_annotations(result_[i].type);
       if (result_[i].type.kind == TypeKind::event) mend_event(result_[i], stack_beside);
-      if (is_compound(result_[i].source->role)) mend_base_type(result_[i]);
+      if (is_compound(result_[i].source->role)) mend_base_type(result_[i], result_[i].source->role);
+    }
+    // The fields of an added type may be of the chunk's own types, which can have any shape.
+    for (std::size_t i = admitted; i < result_.size(); ++i) {
+      if (const Role role = role_of(result_[i].type.name); is_compound(role))
+        mend_base_type(result_[i], role);
     }
     return std::move(result_);
   }
@@ -394,9 +399,8 @@ class Mender {
            ((role == Role::java_class || role == Role::class_loader) && field == "name");
   }
 
-  void mend_base_type(MendedType& owner) {
+  void mend_base_type(MendedType& owner, Role role) {
     Type& type = owner.type;
-    const Role role = owner.source->role;
     if (type.kind != TypeKind::value) return;
     const auto in_chunk = [&](const std::string& name) { return find(name); };
     const auto built_in = [](const std::string& name) {

@@ -65,6 +65,16 @@ TEST(Repair, GivesAStackItsFramesThoughAFrameHoldsItsTypeInline) {
   EXPECT_EQ(errors_in(repair.bytes), "");
 }
 
+TEST(Repair, FitsATypeThatItAddsToTheChunksOwnTypes) {
+  Crafted chunk;
+  chunk.type("java.lang.Class").fields.clear();
+  chunk.type("jdk.types.Package").fields.resize(1);
+  chunk.type("jdk.types.Package").simple = true;
+  const Repair repair(chunk.bytes());
+  ASSERT_EQ(repair.refusal, "");
+  EXPECT_EQ(errors_in(repair.bytes), "");
+}
+
 TEST(Repair, KeepsEveryValueOfRandomTypes) {
   for (std::uint64_t seed = 0; seed < 40; ++seed) {
     const std::string bytes = RandomRecording(seed, false).bytes;
