@@ -33,6 +33,31 @@ public class Odd {
 
   static volatile long sink;
 
+  /** Its frame is two words larger than that of `beforeChecks`. */
+  static long leaveReturnAddress(IntSupplier next, long x) {
+    return next.getAsInt() + x;
+  }
+
+  /** A class remembers one interface that it has, so asking for two in turn always takes a stub. */
+  static int checkTypes(Object object) {
+    int found = 0;
+    for (int i = 0; i < 1000; i++) {
+      if (object instanceof Comparable) found++;
+      if (object instanceof CharSequence) found++;
+    }
+    return found;
+  }
+
+  static int beforeChecks() {
+    return checkTypes("");
+  }
+
+  /** A stale return address lies two words below the true one of `checkTypes`. */
+  static void checkAboveStaleAddress(IntSupplier next) {
+    leaveReturnAddress(next, 0);
+    beforeChecks();
+  }
+
   static void spin() {
     while (true) sink++;
   }
@@ -53,6 +78,10 @@ public class Odd {
         if (wide(() -> descend(20, true), 0) != 0) System.exit(4);
         Thread.sleep(100);
       }
+    } else if (args[0].equals("types")) {
+      IntSupplier[] suppliers = {() -> 0, () -> 1};
+      long end = System.nanoTime() + 700_000_000L;
+      for (int round = 0; System.nanoTime() < end; round++) checkAboveStaleAddress(suppliers[round % 2]);
     } else if (args[0].equals("polls")) {
       Thread spinner = new Thread(Odd::spin, "spinner");
       spinner.setDaemon(true);

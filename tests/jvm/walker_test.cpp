@@ -91,6 +91,52 @@ TEST_P(Walker, IsNotMisledByAStaleReturnAddress) {
   EXPECT_GT(stacks.begin()->second, 50);
 }
 
+// C1 pushes the two classes before it calls the stub, which moves the stack pointer off its frame.
+TEST_P(Walker, FindsTheCallersOfATypeCheck) {
+  JFR_NEEDS(perf_is_permitted(), "perf events");
+  output_of(scratch, java(agent("cpu=250us,cputimer=perf") +
+                          " -Xbatch -XX:TieredStopAtLevel=1 -XX:-Inline Odd types"));
+  Counts stacks;
+  for (const Sample& sample : samples("jdk.CPUTimeSample")) {
+    const std::size_t method = sample.text().find("Odd.checkTypes");
+    if (method != std::string::npos) ++stacks[sample.text().substr(method)];
+  }
+  EXPECT_THAT(stacks, testing::ElementsAre(testing::Pair(
+                          "Odd.checkTypes Odd.beforeChecks Odd.checkAboveStaleAddress Odd.main ",
+                          testing::Gt(200))));
+}
+
+// The stub points the call elsewhere and frees most of its frame before it restores the registers.
+TEST_P(Walker, FindsTheCallerOfAStubThatResolvesACall) {
+  JFR_NEEDS(perf_is_permitted(), "perf events");
+  std::string source = "class Calls { static void f() {} ";
+  std::string all;
+  for (int method = 0; method < 1500; ++method) {
+    source += "static void m" + std::to_string(method) + "() {";
+    for (int call = 0; call < 50; ++call) source += "f();";
+    source += "}";
+    all += "m" + std::to_string(method) + "();";
+  }
+  scratch.write("Calls.java", source + "public static void main(String[] a) {" + all + "}}");
+  output_of(scratch,
+            jdk.tool("javac") + " Calls.java && " +
+                java(agent("cpu=100us,cputimer=perf") +
+                     " -Xcomp -XX:TieredStopAtLevel=1 -XX:-Inline -XX:CompileCommand=quiet "
+                     "'-XX:CompileCommand=compileonly,Calls::*' -cp . Calls"));
+  Counts stacks;
+  for (const Sample& sample : samples("jdk.CPUTimeSample")) {
+    if (std::ranges::none_of(sample.frames, [](const SampleFrame& frame) {
+          return frame.name.starts_with("[stub].") &&
+                 frame.name.find("resolve_static_call") != std::string::npos;
+        }))
+      continue;
+    const std::vector<std::string> names = sample.java_names();
+    const bool whole = !sample.flagged && !names.empty() && names.back() == "Calls.main";
+    ++stacks[whole ? "whole" : sample.text()];
+  }
+  EXPECT_THAT(stacks, testing::ElementsAre(testing::Pair("whole", testing::Gt(200))));
+}
+
 TEST_P(Walker, FindsTheCallerOfASafepointPoll) {
   JFR_NEEDS(perf_is_permitted(), "perf events");
   output_of(scratch, java(agent("cpu=100us,cputimer=perf") + " Odd polls"));

@@ -46,7 +46,9 @@ bool StackWalk::walk_from_top(const Frame& frame, bool interrupted) noexcept {
     reached = walk_from_interpreter(frame, interrupted);
     if (!reached && state_.count == count) add_stub(frame.pc);
   } else if (const Blob blob = jvm_.code.find(memory_, frame.pc); blob.is_method) {
-    reached = walk_from_compiled(frame, blob, interrupted);
+    // C1 pushes the arguments of a type check's stub, and pops them right after the call.
+    const Address sp = frame.sp + words_to_be_popped(memory_, frame.pc) * kWord;
+    reached = walk_from_compiled({frame.pc, sp, frame.fp}, blob, interrupted);
   } else if (blob) {
     add_stub(interrupted ? frame.pc : frame.pc - 1);
     reached = (!interrupted && try_unpacked_frames(frame, blob)) || walk_from_stub(frame, blob);
@@ -199,7 +201,10 @@ bool StackWalk::walk_from_stub(const Frame& frame, const Blob& blob) noexcept {
   // Most stubs that do real work keep a frame pointer.
   const Frame by_pointer =
       frame.fp - frame.sp <= kLongSearch ? caller_by_frame_pointer(frame.fp) : Frame();
-  if (calls_into(by_pointer.pc, blob) && try_caller(by_pointer)) return true;
+  // One that restores the registers has freed part of its frame, and may have redirected the call.
+  const bool restoring =
+      frame.fp - frame.sp < blob.frame_size && loads_from_stack(memory_, frame.pc);
+  if ((restoring || calls_into(by_pointer.pc, blob)) && try_caller(by_pointer)) return true;
   if (frame.sp % kAlignment != 0) {
     // The JVM's own code calls a few stubs, such as the one that flushes the instruction cache.
     const Frame frameless{memory_.word(frame.sp), frame.sp + kWord, frame.fp};

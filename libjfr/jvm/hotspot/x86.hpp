@@ -25,11 +25,13 @@ inline constexpr std::uint8_t kR13 = 13;
 inline constexpr std::uint8_t kPushRax = 0x50;
 inline constexpr std::uint8_t kPushRbx = 0x53;
 inline constexpr std::uint8_t kPushRbp = 0x55;
+inline constexpr std::uint8_t kPopRax = 0x58;
 inline constexpr std::uint8_t kPopRcx = 0x59;
 inline constexpr std::uint8_t kPopRdx = 0x5A;
 inline constexpr std::uint8_t kPopRbp = 0x5D;
 inline constexpr std::uint8_t kReturn = 0xC3;
 inline constexpr std::uint8_t kLeave = 0xC9;
+inline constexpr std::uint8_t kCall = 0xE8;
 inline constexpr std::uint8_t kLongJump = 0xE9;
 inline constexpr std::uint8_t kShortJump = 0xEB;
 /// The two bytes of `jmp rcx`, in little-endian order.
@@ -59,7 +61,7 @@ inline std::optional<Address> call_before(unwind::Memory& memory, Address return
   // mov r10, TARGET; call r10
   if (back(13) == 0x49 && back(12) == 0xBA && back(3) == 0x41 && back(2) == 0xFF && back(1) == 0xD2)
     return memory.word(return_address - 11);
-  if (back(5) == 0xE8)
+  if (back(5) == kCall)
     return return_address + static_cast<Address>(memory.read<std::int32_t>(return_address - 4));
   // Through a register or through memory, with operands of these lengths.
   for (const std::size_t length : {2U, 3U, 4U, 6U, 7U}) {
@@ -91,6 +93,34 @@ inline bool has_epilogue(unwind::Memory& memory, Address begin, Address end,
       return true;
   }
   return false;
+}
+
+/// How many more words the instructions at `pc` pop than they push. The count goes over direct
+/// calls, and ends at any other instruction. It also ends at rbp, which is part of the frame.
+inline Address words_to_be_popped(unwind::Memory& memory, Address pc) noexcept {
+  constexpr std::uint8_t kHighRegisterPrefix = 0x41;
+  constexpr Address kLongestSequence = 64;
+  Address pushes = 0;
+  Address pops = 0;
+  for (Address at = pc; at < pc + kLongestSequence; ++at) {
+    auto opcode = memory.read<std::uint8_t>(at);
+    if (opcode == kPushRbp || opcode == kPopRbp) break;
+    if (opcode == kHighRegisterPrefix) opcode = memory.read<std::uint8_t>(++at);
+    if (opcode == kCall)
+      at += sizeof(std::int32_t);
+    else if ((opcode & ~7) == kPushRax && pops == 0)
+      ++pushes;
+    else if ((opcode & ~7) == kPopRax)
+      ++pops;
+    else
+      break;
+  }
+  return pops > pushes ? pops - pushes : 0;
+}
+
+/// Whether the instruction at `pc` is `mov REGISTER, [rsp + …]`, of a whole register.
+inline bool loads_from_stack(unwind::Memory& memory, Address pc) noexcept {
+  return (memory.read<std::uint32_t>(pc) & 0xFF87'FFFB) == 0x2404'8B48;
 }
 
 /// Whether a `jmp` may start within [begin, end). A long one must lead to within `reach` bytes, but
