@@ -201,10 +201,11 @@ bool StackWalk::walk_from_stub(const Frame& frame, const Blob& blob) noexcept {
   // Most stubs that do real work keep a frame pointer.
   const Frame by_pointer =
       frame.fp - frame.sp <= kLongSearch ? caller_by_frame_pointer(frame.fp) : Frame();
-  // One that restores the registers has freed part of its frame, and may have redirected the call.
-  const bool restoring =
-      frame.fp - frame.sp < blob.frame_size && loads_from_stack(memory_, frame.pc);
-  if ((restoring || calls_into(by_pointer.pc, blob)) && try_caller(by_pointer)) return true;
+  // One that saves or restores the registers has only part of its frame. The call may not lead to
+  // it, because it was reached by a jump or has just pointed the call elsewhere.
+  const bool partial =
+      frame.fp - frame.sp < blob.frame_size && saves_or_restores_register(memory_, frame.pc);
+  if ((partial || calls_into(by_pointer.pc, blob)) && try_caller(by_pointer)) return true;
   if (frame.sp % kAlignment != 0) {
     // The JVM's own code calls a few stubs, such as the one that flushes the instruction cache.
     const Frame frameless{memory_.word(frame.sp), frame.sp + kWord, frame.fp};

@@ -118,9 +118,9 @@ inline Address words_to_be_popped(unwind::Memory& memory, Address pc) noexcept {
   return pops > pushes ? pops - pushes : 0;
 }
 
-/// Whether the instruction at `pc` is `mov REGISTER, [rsp + …]`, of a whole register.
-inline bool loads_from_stack(unwind::Memory& memory, Address pc) noexcept {
-  return (memory.read<std::uint32_t>(pc) & 0xFF87'FFFB) == 0x2404'8B48;
+/// Whether the instruction at `pc` is a `mov` of a whole register to or from `[rsp + …]`.
+inline bool saves_or_restores_register(unwind::Memory& memory, Address pc) noexcept {
+  return (memory.read<std::uint32_t>(pc) & 0xFF87'FDFB) == 0x2404'8948;
 }
 
 /// Whether a `jmp` may start within [begin, end). A long one must lead to within `reach` bytes, but
