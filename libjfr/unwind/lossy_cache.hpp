@@ -10,7 +10,7 @@ namespace jfr::detail::unwind {
 
 /// Any number of threads and signal handlers use it with no lock: a slot holds a checksum of its
 /// key and its value, so a half-written slot is a miss. A Value has 16 bytes and no padding.
-template <class Value>
+template <class Value, int kIndexBits = 13>
 class LossyCache {
  public:
   /// Take the key before computing the value, so that clear() also voids a value in the making.
@@ -42,8 +42,6 @@ class LossyCache {
   void clear() noexcept { salt_ = scramble(salt_ + 1); }
 
  private:
-  static constexpr int kIndexBits = 13;
-
   struct Words {
     std::uint64_t first;
     std::uint64_t second;

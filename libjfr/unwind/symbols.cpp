@@ -9,8 +9,8 @@
 namespace jfr::detail::unwind {
 namespace {
 
-constexpr std::size_t kMaxCachedAddresses = 65536;
-constexpr std::size_t kMaxCachedPlaces = 16384;
+// A place takes about 200 bytes, so these stay under a megabyte.
+constexpr std::size_t kMaxCachedPlaces = 4096;
 
 }  // namespace
 
@@ -19,9 +19,8 @@ Symbols::~Symbols() = default;
 
 void Symbols::refresh() {
   const LoaderCounts counts = loader_counts();
-  if (counts != counts_ || by_address_.size() > kMaxCachedAddresses ||
-      places_.size() > kMaxCachedPlaces) {
-    by_address_.clear();
+  if (counts != counts_ || places_.size() > kMaxCachedPlaces) {
+    by_address_->clear();
     by_symbol_start_.clear();
     places_.clear();
   }
@@ -63,10 +62,11 @@ const Symbols::Place& Symbols::look_up(std::uintptr_t address) {
 }
 
 const Symbols::Place& Symbols::place_of(std::uintptr_t address) {
-  if (const auto found = by_address_.find(address); found != by_address_.end())
-    return *found->second;
+  const std::uint64_t key = by_address_->key_of(address);
+  if (NamedAddress known; by_address_->find(key, known) && known.address == address)
+    return *known.place;
   const Place& place = look_up(address);
-  by_address_.emplace(address, &place);
+  by_address_->store(key, {address, &place});
   return place;
 }
 

@@ -10,6 +10,7 @@
 
 #include "base/internal_api.hpp"
 #include "unwind/loaded_objects.hpp"
+#include "unwind/lossy_cache.hpp"
 
 namespace jfr::detail::unwind {
 
@@ -45,6 +46,12 @@ class Symbols {
     std::unique_ptr<ObjectSymbols> symbols;  ///< Null until an address in it is asked for.
   };
 
+  struct NamedAddress {
+    std::uintptr_t address = 0;
+    const Place* place = nullptr;
+  };
+  using AddressCache = LossyCache<NamedAddress, 14>;
+
   const Place& look_up(std::uintptr_t address);
   const Place& keep(Place place) { return *places_.insert(std::move(place)).first; }
 
@@ -52,7 +59,8 @@ class Symbols {
   LoaderCounts counts_;
   std::vector<Entry> entries_;
   std::set<Place> places_;
-  std::unordered_map<std::uintptr_t, const Place*> by_address_;
+  /// Its size is fixed, because new addresses never stop coming.
+  std::unique_ptr<AddressCache> by_address_ = std::make_unique<AddressCache>();
   /// Most samples have a new address in a known function, whose name is slow to read and demangle.
   std::unordered_map<std::uintptr_t, const Place*> by_symbol_start_;
 };

@@ -351,5 +351,16 @@ TEST(Symbols, NamesLinkerStubsAndTheVdsoButNotData) {
   EXPECT_EQ(symbols.place_of(reinterpret_cast<std::uintptr_t>(&symbols)), unwind::Symbols::Place{});
 }
 
+// Nearly every sample stops at an address that no earlier one had.
+TEST(Symbols, NewAddressesInKnownCodeTakeNoMoreMemory) {
+  unwind::Symbols symbols;
+  symbols.refresh();
+  const unwind::Symbols::Place* const nowhere = &symbols.place_of(1);
+  const std::size_t before = heap_in_use();
+  for (std::uintptr_t address = 2; address < 20'000; ++address)
+    ASSERT_EQ(&symbols.place_of(address), nowhere);
+  EXPECT_LT(heap_in_use(), before + 65'536);
+}
+
 }  // namespace
 }  // namespace test
